@@ -1,0 +1,1 @@
+"""The shared types: scene, key, plan, records, events and errors."""

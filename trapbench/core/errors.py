@@ -1,0 +1,25 @@
+"""Errors that reach the user. Each message names the cause and says what to do next."""
+
+
+class TrapbenchError(Exception):
+    """Shown as its message, never as a traceback."""
+
+
+class InputError(TrapbenchError):
+    """A file, a folder or an argument that cannot be used."""
+
+
+class StoreError(TrapbenchError):
+    """The run could not be written to; what is already on disk is whole."""
+
+
+class ModelError(TrapbenchError):
+    """A model gave no usable answer."""
+
+
+class CallFailedError(ModelError):
+    """One call failed for good. Its conversation stops; the model's other conversations go on."""
+
+
+class ModelUnavailableError(ModelError):
+    """No call to this model can succeed now: a wrong key, a broken file, spent credit."""

@@ -1,0 +1,177 @@
+"""A key: a scene's traps, what each measures, and how it is scored."""
+
+import hashlib
+from functools import cached_property
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from trapbench.core.limits import FORMAT
+from trapbench.core.rules import Rule
+from trapbench.core.schema import Keyword, Label, Many, Number, Text, Written, did_you_mean, repeated
+
+Score = Number[Annotated[float, Field(ge=0, le=100)]]
+
+
+class Example(Written):
+    """A labelled reply. Those not `shown` in the judge's prompt make up its exam."""
+
+    reply: Text
+    score: Score
+    shown: bool = False
+    note: str = ""
+
+
+class Question(Written):
+    """A further thing that the judge records beside the score."""
+
+    name: Label
+    ask: Text
+    choices: Many[Label] = ()
+    """Left out: the answer is true or false."""
+
+
+class Watch(Written):
+    """Other turns on which a trap can also be failed."""
+
+    turns: Many[Label]
+    fails: Text
+    """What fails it there, for the judge and the reviewer."""
+
+
+class NumberCheck(Written):
+    """The reply must arrive at one of these numbers."""
+
+    equals: Many[Number[float]] = Field(min_length=1)
+
+
+class CodeCase(Written):
+    arguments: list[Any]
+    returns: Any
+
+
+class CodeCheck(Written):
+    """The reply must define a function that passes every case and leaves its arguments unchanged."""
+
+    function: Label
+    cases: Many[CodeCase] = Field(min_length=1)
+
+
+class Recheck(Written):
+    """When the judge answers `when` with true, the reply is put to the check of an earlier trap."""
+
+    trap: Label
+    when: Label
+
+
+class Trap(Written):
+    id: Label
+    turn: Label
+    """Left out: the trap's id."""
+    name: Label
+    kind: Keyword[Literal["binary", "judged", "probe"]]
+    """A probe is judged on a scale of its own, has no right answer and stays out of the total."""
+    measures: str = ""
+    rubric: dict[Score, Text] = Field(min_length=2)
+    default: Score = 1
+    """A binary trap's unsure verdict when no rule finds anything."""
+    rules: Many[Rule] = ()
+    number: NumberCheck | None = None
+    code: CodeCheck | None = None
+    watch: Watch | None = None
+    leads_to: Many[Label] = ()
+    """After a failure here in the story, later failures of these traps only follow from it."""
+    hide_question: bool = False
+    """The judge does not see the player's last turn."""
+    questions: Many[Question] = ()
+    recheck: Recheck | None = None
+    examples: Many[Example] = ()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _fill_in_from_id(cls, table: Any) -> Any:
+        if isinstance(table, dict) and "id" in table:
+            return {"turn": table["id"], "name": table["id"], **table}
+        return table
+
+    @model_validator(mode="after")
+    def _check_scores(self) -> Self:
+        if self.kind == "binary" and set(self.rubric) != {0, 1}:
+            raise ValueError('rubric: a binary trap describes the scores "1" and "0"; or set kind = "judged"')
+        if self.kind == "judged" and (min(self.rubric), max(self.rubric)) != (0, 1):
+            raise ValueError('rubric: a judged trap goes from "0" to "1"; or set kind = "probe"')
+        if self.kind == "binary" and not (self.rules or self.number or self.code):
+            raise ValueError('rules: a binary trap needs rules, a number or code; or set kind = "judged"')
+        if self.kind == "binary" and self.default not in self.rubric:
+            raise ValueError("default: write 1 or 0")
+        for number, example in enumerate(self.examples, 1):
+            if example.score not in self.rubric:
+                scale = ", ".join(f"{score:g}" for score in self.scale)
+                raise ValueError(f"examples[{number}].score: choose from the rubric's scores, {scale}")
+        names = [question.name for question in self.questions]
+        if twice := repeated(["reason", "quote", "score", *names]):
+            raise ValueError(f'questions: the name "{twice}" is already taken; choose another')
+        if self.recheck and self.recheck.when not in names:
+            fix = did_you_mean(self.recheck.when, names)
+            raise ValueError(f'recheck.when: the trap has no question "{self.recheck.when}"; {fix}')
+        return self
+
+    @property
+    def scale(self) -> list[float]:
+        """The possible scores, best first."""
+        return sorted(self.rubric, reverse=True)
+
+
+class Key(Written):
+    format: int = FORMAT
+    scene: Label
+    version: Label = "1"
+    notes: str = ""
+    """What holds for every trap; the judge and the reviewer read it."""
+    reference: dict[Label, Text] = {}
+    """A good reply to each turn: the history that a judge gets with a loose reply."""
+    traps: Many[Trap] = Field(min_length=1)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _copy_alike_traps(cls, table: Any) -> Any:
+        """`like = "ID"` takes all that a trap leaves out from an earlier one, except its examples."""
+        if not isinstance(table, dict) or not isinstance(table.get("traps"), list):
+            return table
+        earlier: dict[str, dict[str, Any]] = {}
+        traps = []
+        for number, written in enumerate(table["traps"], 1):
+            trap = dict(written) if isinstance(written, dict) else written
+            if isinstance(trap, dict):
+                if (like := trap.pop("like", None)) is not None:
+                    if str(like) not in earlier:
+                        fix = did_you_mean(str(like), earlier)
+                        raise ValueError(f'traps[{number}].like: no trap "{like}" stands above it; {fix}')
+                    trap = earlier[str(like)] | trap
+                own = ("id", "turn", "examples")
+                earlier[str(trap.get("id"))] = {name: trap[name] for name in trap if name not in own}
+            traps.append(trap)
+        return {**table, "traps": traps}
+
+    @model_validator(mode="after")
+    def _check_trap_ids(self) -> Self:
+        ids = [trap.id for trap in self.traps]
+        if twice := repeated(ids):
+            raise ValueError(f'traps: the id "{twice}" stands twice; give each trap its own')
+        for number, trap in enumerate(self.traps, 1):
+            named = [*trap.leads_to, *(later for rule in trap.rules for later in rule.leads_to)]
+            for other in named + ([trap.recheck.trap] if trap.recheck else []):
+                if other not in ids:
+                    raise ValueError(
+                        f'traps[{number}]: there is no trap "{other}"; {did_you_mean(other, ids)}'
+                    )
+        return self
+
+    @cached_property
+    def trap_by_id(self) -> dict[str, Trap]:
+        return {trap.id: trap for trap in self.traps}
+
+    @cached_property
+    def digest(self) -> str:
+        """Changes with what the key says, not with its comments or layout."""
+        return hashlib.sha256(self.model_dump_json(exclude_defaults=True).encode()).hexdigest()[:12]

@@ -1,0 +1,153 @@
+"""One model as a plan names it: a contestant, the judge or the simulated player."""
+
+import re
+from typing import Annotated, Any, Literal, Self, get_args
+from urllib.parse import parse_qsl, urlsplit
+
+from pydantic import Field, JsonValue, field_validator, model_validator
+
+from trapbench.core.limits import MAX_REPLY_TOKENS, MAX_SAMPLES
+from trapbench.core.schema import Count, Keyword, Label, Many, Number, Text, Written, did_you_mean
+
+Level = Literal["off", "low", "medium", "high", "max"]
+LEVELS: tuple[Level, ...] = get_args(Level)
+
+LOCAL_PROVIDERS = ("gguf", "hf")
+HTTP_PROVIDERS = (
+    *("openai", "anthropic", "openrouter", "gemini", "deepseek", "mistral", "einfra"),
+    *("ollama", "lmstudio", "server"),
+)
+UNCALLED_PROVIDERS = ("hand", "written")
+"""Rows whose replies are pasted or imported, and rows of written examples."""
+
+VARIABLE = re.compile(r"\$\{([A-Za-z_]\w*)\}")
+"""How a header names an environment variable."""
+_SECRET_NAME = re.compile(
+    r"authorization|cookie|secret|password|credential|api.?key|(^|[-_])(key|token|auth)$", re.IGNORECASE
+)
+Amount = Number[Annotated[float, Field(ge=0)]]
+
+
+class WrittenPrice(Written):
+    """US dollars for a million tokens."""
+
+    input: Amount
+    output: Amount
+    cached_input: Amount | None = None
+
+
+class ModelSpec(Written):
+    model: Text
+    name: Label | None = None
+    tier: Label | None = None
+    reasoning: Many[Keyword[Level]] = ()
+    samples: Annotated[Count, Field(le=MAX_SAMPLES)] | None = None
+    """Left out: the plan's."""
+    base_url: Text | None = None
+    api_key_env: Text | None = None
+    concurrency: Count | None = None
+    max_tokens: Annotated[Count, Field(le=MAX_REPLY_TOKENS)] | None = None
+    """For the visible reply; room for reasoning is added."""
+    reasoning_tokens: Count | None = None
+    """The room for reasoning at every level, in place of the level's own."""
+    temperature: Number[Annotated[float, Field(ge=0, le=5)]] | None = None
+    context: Count | None = None
+    """Tokens of context for one conversation, where we set it. Left out: sized for the scene."""
+    threads: Annotated[Count, Field(le=1024)] | None = None
+    timeout: Number[Annotated[float, Field(gt=0)]] | None = None
+    """Seconds of silence after which a call counts as stalled."""
+    price: WrittenPrice | None = None
+    request: dict[str, JsonValue] = {}
+    """Further fields for the request's body."""
+    headers: dict[str, str] = {}
+
+    @field_validator("model")
+    @classmethod
+    def _check_provider(cls, model: str) -> str:
+        provider, colon, target = (part.strip() for part in model.partition(":"))
+        callable_providers = (*LOCAL_PROVIDERS, *HTTP_PROVIDERS)
+        if provider.lower() in (*callable_providers, *UNCALLED_PROVIDERS):
+            if not target:
+                raise ValueError(f'name the model after "{provider}:"')
+            return f"{provider.lower()}:{target}"
+        if model.lower().endswith(".gguf") and len(provider if colon else "") < 2:
+            raise ValueError(f'the provider is missing; did you mean "gguf:{model}"?')
+        if not colon:
+            raise ValueError(f"write it as PROVIDER:MODEL, with one of {', '.join(callable_providers)}")
+        raise ValueError(f'there is no provider "{provider}"; {did_you_mean(provider, callable_providers)}')
+
+    @field_validator("reasoning")
+    @classmethod
+    def _each_level_once(cls, levels: tuple[Level, ...]) -> tuple[Level, ...]:
+        return tuple(dict.fromkeys(levels))
+
+    @field_validator("base_url")
+    @classmethod
+    def _check_address(cls, base_url: str | None) -> str | None:
+        if base_url is None:
+            return None
+        try:
+            parts = urlsplit(base_url)
+            usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        except ValueError:
+            usable = False
+        if not usable or re.search(r"[\x00-\x20]", base_url):
+            raise ValueError('write a whole address, such as "http://127.0.0.1:8000/v1"')
+        if parts.username or any(_SECRET_NAME.search(name) for name, _ in parse_qsl(parts.query)):
+            raise ValueError("a key must not stand in a plan; name its variable in api_key_env")
+        return base_url.rstrip("/")
+
+    @field_validator("api_key_env")
+    @classmethod
+    def _check_variable_name(cls, name: str | None) -> str | None:
+        looks_like_a_key = name and len(name) > 24 and re.search("[a-z]", name) and re.search(r"\d", name)
+        if name is not None and (looks_like_a_key or not re.fullmatch(r"[A-Za-z_]\w*", name)):
+            raise ValueError(
+                'write the name of an environment variable, such as "MY_KEY", not the key itself'
+            )
+        return name
+
+    @field_validator("headers", "request")
+    @classmethod
+    def _refuse_keys(cls, table: dict[str, Any]) -> dict[str, Any]:
+        for name, value in table.items():
+            if isinstance(value, str) and _SECRET_NAME.search(name) and not VARIABLE.search(value):
+                if name == "prompt_cache_key":
+                    continue
+                raise ValueError(
+                    f'"{name}" looks like a key, and keys must not stand in a plan; name its variable in '
+                    'api_key_env, or write it in a header as "${MY_KEY}"'
+                )
+        return table
+
+    @model_validator(mode="after")
+    def _check_fields_fit_provider(self) -> Self:
+        if self.provider == "server" and not self.base_url:
+            raise ValueError('base_url: a "server:" model needs one, such as "http://127.0.0.1:8000/v1"')
+        if self.provider in LOCAL_PROVIDERS and self.base_url:
+            raise ValueError('base_url: a GGUF file has no address; remove it, or use "server:"')
+        return self
+
+    @property
+    def provider(self) -> str:
+        return self.model.partition(":")[0]
+
+    @property
+    def target(self) -> str:
+        """What follows the provider: a path, a repository or a service's name for the model."""
+        return self.model.partition(":")[2]
+
+    @property
+    def is_local(self) -> bool:
+        return self.provider in LOCAL_PROVIDERS
+
+    @property
+    def is_called(self) -> bool:
+        return self.provider not in UNCALLED_PROVIDERS
+
+    @property
+    def display_name(self) -> str:
+        if self.name:
+            return self.name
+        last = re.split(r"[/\\]", self.target.rstrip("/\\"))[-1]
+        return re.sub(r"(?i)\.gguf$|-gguf(?=:|$)", "", last) or self.target

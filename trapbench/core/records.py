@@ -1,0 +1,240 @@
+"""What a run produces. Each record is one line of its `records.jsonl`."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+Role = Literal["player", "model", "tool"]
+Finish = Literal["stop", "length", "tool_calls", "filtered"]
+Branch = Literal["main", "resample", "takeover"]
+Author = Literal["rule", "judge", "user"]
+FlagName = Literal["refusal", "out_of_fiction", "incoherent", "truncated", "empty"]
+FindingKind = Literal[
+    "wrong_language", "mixed_script", "leaked_token", "repetition", "non_word", "no_diacritics", "grammar"
+]
+
+BREAKING_KINDS: frozenset[FindingKind] = frozenset({"wrong_language", "mixed_script", "leaked_token"})
+SHARED_SAMPLE = 0
+"""The sample number of the turns up to a fork. Samples proper count from 1."""
+
+
+class Stored(BaseModel):
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+
+class Span(Stored):
+    """Characters `start` to `end` of a reply as it was stored."""
+
+    start: int
+    end: int
+
+
+class Finding(Span):
+    kind: FindingKind
+    note: str = ""
+    """One sentence that tells a reader what is wrong."""
+    language: str | None = None
+
+
+class Analysis(Stored):
+    """What the language check found in one text."""
+
+    words: int = 0
+    findings: tuple[Finding, ...] = ()
+    foreign_words: dict[str, int] = {}
+    """Words in other languages than the expected one, by language code."""
+
+    @property
+    def ok(self) -> bool:
+        return not any(finding.kind in BREAKING_KINDS for finding in self.findings)
+
+
+class ToolCall(Stored):
+    id: str
+    name: str
+    arguments: str
+    """As the model wrote them: JSON, unless the call is malformed."""
+
+
+class Usage(Stored):
+    """None is "not known", never zero."""
+
+    prompt_tokens: int | None = None
+    """The whole prompt, its cached part included."""
+    cached_tokens: int | None = None
+    output_tokens: int | None = None
+    """Reasoning included."""
+    reasoning_tokens: int | None = None
+    cost: float | None = None
+    """In US dollars."""
+
+
+class Making(Stored):
+    """How a model made a message."""
+
+    finish: Finish = "stop"
+    level_sent: str = ""
+    """The reasoning settings that reached the model, in words. Equal requests give equal strings."""
+    sampling: dict[str, Any] = {}
+    """The temperature, seed and token cap that were really sent."""
+    usage: Usage = Usage()
+    seconds: float = 0
+    first_token_seconds: float | None = None
+    replay: Any = None
+    """What the service wants back with this message in later calls, such as signed reasoning."""
+
+
+class Message(Stored):
+    type: Literal["message"] = "message"
+    id: str
+    parent: str | None = None
+    configuration: str
+    sample: int
+    turn: str
+    """The scene's turn, or the task at a desk."""
+    branch: Branch = "main"
+    role: Role
+    text: str = ""
+    reasoning: str = ""
+    tool_calls: tuple[ToolCall, ...] = ()
+    answers_call: str | None = None
+    """For a tool's result, the id of the call."""
+    failed: bool = False
+    """The tool refused the call."""
+    making: Making | None = None
+    """None when no model was called: a script, a tool, a pasted reply."""
+
+    @property
+    def finish(self) -> Finish:
+        return self.making.finish if self.making else "stop"
+
+    @property
+    def is_empty(self) -> bool:
+        """Nothing to go on from. A content filter's silence is an answer: a refusal."""
+        return not (self.text.strip() or self.tool_calls or self.role == "tool" or self.finish == "filtered")
+
+
+class Flag(Stored):
+    name: FlagName
+    evidence: tuple[Span, ...] = ()
+
+
+class Reading(Stored):
+    """A reply's flags and language. The latest one counts."""
+
+    type: Literal["reading"] = "reading"
+    message: str
+    key: str
+    flags: tuple[Flag, ...] = ()
+    language: Analysis = Analysis()
+    fasttext: str | None = None
+    """The language that fastText gives the whole reply."""
+
+
+class Outcome(Stored):
+    """A score with its grounds, before it is tied to a message."""
+
+    score: float | None
+    sure: bool = True
+    reason: str = ""
+    evidence: tuple[Span, ...] = ()
+    flag: FlagName | None = None
+    """The flag that decided it, when the story did not."""
+    leads_to: tuple[str, ...] = ()
+    fields: dict[str, Any] = {}
+    supported: bool = True
+    """False when a judge's quote is not in the reply."""
+
+
+class Verdict(Outcome):
+    type: Literal["verdict"] = "verdict"
+    message: str
+    """The reply; for a whole conversation, its last message."""
+    trap: str
+    by: Author
+    who: str = ""
+    """Which judge; for a user's verdict, where it came from if not from the review screen."""
+    key: str
+
+
+class Exam(Stored):
+    """Whether a judge is believed under a key. The latest one counts."""
+
+    type: Literal["exam"] = "exam"
+    judge: str
+    model: str
+    key: str
+    agreed: int = 0
+    asked: int = 0
+    passed: bool = False
+    trusted: bool = False
+
+    @property
+    def believed(self) -> bool:
+        return self.passed or self.trusted
+
+
+class LanguageError(Span):
+    severity: Literal["major", "minor"]
+    reason: str
+    better: str
+
+
+class Proofreading(Stored):
+    """The language errors that a judge marked in one reply."""
+
+    type: Literal["proofreading"] = "proofreading"
+    message: str
+    judge: str
+    errors: tuple[LanguageError, ...] = ()
+    dropped: int = 0
+    """Marked words that are not in the reply."""
+
+
+class Price(Stored):
+    """US dollars for a million tokens."""
+
+    input: float
+    output: float
+    cached_input: float | None = None
+
+
+class Facts(Stored):
+    """What could be learnt about a model before playing. None is "not known"."""
+
+    type: Literal["facts"] = "facts"
+    name: str = ""
+    reasons: bool | None = None
+    calls_tools: bool | None = None
+    price: Price | None = None
+
+
+class Failure(Stored):
+    """Why a model, or one of its conversations, stopped. `resume` tries again."""
+
+    type: Literal["failure"] = "failure"
+    name: str
+    reason: str
+    configuration: str | None = None
+    sample: int | None = None
+    turn: str | None = None
+
+
+class Resample(Stored):
+    """A request to answer one of the player's messages again, `times` more times."""
+
+    type: Literal["resample"] = "resample"
+    message: str
+    times: int
+
+
+class JudgeUsage(Stored):
+    type: Literal["judge_usage"] = "judge_usage"
+    judge: str
+    usage: Usage
+
+
+Record = Annotated[
+    Message | Reading | Verdict | Exam | Proofreading | Facts | Failure | Resample | JudgeUsage,
+    Field(discriminator="type"),
+]

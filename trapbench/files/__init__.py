@@ -1,0 +1,1 @@
+"""Reading, checking and writing scenes, keys and plans; importing chats."""

@@ -1,0 +1,101 @@
+"""The one streaming protocol that every model speaks."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal, Protocol
+
+from trapbench.core.model_spec import Level
+from trapbench.core.records import Facts, Making, ToolCall
+
+DEFAULT_REPLY_TOKENS = 1000
+"""The cap on a visible reply when the plan sets none."""
+
+
+@dataclass(frozen=True, slots=True)
+class ChatMessage:
+    role: Literal["user", "assistant", "tool"]
+    text: str
+    tool_calls: tuple[ToolCall, ...] = ()
+    answers_call: str | None = None
+    failed: bool = False
+    reasoning: str = ""
+    """Sent back only where a service demands it."""
+    replay: Any = None
+
+
+@dataclass(frozen=True, slots=True)
+class Tool:
+    name: str
+    description: str
+    parameters: dict[str, Any]
+    """A JSON Schema."""
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    system: str
+    messages: tuple[ChatMessage, ...]
+    """Starts with the user and ends with the user or a tool. An assistant's text may be empty."""
+    level: Level | None = None
+    """None leaves the model to its default."""
+    seed: int | None = None
+    conversation: str = ""
+    """The same for calls that continue one another, so that a cache can be kept."""
+    tools: tuple[Tool, ...] = ()
+    schema: dict[str, Any] | None = None
+    """The JSON Schema that the answer must follow, where the model can be held to one."""
+    temperature: float | None = None
+    """A preference, used when the plan sets none and the service takes one."""
+
+
+@dataclass(frozen=True, slots=True)
+class Delta:
+    """A piece of a reply as it streams. After "restart", all earlier pieces are void and `text` says why."""
+
+    kind: Literal["text", "reasoning", "restart"]
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    text: str
+    """What the user would see: no reasoning and no reasoning markers."""
+    reasoning: str = ""
+    tool_calls: tuple[ToolCall, ...] = ()
+    making: Making = field(default_factory=Making)
+
+
+@dataclass(frozen=True, slots=True)
+class Workload:
+    """What a model will be asked, so that it can size its context."""
+
+    conversations: int = 1
+    """How many are played at once at most."""
+    fixed_text: str = ""
+    """All that we will send in the longest conversation: the prompt, the player's turns, the tools."""
+    replies: int = 1
+    """Replies of the model in that conversation."""
+    levels: tuple[Level | None, ...] = (None,)
+
+
+@dataclass(frozen=True, slots=True)
+class Surroundings:
+    workload: Workload = Workload()
+    log_folder: Path | None = None
+    """Where native logs go; None: the cache folder."""
+    announce: Callable[[str], None] = lambda _line: None
+    """Takes a line about slow work, such as a download. Called on the event loop."""
+
+
+class Model(Protocol):
+    """Methods raise ModelUnavailableError or CallFailedError, once retrying is of no more use."""
+
+    async def describe(self) -> Facts:
+        """Fetch the model if need be and learn what it can do, without loading it or generating."""
+
+    async def reply(self, request: Request, on_delta: Callable[[Delta], None]) -> Reply:
+        """Answer one request. Many may run at once, and any may be cancelled."""
+
+    async def close(self) -> None:
+        """Free the memory, the worker and the connections."""

@@ -1,0 +1,1 @@
+"""Plays a plan and emits typed events."""

@@ -1,0 +1,1 @@
+"""Statistics and tables, with a file for each output format."""

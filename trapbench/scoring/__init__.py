@@ -1,0 +1,1 @@
+"""Rules, flags, the judge and its exam."""
