@@ -1,0 +1,92 @@
+"""fastText's language identifier, which is optional: nothing waits for it, and nothing fails without it."""
+
+import hashlib
+import os
+import threading
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from trapbench.core.folders import cache_folder
+from trapbench.core.text import encodable
+from trapbench.language.cache_file import write_whole
+
+MODEL_URL = "https://dl.fbaipublicfiles.com/fasttext/supervised-models/lid.176.ftz"
+MODEL_SHA256 = "8f3472cfe8738a7b6099e8e999c3cbfae0dcd15696aac7d7738a8039db603e83"
+_MAX_MODEL_BYTES = 2_000_000
+_TIMEOUT_SECONDS = 20
+
+_fetching = threading.Lock()
+_loading = threading.Lock()
+
+
+def start_fetch() -> None:
+    """Downloads the model in the background if it is absent. A failure is silent; the next call retries."""
+    if os.environ.get("TRAPBENCH_OFFLINE") or _own_file():
+        return
+    target = _cached_file()
+    if not _is_official(target) and _fetching.acquire(blocking=False):
+        threading.Thread(target=_fetch, args=(target,), name="fasttext-fetch", daemon=True).start()
+
+
+def identify(text: str) -> str | None:
+    """The language code that fastText gives the text; None for a blank text or with no usable model."""
+    line = " ".join(encodable(text).split())
+    model = _model() if line else None
+    if model is None:
+        return None
+    labels, _ = model.predict(line)
+    return str(labels[0]).removeprefix("__label__") if labels else None
+
+
+def _own_file() -> Path | None:
+    chosen = os.environ.get("TRAPBENCH_FASTTEXT")
+    return Path(chosen).expanduser() if chosen else None
+
+
+def _cached_file() -> Path:
+    return cache_folder() / "lid.176.ftz"
+
+
+def _is_official(path: Path) -> bool:
+    try:
+        return hashlib.sha256(path.read_bytes()).hexdigest() == MODEL_SHA256
+    except OSError:
+        return False
+
+
+def _fetch(target: Path) -> None:
+    try:
+        # Whatever goes wrong, a traceback from this thread would draw over the app.
+        with suppress(Exception):
+            from urllib.request import urlopen
+
+            with urlopen(MODEL_URL, timeout=_TIMEOUT_SECONDS) as response:
+                content = response.read(_MAX_MODEL_BYTES)
+            if hashlib.sha256(content).hexdigest() == MODEL_SHA256:
+                write_whole(target, content)
+    finally:
+        _fetching.release()
+
+
+def _model() -> Any:
+    path = _own_file() or _cached_file()
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    with _loading:
+        return _load(path, (status.st_size, status.st_mtime_ns))
+
+
+@lru_cache(maxsize=1)
+def _load(path: Path, _version: tuple[int, int]) -> Any:
+    if path != _own_file() and not _is_official(path):
+        return None
+    try:
+        import fasttext
+
+        return fasttext.load_model(str(path))
+    except (ImportError, ValueError, RuntimeError, MemoryError):
+        return None
