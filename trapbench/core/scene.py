@@ -5,8 +5,8 @@ from typing import Annotated, Self
 
 from pydantic import Field, StringConstraints, model_validator
 
-from trapbench.core.limits import FORMAT, MAX_TURNS
-from trapbench.core.schema import Keyword, Label, Many, Text, Written, did_you_mean, repeated
+from trapbench.core.limits import FORMAT, MAX_SAMPLES, MAX_TURNS
+from trapbench.core.schema import Count, Keyword, Label, Many, Text, Written, did_you_mean, repeated
 
 START = "start"
 
@@ -41,6 +41,8 @@ class Scene(Written):
     lang: LanguageCode = "cs"
     twin_of: SceneId | None = None
     """The scene that this one translates, trap for trap."""
+    samples: Annotated[Count, Field(le=MAX_SAMPLES)] = 5
+    """How often it is played when the plan does not say."""
     prompts: dict[Label, Text] = Field(min_length=1)
     """By name; the first is the default."""
     turns: Many[Turn] = Field(default=(), max_length=MAX_TURNS)

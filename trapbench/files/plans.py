@@ -1,0 +1,147 @@
+"""Reads a plan with the scenes and keys that it names, and writes one."""
+
+import re
+from pathlib import Path
+from typing import Any, TypeVar
+
+import tomli_w
+
+from trapbench.core.errors import InputError
+from trapbench.core.limits import FORMAT, MAX_CONVERSATIONS
+from trapbench.core.model_spec import ModelSpec
+from trapbench.core.plan import Plan
+from trapbench.core.schema import did_you_mean
+from trapbench.core.setup import Setup, Stage
+from trapbench.files.reading import locate, parse_toml, read_toml_text
+from trapbench.files.scenes import built_in_scenes, find_scene, read_scene, read_stage
+from trapbench.files.validation import validate
+
+Spec = TypeVar("Spec", bound=ModelSpec)
+
+
+def read_plan(path: Path) -> Setup:
+    table = parse_toml(read_toml_text(path), str(path))
+    return set_up(validate(Plan, table, str(path)), path.absolute().parent, str(path))
+
+
+def set_up(plan: Plan, base: Path, source: str) -> Setup:
+    """Read all that a plan names, with its paths taken from `base`."""
+    try:
+        scene_paths = [find_scene(name, base) for name in plan.scene]
+    except InputError as error:
+        raise InputError(f"{source}: scene: {error}") from None
+    if plan.key and len(scene_paths) > 1:
+        raise InputError(f"{source}: key: it serves a plan with one scene; put each key in a keys folder")
+    key_path = locate(plan.key, base) if plan.key else None
+    stages = [read_stage(path, key_path) for path in dict.fromkeys(scene_paths)]
+    try:
+        setup = Setup(
+            _with_absolute_paths(plan, base).with_unique_names(), _by_id(_in_languages(stages, plan))
+        )
+        check_setup(setup)
+    except ValueError as error:
+        raise InputError(f"{source}: {error}") from None
+    return setup
+
+
+def with_absolute_path(spec: Spec, base: Path) -> Spec:
+    if spec.provider != "gguf":
+        return spec
+    if re.search(r"[\x00-\x1f]", spec.target):
+        raise ValueError("model: a backslash in the path was read as an escape; write forward slashes")
+    return spec.model_copy(update={"model": f"gguf:{locate(spec.target, base)}"})
+
+
+def _with_absolute_paths(plan: Plan, base: Path) -> Plan:
+    return plan.model_copy(
+        update={
+            "models": tuple(with_absolute_path(spec, base) for spec in plan.models),
+            "judge": plan.judge and with_absolute_path(plan.judge, base),
+            "player": plan.player and with_absolute_path(plan.player, base),
+            "data": plan.data and str(locate(plan.data, base)),
+        }
+    )
+
+
+def _by_id(stages: list[Stage]) -> dict[str, Stage]:
+    by_id: dict[str, Stage] = {}
+    for stage in stages:
+        if by_id.setdefault(stage.scene.id, stage) != stage:
+            raise ValueError(f'scene: two scenes have the id "{stage.scene.id}"; give each its own')
+    return by_id
+
+
+def _in_languages(stages: list[Stage], plan: Plan) -> list[Stage]:
+    """With `languages`, a script stands for its twin in each of them."""
+    chosen = []
+    for stage in stages:
+        if stage.scene.desk or not plan.languages:
+            chosen.append(stage)
+        else:
+            chosen += [_twin(stage, lang, stages) for lang in plan.languages]
+    return chosen
+
+
+def _twin(stage: Stage, lang: str, named: list[Stage]) -> Stage:
+    family = stage.scene.twin_of or stage.scene.id
+    for other in (stage, *named):
+        if (other.scene.twin_of or other.scene.id, other.scene.lang) == (family, lang):
+            return other
+    for path in built_in_scenes().values():
+        scene, _ = read_scene(path)
+        if (scene.twin_of or scene.id, scene.lang) == (family, lang):
+            return read_stage(path)
+    raise ValueError(f'languages: the scene "{stage.scene.id}" has no twin in "{lang}"; remove that language')
+
+
+def check_setup(setup: Setup) -> None:
+    """Raise ValueError, as "field: problem; fix", where a plan does not fit its scenes."""
+    plan, scenes = setup.plan, [stage.scene for stage in setup.stages.values()]
+    prompts = [name for scene in scenes for name in scene.prompts]
+    for prompt in plan.prompt:
+        if prompt not in prompts:
+            raise ValueError(f'prompt: there is no prompt "{prompt}"; {did_you_mean(prompt, prompts)}')
+    _check_desk(setup)
+    conversations = sum(row.samples * len(row.threads) for row in setup.configurations())
+    if conversations > MAX_CONVERSATIONS:
+        raise ValueError(
+            f"samples: that is {conversations} conversations, and the limit is {MAX_CONVERSATIONS}"
+        )
+
+
+def _check_desk(setup: Setup) -> None:
+    plan = setup.plan
+    desks = [stage.scene.desk for stage in setup.stages.values() if stage.scene.desk]
+    if not desks:
+        for field in ("data", "tasks", "player"):
+            if getattr(plan, field):
+                raise ValueError(f"{field}: only a scene with a desk of tools takes it; remove it")
+        return
+    if len(desks) > 1:
+        raise ValueError("scene: a plan has one data folder, so it takes one desk; write a plan for each")
+    if not plan.data:
+        raise ValueError(
+            "data: name the folder with db.json, tasks.json and policy.md; "
+            f"`trapbench download {desks[0].domain} FOLDER` fetches them"
+        )
+    if not plan.player:
+        raise ValueError("player: add a [player] table with the model that plays the customer")
+    spoken = [
+        lang
+        for lang in desks[0].greeting
+        if lang in desks[0].agent_language and lang in desks[0].customer_language
+    ]
+    for lang in plan.languages:
+        if lang not in spoken:
+            raise ValueError(f'languages: the desk does not speak "{lang}"; {did_you_mean(lang, spoken)}')
+
+
+def plan_text(plan: Plan) -> str:
+    table: dict[str, Any] = {"format": FORMAT, **plan.model_dump(mode="json", exclude_defaults=True)}
+    for field in ("scene", "prompt"):
+        if len(table.get(field, ())) == 1:
+            table[field] = table[field][0]
+    models = table.pop("models")
+    # tomli-w would write short entries inline; people expect [[models]].
+    entries = (tomli_w.dumps({"models": model}).replace("[models]", "[[models]]", 1) for model in models)
+    return "\n".join([tomli_w.dumps(table), *entries])

@@ -1,0 +1,170 @@
+"""Reads files as people really save them."""
+
+import codecs
+import json
+import re
+import tomllib
+import unicodedata
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from trapbench.core.errors import InputError
+from trapbench.core.limits import FORMAT, MAX_DATA_BYTES, MAX_NESTING, MAX_TOML_BYTES
+
+_BYTE_ORDER_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+    (codecs.BOM_UTF8, "utf-8-sig"),
+)
+# An 8-bit encoding is believed only if it yields nothing but these beyond ASCII.
+_CZECH_CHARACTERS = frozenset("áčďéěíňóřšťúůýžÁČĎÉĚÍŇÓŘŠŤÚŮÝŽäôöüß„“”‚‘’–—…«»°§€×\xa0")
+_NEWLINE = re.compile(r"\r+\n|\r")
+
+
+def expand_home(path: str | Path) -> Path:
+    try:
+        return Path(path).expanduser()
+    except RuntimeError:
+        return Path(path)
+
+
+def locate(written: str, base: Path) -> Path:
+    """A path written in a file, whichever system's slashes and accents it was typed with."""
+    forms = [unicodedata.normalize(form, written) for form in ("NFC", "NFD")]
+    forms += [form.replace("\\", "/") for form in forms]
+    paths = [(base / expand_home(form)).absolute() for form in forms]
+    return next((path for path in paths if _exists(path)), paths[0])
+
+
+def _exists(path: Path) -> bool:
+    try:
+        return path.exists()
+    except (OSError, ValueError):
+        return False
+
+
+def decode(raw: bytes, source: str) -> str:
+    """Unicode in any form, or Czech in Windows-1250 or ISO 8859-2, with plain newlines."""
+    encoding = next((name for mark, name in _BYTE_ORDER_MARKS if raw.startswith(mark)), "utf-8")
+    try:
+        text = raw.decode(encoding)
+    except UnicodeDecodeError as error:
+        guesses = (raw.decode(legacy, "replace") for legacy in ("cp1250", "iso8859-2"))
+        text = next((guess for guess in guesses if _is_czech(guess)), "")
+        if not text:
+            line = raw.count(b"\n", 0, error.start) + 1
+            raise InputError(
+                f"{source}: line {line} is neither UTF-8 nor Czech in Windows-1250; save the file as UTF-8"
+            ) from None
+    if "\0" in text:
+        raise InputError(
+            f"{source}: this is not text, or is UTF-16 with no byte order mark; save it as UTF-8"
+        )
+    return _NEWLINE.sub("\n", text.lstrip("\ufeff"))
+
+
+def _is_czech(text: str) -> bool:
+    return all(character.isascii() or character in _CZECH_CHARACTERS for character in set(text))
+
+
+def read_text(path: Path, limit: int = MAX_DATA_BYTES) -> str:
+    try:
+        if path.is_dir():
+            raise InputError(f"{path}: this is a folder; name a file")
+        with path.open("rb") as file:
+            too_large = path.stat().st_size > limit
+            raw = b"" if too_large else file.read(limit + 1)
+    except FileNotFoundError:
+        raise InputError(f"{path}: there is no such file; check the path") from None
+    except (OSError, ValueError) as error:
+        raise InputError(f"{path}: cannot be read ({getattr(error, 'strerror', error)})") from None
+    if too_large or len(raw) > limit:
+        raise InputError(f"{path}: the file is larger than the limit of {limit // 1_000_000} MB")
+    return decode(raw, str(path))
+
+
+def parse_json(text: str, source: str, first_line: int = 1) -> Any:
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        line = first_line + error.lineno - 1
+        raise InputError(
+            f"{source}: line {line}, column {error.colno} is not valid JSON: {error.msg}"
+        ) from None
+    except (RecursionError, ValueError):
+        raise InputError(f"{source}: the JSON is nested too deeply, or holds an endless number") from None
+
+
+def read_json(path: Path) -> Any:
+    return parse_json(read_text(path), str(path))
+
+
+def json_rows(text: str, source: str) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Each object of JSON Lines or of one JSON array, with its place for error messages."""
+    rows: Iterator[tuple[str, Any]]
+    if text.lstrip().startswith("["):
+        rows = ((f"{source}: row {number}", row) for number, row in enumerate(parse_json(text, source), 1))
+    else:
+        # Not splitlines(): JSON strings may hold U+2028 and its kin unescaped.
+        rows = (
+            (f"{source}: line {number}", parse_json(line.lstrip("\ufeff"), source, number))
+            for number, line in enumerate(text.split("\n"), 1)
+            if line.strip()
+        )
+    for place, row in rows:
+        if not isinstance(row, dict):
+            raise InputError(f"{place}: each row must be a JSON object in braces")
+        yield place, row
+
+
+def read_toml_text(path: Path) -> str:
+    return unicodedata.normalize("NFC", read_text(path, MAX_TOML_BYTES))
+
+
+def parse_toml(text: str, source: str) -> dict[str, Any]:
+    try:
+        table = tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{source}: not valid TOML: {error}; {_toml_fix(text, str(error))}") from None
+    except (RecursionError, ValueError):
+        table = None
+    if table is None or _is_too_deep(table, MAX_NESTING):
+        raise InputError(
+            f"{source}: nested deeper than the limit of {MAX_NESTING}, or holds an endless number"
+        )
+    written_format = table.get("format", FORMAT)
+    if type(written_format) is not int or written_format < 1:
+        raise InputError(f"{source}: format: write format = {FORMAT}")
+    if written_format > FORMAT:
+        raise InputError(
+            f"{source}: format {written_format} was written by a newer trapbench, and this one reads "
+            f"format {FORMAT}; upgrade trapbench"
+        )
+    return table
+
+
+def _is_too_deep(value: Any, allowed: int) -> bool:
+    if not isinstance(value, dict | list):
+        return False
+    inner = value.values() if isinstance(value, dict) else value
+    return allowed == 0 or any(_is_too_deep(item, allowed - 1) for item in inner)
+
+
+def _toml_fix(text: str, problem: str) -> str:
+    """The likely slip. The line itself is never shown, since it might hold a key."""
+    place = re.search(r"line (\d+)", problem)
+    line = text.split("\n")[int(place[1]) - 1] if place else ""
+    if re.search(r"=\s*\[?\s*[„“”‘’]", line):
+        return 'put straight quotes (") around the value, not typographic ones'
+    if "\\" in line:
+        return "write a path with forward slashes, or in 'single quotes'"
+    if "\xa0" in line:
+        return "replace the no-break space on that line with a plain one"
+    if "twice" in problem or "overwrite" in problem:
+        return "set each field once, and start each entry of a list with double brackets, as in [[models]]"
+    if re.search(r"=\s*\d+,\d", line):
+        return "write a decimal point, not a comma"
+    return 'write each line as name = "text", with true and false in lower case'

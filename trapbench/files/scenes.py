@@ -1,0 +1,86 @@
+"""Finds and reads scenes and their keys."""
+
+from pathlib import Path
+
+from trapbench.core.errors import InputError
+from trapbench.core.folders import bundled_folder
+from trapbench.core.key import Key
+from trapbench.core.scene import Scene
+from trapbench.core.schema import did_you_mean
+from trapbench.core.setup import Stage
+from trapbench.files.reading import locate, parse_toml, read_toml_text
+from trapbench.files.validation import validate
+
+
+def built_in_scenes() -> dict[str, Path]:
+    paths = sorted((bundled_folder() / "scenes").glob("*.toml"), key=lambda path: path.stem)
+    return {path.stem: path for path in paths}
+
+
+def find_scene(name: str, base: Path) -> Path:
+    """A built-in id, a path from `base`, or the id of a scene in `base`'s own `scenes` folder."""
+    built_in = built_in_scenes()
+    if name.lower() in built_in:
+        return built_in[name.lower()]
+    for written in (name, f"{name}.toml", f"scenes/{name}.toml"):
+        if len(name) < 250 and (path := locate(written, base)).is_file():
+            return path
+    if name.lower().endswith(".toml") or "/" in name or "\\" in name:
+        raise InputError(f"there is no scene file {locate(name, base)}; check the path")
+    raise InputError(f'there is no scene "{name}"; {did_you_mean(name, built_in)}')
+
+
+def find_key(scene_path: Path) -> Path:
+    folder, name = scene_path.absolute().parent, scene_path.name
+    places = (folder / f"{scene_path.stem}.key.toml", folder / "keys" / name, folder.parent / "keys" / name)
+    for place in places:
+        if place.is_file() and place != scene_path.absolute():
+            return place
+    raise InputError(f"{scene_path}: the scene has no key; put one at {places[2]} or {places[0]}")
+
+
+def scene_of_key(key_path: Path, scene_id: str) -> Path:
+    """The scene that a key file belongs to: one that lies by it, or else the built-in one."""
+    folder = key_path.absolute().parent
+    beside = key_path.name.removesuffix(".key.toml") + ".toml"
+    for place in (folder / beside, folder.parent / "scenes" / key_path.name):
+        if place.is_file() and place != key_path.absolute():
+            return place
+    try:
+        return find_scene(scene_id, folder)
+    except InputError as error:
+        raise InputError(f"{key_path}: scene: {error}") from None
+
+
+def read_scene(path: Path) -> tuple[Scene, str]:
+    text = read_toml_text(path)
+    return validate(Scene, parse_toml(text, str(path)), str(path)), text
+
+
+def read_key(path: Path) -> tuple[Key, str]:
+    text = read_toml_text(path)
+    return validate(Key, parse_toml(text, str(path)), str(path)), text
+
+
+def read_stage(scene_path: Path, key_path: Path | None = None) -> Stage:
+    return stage_with_key(*read_scene(scene_path), key_path or find_key(scene_path))
+
+
+def stage_with_key(scene: Scene, scene_text: str, key_path: Path) -> Stage:
+    key, key_text = read_key(key_path)
+    if key.scene != scene.id:
+        raise InputError(f'{key_path}: scene: this key is for "{key.scene}"; write scene = "{scene.id}"')
+    if not scene.desk:
+        _check_turns(scene, key, key_path)
+    return Stage(scene, key, scene_text, key_text)
+
+
+def _check_turns(scene: Scene, key: Key, key_path: Path) -> None:
+    named = [("reference", turn) for turn in key.reference]
+    for number, trap in enumerate(key.traps, 1):
+        named.append((f"traps[{number}].turn", trap.turn))
+        named += [(f"traps[{number}].watch.turns", turn) for turn in (trap.watch.turns if trap.watch else ())]
+    for field, turn in named:
+        if turn not in scene.turn_by_id:
+            fix = did_you_mean(turn, scene.turn_by_id)
+            raise InputError(f'{key_path}: {field}: the scene has no turn "{turn}"; {fix}')

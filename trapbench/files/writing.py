@@ -1,0 +1,47 @@
+"""Writes whole files, so that a crash leaves the old one or the new one."""
+
+import os
+from pathlib import Path
+
+from trapbench.core.errors import InputError
+
+
+def write_text(path: Path, text: str) -> None:
+    """Write UTF-8, making the folders above it. The text's own line ends are kept."""
+    try:
+        if path.exists() and not path.is_file():
+            path.write_bytes(text.encode())  # a device or a pipe cannot be replaced
+            return
+        path.parent.mkdir(parents=True, exist_ok=True)
+        _replace(path.resolve(), text.encode())
+    except OSError as error:
+        raise InputError(
+            f"{path}: cannot be written ({error.strerror}); free it or choose another place"
+        ) from None
+
+
+def _replace(path: Path, content: bytes) -> None:
+    draft = path.with_name(f".{path.name}.{os.getpid()}.part")
+    try:
+        with draft.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_new(path: Path, text: str) -> None:
+    if path.exists():
+        raise InputError(f"{path}: it already exists and was left alone; choose another name")
+    write_text(path, text)
+
+
+def unused_path(path: Path) -> Path:
+    """The path, with a number added if it is taken."""
+    candidate, number = path, 1
+    while candidate.exists():
+        number += 1
+        candidate = path.with_name(f"{path.stem}-{number}{path.suffix}")
+    return candidate

@@ -1,0 +1,88 @@
+"""The layout of a run's folder, and reading one."""
+
+import gc
+import re
+from datetime import datetime
+from functools import cache
+from pathlib import Path
+
+from pydantic import TypeAdapter, ValidationError
+
+from trapbench.core.errors import InputError
+from trapbench.core.folders import bundled_folder
+from trapbench.core.records import Record
+from trapbench.files.plans import read_plan
+from trapbench.files.reading import parse_toml, read_toml_text
+from trapbench.files.writing import unused_path
+from trapbench.store.jsonl import read_lines
+from trapbench.store.run import Manifest, Run
+
+MANIFEST = "run.toml"
+RECORDS = "records.jsonl"
+REVISIONS = "revisions"
+PLAN = "plan.toml"
+JUDGE_CALLS = "judge-calls.jsonl"
+LOGS = "logs"
+DEFAULT_HOME = Path("transcripts")
+
+
+def example_folder() -> Path:
+    return bundled_folder() / "transcripts" / "example"
+
+
+def new_run_folder(name: str, home: Path = DEFAULT_HOME) -> Path:
+    plain_name = re.sub(r"\W+", "-", name).strip("-")[:60]
+    return unused_path(home / f"{datetime.now():%Y-%m-%d-%H%M}-{plain_name}")
+
+
+def run_folders(home: Path = DEFAULT_HOME) -> list[Path]:
+    """The runs in a folder, newest first."""
+    manifests = sorted(home.glob(f"*/{MANIFEST}"), key=lambda path: path.stat().st_mtime, reverse=True)
+    return [manifest.parent for manifest in manifests]
+
+
+def read_manifest(folder: Path) -> Manifest:
+    path = folder / MANIFEST
+    if not path.is_file():
+        problem = (
+            f"this is not a run, since it has no {MANIFEST}" if folder.exists() else "there is no such run"
+        )
+        raise InputError(f"{folder}: {problem}; name the folder that `trapbench run` made")
+    table = parse_toml(read_toml_text(path), str(path))
+    created, version, seed = (table.get(field) for field in ("created", "version", "seed"))
+    if not (isinstance(created, datetime) and isinstance(version, str) and isinstance(seed, int)):
+        raise InputError(f"{path}: it needs created, version and seed; restore the file from a copy")
+    return Manifest(created, version, seed)
+
+
+def open_run(folder: Path) -> Run:
+    """Read a run with every whole record. Nothing is locked or written."""
+    manifest = read_manifest(folder)
+    numbers = [int(path.name) for path in (folder / REVISIONS).glob("*") if path.name.isdecimal()]
+    if not numbers:
+        raise InputError(f"{folder}: its {REVISIONS} folder is missing or empty; restore it from a copy")
+    revision = max(numbers)
+    run = Run(folder, manifest, read_plan(folder / REVISIONS / str(revision) / PLAN), revision)
+    # Records hold no cycles, and collecting between them would take most of the time.
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        _read_records(run)
+    finally:
+        if collecting:
+            gc.enable()
+    return run
+
+
+@cache
+def _record_reader() -> TypeAdapter[Record]:
+    return TypeAdapter(Record)
+
+
+def _read_records(run: Run) -> None:
+    for line in read_lines(run.folder / RECORDS):
+        try:
+            run.add(_record_reader().validate_json(line))
+        except ValidationError:
+            # A last line with no end was still being written; any other was damaged afterwards.
+            run.damaged_lines += line.endswith(b"\n")

@@ -1,0 +1,167 @@
+"""A run in memory: its setup, and its records indexed for the engine, the report and the app."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+
+from trapbench.core.records import (
+    Exam,
+    Facts,
+    Failure,
+    JudgeUsage,
+    Message,
+    Proofreading,
+    Reading,
+    Record,
+    Resample,
+    Verdict,
+)
+from trapbench.core.setup import Configuration, Conversation, Setup, Slot
+
+
+@dataclass(frozen=True)
+class Manifest:
+    created: datetime
+    version: str
+    seed: int
+
+
+class Run:
+    def __init__(self, folder: Path, manifest: Manifest, setup: Setup, revision: int) -> None:
+        self.folder = folder
+        self.manifest = manifest
+        self.setup = setup
+        self.revision = revision
+        self.messages: dict[str, Message] = {}
+        self.readings: dict[str, Reading] = {}
+        self.proofreadings: dict[str, Proofreading] = {}
+        self.exams: dict[tuple[str, str], Exam] = {}
+        """By judge and key."""
+        self.facts: dict[str, Facts] = {}
+        self.failures: list[Failure] = []
+        self.resamples: dict[str, int] = defaultdict(int)
+        """How many further answers were asked for, by the player's message."""
+        self.judge_usage: list[JudgeUsage] = []
+        self.spent = 0.0
+        """US dollars, as far as prices are known."""
+        self.damaged_lines = 0
+        self._children: dict[str | None, list[Message]] = defaultdict(list)
+        self._slots: dict[Slot, list[Message]] = defaultdict(list)
+        self._verdicts: dict[str, dict[str, list[Verdict]]] = defaultdict(dict)
+
+    def add(self, record: Record) -> None:
+        match record:
+            case Message():
+                self._add_message(record)
+            case Verdict():
+                self._verdicts[record.message].setdefault(record.trap, []).append(record)
+            case Reading():
+                self.readings[record.message] = record
+            case Proofreading():
+                self.proofreadings[record.message] = record
+            case Exam():
+                self.exams[record.judge, record.key] = record
+            case Facts():
+                self.facts[record.name] = record
+                self._forget_configurations()
+            case Failure():
+                self.failures.append(record)
+            case Resample():
+                self.resamples[record.message] += record.times
+            case JudgeUsage():
+                self.judge_usage.append(record)
+                self.spent += record.usage.cost or 0
+
+    def _add_message(self, message: Message) -> None:
+        if message.making:
+            self.spent += message.making.usage.cost or 0
+        # A message whose parent was lost has a hole in its history, so its turn is played again.
+        if message.id in self.messages or (message.parent and message.parent not in self.messages):
+            return
+        self.messages[message.id] = message
+        self._children[message.parent].append(message)
+        if message.branch == "main":
+            self._slots[slot_of(message)].append(message)
+
+    def revise(self, setup: Setup, revision: int) -> None:
+        self.setup, self.revision = setup, revision
+        self._forget_configurations()
+
+    def _forget_configurations(self) -> None:
+        self.__dict__.pop("configurations", None)
+
+    @cached_property
+    def configurations(self) -> dict[str, Configuration]:
+        cannot_reason = {name for name, facts in self.facts.items() if facts.reasons is False}
+        return {row.id: row for row in self.setup.configurations(cannot_reason)}
+
+    @property
+    def conversations(self) -> list[Conversation]:
+        return [talk for row in self.configurations.values() for talk in row.conversations]
+
+    def in_slot(self, slot: Slot) -> list[Message]:
+        """The slot's messages in order, with empty attempts and without resampled ones."""
+        return self._slots.get(slot, [])
+
+    def reply(self, slot: Slot) -> Message | None:
+        """The model's answer to a scripted turn, from which the conversation goes on."""
+        return next((m for m in reversed(self.in_slot(slot)) if m.role == "model" and not m.is_empty), None)
+
+    def children(self, message: Message) -> list[Message]:
+        return self._children.get(message.id, [])
+
+    def history(self, message: Message | None) -> list[Message]:
+        """The conversation up to the message, itself last."""
+        path = []
+        while message is not None:
+            path.append(message)
+            message = self.messages[message.parent] if message.parent else None
+        return path[::-1]
+
+    def transcript(self, conversation: Conversation) -> list[Message]:
+        return [message for slot in conversation.slots for message in self.in_slot(slot)]
+
+    def verdicts(self, message: Message) -> dict[str, list[Verdict]]:
+        """All that were ever given on a message, by trap, oldest first."""
+        return self._verdicts.get(message.id, {})
+
+    def last_message(self, slot: Slot) -> Message | None:
+        """The message on which the slot's verdicts stand: its reply, or else its last empty attempt."""
+        messages = self.in_slot(slot)
+        if not messages:
+            return None
+        if self.configurations[slot.configuration].scene.desk:
+            return messages[-1]
+        return self.reply(slot) or (messages[-1] if messages[-1].role == "model" else None)
+
+    def is_played(self, slot: Slot) -> bool:
+        if not self.configurations[slot.configuration].scene.desk:
+            return self.reply(slot) is not None
+        # Only its reward marks the end of a conversation at a desk.
+        last = self.last_message(slot)
+        return last is not None and slot.turn in self.verdicts(last)
+
+    def is_finished(self, conversation: Conversation) -> bool:
+        return self.is_played(conversation.slots[-1])
+
+    def resampled(self, question: Message) -> list[Message]:
+        """The further answers to one of the player's messages, empty attempts included."""
+        return [message for message in self.children(question) if message.branch == "resample"]
+
+    def missing_resamples(self, question: Message) -> int:
+        return self.resamples.get(question.id, 0) - sum(not m.is_empty for m in self.resampled(question))
+
+    def failure_of(self, conversation: Conversation) -> Failure | None:
+        """Why an unfinished conversation last stopped, if that is known."""
+        waiting = next((slot for slot in conversation.slots if not self.is_played(slot)), None)
+        for failure in reversed(self.failures if waiting else ()):
+            whole_model = failure.configuration is None and failure.name == conversation.configuration.name
+            if whole_model or (failure.configuration, failure.sample, failure.turn) == waiting:
+                return failure
+        return None
+
+
+def slot_of(message: Message) -> Slot:
+    return Slot(message.configuration, message.sample, message.turn)

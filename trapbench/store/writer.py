@@ -1,0 +1,138 @@
+"""The one writer of a run's folder."""
+
+import asyncio
+import secrets
+import shutil
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Self
+
+import tomli_w
+from filelock import BaseFileLock, FileLock, Timeout
+
+from trapbench import __version__
+from trapbench.core.errors import InputError
+from trapbench.core.events import Event, Recorded
+from trapbench.core.limits import FORMAT
+from trapbench.core.records import Record
+from trapbench.core.setup import Setup
+from trapbench.files.plans import check_setup, plan_text
+from trapbench.files.writing import write_text
+from trapbench.store.folder import MANIFEST, PLAN, RECORDS, REVISIONS, open_run, read_manifest
+from trapbench.store.jsonl import Appender
+from trapbench.store.run import Manifest, Run
+
+LOCK = "run.lock"
+
+
+class RunWriter:
+    """Holds the folder's lock until it is closed, and keeps `run` equal to what is on disk."""
+
+    def __init__(self, run: Run, lock: BaseFileLock) -> None:
+        self.run = run
+        self._lock = lock
+        self._records = Appender(run.folder / RECORDS)
+        self._written = self._synced = 0
+        self._syncing = asyncio.Lock()
+
+    @classmethod
+    def create(cls, folder: Path, setup: Setup) -> Self:
+        _refuse_used(folder)
+        lock = _take_lock(folder)
+        try:
+            _refuse_used(folder)
+            seed = secrets.randbelow(2**31) if setup.plan.seed is None else setup.plan.seed
+            manifest = Manifest(datetime.now(UTC).replace(microsecond=0), __version__, seed)
+            _write_revision(folder, 1, setup)
+            write_text(folder / MANIFEST, tomli_w.dumps({"format": FORMAT, **vars(manifest)}))
+            return cls(Run(folder, manifest, setup, 1), lock)
+        except BaseException:
+            lock.release()
+            raise
+
+    @classmethod
+    def open(cls, folder: Path) -> Self:
+        read_manifest(folder)  # what is not a run of ours is left untouched, without even a lock
+        lock = _take_lock(folder)
+        try:
+            return cls(open_run(folder), lock)
+        except BaseException:
+            lock.release()
+            raise
+
+    def hear(self, event: Event) -> None:
+        if isinstance(event, Recorded):
+            self.append(event.record)
+
+    def append(self, record: Record) -> None:
+        written = record.model_dump_json(exclude_defaults=True)
+        self._records.append(f'{{"type":"{record.type}",{written[1:]}')
+        self._written += 1
+        self.run.add(record)
+
+    async def sync(self) -> None:
+        """Wait until all that was appended is on the disk itself. Callers that wait together share one wait."""
+        wanted = self._written
+        async with self._syncing:
+            if self._synced < wanted:
+                written = self._written
+                await asyncio.to_thread(self._records.sync)
+                self._synced = written
+
+    def revise(self, setup: Setup) -> None:
+        if setup == self.run.setup:
+            return
+        try:
+            check_setup(setup)
+        except ValueError as error:
+            raise InputError(f"{self.run.folder}: {error}") from None
+        _write_revision(self.run.folder, self.run.revision + 1, setup)
+        self.run.revise(setup, self.run.revision + 1)
+
+    def close(self) -> None:
+        self._records.close()
+        self._lock.release()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_exception: object) -> None:
+        self.close()
+
+
+def _refuse_used(folder: Path) -> None:
+    try:
+        if (folder / MANIFEST).exists():
+            raise InputError(
+                f"{folder}: a run is already there; `trapbench resume` it, or choose another --out"
+            )
+        if folder.exists() and (not folder.is_dir() or any(path.name != LOCK for path in folder.iterdir())):
+            raise InputError(f"{folder}: a run needs a new or empty folder; choose another --out")
+    except OSError as error:
+        raise InputError(f"{folder}: cannot be used ({error.strerror}); choose another folder") from None
+
+
+def _take_lock(folder: Path) -> BaseFileLock:
+    lock = FileLock(folder / LOCK, timeout=0, thread_local=False)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        lock.acquire()
+    except Timeout:
+        raise InputError(
+            f"{folder}: another trapbench is writing to this run; wait for it, or stop it"
+        ) from None
+    except OSError as error:
+        raise InputError(f"{folder}: cannot be written ({error.strerror}); choose another folder") from None
+    return lock
+
+
+def _write_revision(folder: Path, number: int, setup: Setup) -> None:
+    """A revision is a plan with its scenes and keys, which `trapbench run` would take as it is."""
+    draft = folder / REVISIONS / "draft"
+    shutil.rmtree(draft, ignore_errors=True)
+    for scene_id, stage in setup.stages.items():
+        write_text(draft / "scenes" / f"{scene_id}.toml", stage.scene_text)
+        write_text(draft / "keys" / f"{scene_id}.toml", stage.key_text)
+    copies = tuple(f"scenes/{scene_id}.toml" for scene_id in setup.stages)
+    write_text(draft / PLAN, plan_text(setup.plan.model_copy(update={"scene": copies, "key": None})))
+    draft.rename(draft.with_name(str(number)))
