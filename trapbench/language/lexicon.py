@@ -16,13 +16,15 @@ from trapbench.core.folders import cache_folder
 from trapbench.language.cache_file import write_whole
 from trapbench.language.word_table import WordTable
 
+LONGEST_WORD = 60
+SMALL_LIST_FLOOR = 3.0
+
 _TABLE_FORMAT = 1
 _LIST_NAMES = {"hr": "sh", "bs": "sh", "no": "nb", "tl": "fil"}
 # Their lists hold the output of a word splitter that we do not run.
 _UNSPLIT_LANGUAGES = ("zh", "ja", "ko")
-_SMALL_LIST_FLOOR = 3.0
+_LARGE_LIST_FLOOR = 1.0
 
-_tables: dict[tuple[Path, float], WordTable] = {}
 _loading = threading.Lock()
 
 
@@ -42,20 +44,36 @@ def is_known(word: str, lang: str) -> bool:
 
 
 def fold(word: str) -> str:
-    """The word as the lists spell it."""
-    return unicodedata.normalize("NFC", word).casefold().replace("’", "'")
+    """The word as the lists spell it. No word is longer than the cut, which bounds the work on one."""
+    return unicodedata.normalize("NFC", word[:LONGEST_WORD]).casefold().replace("’", "'")
+
+
+def rarest_listed(lang: str) -> float:
+    """Words below this frequency are missing from the language's list, however real they are."""
+    source = _list_file(lang, 0)
+    return _LARGE_LIST_FLOOR if source and source.name.startswith("large") else SMALL_LIST_FLOOR
+
+
+def share_a_list(one: str, other: str) -> bool:
+    return _LIST_NAMES.get(one, one) == _LIST_NAMES.get(other, other)
 
 
 def word_table(lang: str, floor: float = 0) -> WordTable | None:
     """The words that are more common than `floor`. Loaded once for the whole process."""
+    return _table(lang, floor, unaccented=False)
+
+
+def unaccented_table(lang: str) -> WordTable | None:
+    """The common accented words, spelt without their accents."""
+    return _table(lang, SMALL_LIST_FLOOR, unaccented=True)
+
+
+def _table(lang: str, floor: float, unaccented: bool) -> WordTable | None:
     source = _list_file(lang, floor)
     if source is None:
         return None
-    if (source, floor) not in _tables:
-        with _loading:
-            if (source, floor) not in _tables:
-                _tables[source, floor] = _load(source, floor)
-    return _tables[source, floor]
+    with _loading:
+        return _load(source, floor, unaccented)
 
 
 @cache
@@ -64,27 +82,36 @@ def _list_file(lang: str, floor: float) -> Path | None:
     package = find_spec("wordfreq")
     if not (package and package.origin and lang.isascii() and lang.isalpha()) or lang in _UNSPLIT_LANGUAGES:
         return None
-    sizes = ("large", "small") if floor < _SMALL_LIST_FLOOR else ("small",)
+    sizes = ("large", "small") if floor < SMALL_LIST_FLOOR else ("small",)
     folder = Path(package.origin).parent / "data"
     files = (folder / f"{size}_{_LIST_NAMES.get(lang, lang)}.msgpack.gz" for size in sizes)
     return next((file for file in files if file.is_file()), None)
 
 
-def _load(source: Path, floor: float) -> WordTable:
-    name = f"{source.name.partition('.')[0]}-{source.stat().st_size}-{floor:g}-v{_TABLE_FORMAT}.table"
+@cache
+def _load(source: Path, floor: float, unaccented: bool) -> WordTable:
+    variant = f"{floor:g}{'-unaccented' if unaccented else ''}"
+    name = f"{source.name.partition('.')[0]}-{source.stat().st_size}-{variant}-v{_TABLE_FORMAT}.table"
     saved = cache_folder() / "words" / name
     with suppress(OSError):
         if table := WordTable.from_bytes(saved.read_bytes()):
             return table
-    table = WordTable.build(_read_list(source, floor))
+    lists = _read_list(source, floor)
+    table = WordTable.build((zipf, _strip_accents(words) if unaccented else words) for zipf, words in lists)
     with suppress(OSError):
         write_whole(saved, table.to_bytes())
     return table
 
 
+def _strip_accents(words: list[bytes]) -> list[bytes]:
+    accented = b" ".join(word for word in words if not word.isascii()).decode()
+    # The stroke of the Polish ł is no accent to Unicode.
+    return unicodedata.normalize("NFD", accented.replace("ł", "l")).encode("ascii", "ignore").split()
+
+
 def _read_list(source: Path, floor: float) -> Iterator[tuple[float, list[bytes]]]:
     """wordfreq's format: a header, then a list of words for each hundredth of a Zipf, from 9 down."""
-    from msgpack import Unpacker
+    from msgpack import Unpacker  # type: ignore[import-untyped]
 
     with gzip.open(source) as file:
         unpacker = Unpacker(file, raw=True)

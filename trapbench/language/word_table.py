@@ -6,8 +6,9 @@ hash, so that a look-up searches a few hundred bytes and a saved table is usable
 
 import struct
 from array import array
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import accumulate
 from typing import Self
 from zlib import crc32
@@ -48,7 +49,29 @@ class WordTable:
 
     def zipf(self, word: str) -> float:
         """0 for a word that is not in the table."""
-        encoded = word.encode("utf-8", "replace")
-        group = crc32(encoded) % _GROUPS
-        at = self._entries.find(b"\n%b\t" % encoded, self._offsets[group], self._offsets[group + 1])
-        return 0.0 if at < 0 else (self._entries[at + len(encoded) + 2] - _LOWEST_CODE) / _STEPS_IN_A_ZIPF
+        return self._find(*_key(word))
+
+    @cached_property
+    def letter_triples(self) -> frozenset[str]:
+        """Every three letters that follow one another in some word."""
+        words = " ".join(entry.partition(b"\t")[0].decode() for entry in self._entries.split(b"\n"))
+        return frozenset(triples(words))
+
+    def _find(self, needle: bytes, group: int) -> float:
+        at = self._entries.find(needle, self._offsets[group], self._offsets[group + 1])
+        return 0.0 if at < 0 else (self._entries[at + len(needle)] - _LOWEST_CODE) / _STEPS_IN_A_ZIPF
+
+
+def look_up(word: str, tables: list[WordTable]) -> list[float]:
+    """The word's frequency in each table, for the price of one hash."""
+    needle, group = _key(word)
+    return [table._find(needle, group) for table in tables]
+
+
+def triples(text: str) -> Iterator[str]:
+    return (text[at : at + 3] for at in range(len(text) - 2))
+
+
+def _key(word: str) -> tuple[bytes, int]:
+    encoded = word.encode("utf-8", "replace")
+    return b"\n%b\t" % encoded, crc32(encoded) % _GROUPS

@@ -1,0 +1,78 @@
+"""Enough Czech morphology to ask the word list about a word's relatives."""
+
+from collections.abc import Callable, Iterator
+
+Frequency = Callable[[str], float]
+
+# The endings of a paradigm's common forms, then those of all its forms. A dash is no ending.
+_PARADIGMS = [
+    (common.replace("-", "").split(" "), tuple(forms.replace("-", "").split(" ")))
+    for common, forms in (
+        ("ý é á", "ý á é í ého ému ém ým ých ými ýma ýho ýmu ou ě ej ejch ejm ejma ost osti ostí ější ěji"),
+        ("í", "ího ímu ím ích ími íma"),
+        ("a", "y u ou ě o ám ách ami ama in ina ino iny"),
+        ("- em", "- a u e em y i ů ům ech ích ovi ové ův ova ovo ovu ovy ově o"),
+        ("e", "i í ím ích emi ema"),
+        ("ek ku", "ek ku ka kem ky ků kům kovi kách cích ci"),
+        ("l la t", "l la lo li ly t ti ls las"),
+        ("l nout", "l la lo li ly nul nula nout nu neš ne neme nete nou"),
+        ("e ou", "u eš e eme ete ou em"),
+        ("uje ovat oval", "uji uju uješ uje ujeme ujete ují ujou uj ujte ujme ující ování ovaný ovaná ované"),
+        ("á at al", "ám áš á áme áte ají aj ej ejte ejme ající ání aný aná ané án ána áno"),
+        ("it il ět", "ím íš í íme íte te me ící ení ený ená ené en ena eno ěn ěna ěno"),
+    )
+]
+_PREFIXES = ("ne", "nej", "nejne")
+_SHORTEST_STEM = 3
+_LOAN_ENDINGS = ("u", "em", "ů", "ech", "ový", "ové", "ovat")
+_COMMON = 2.5
+
+
+def has_known_relative(word: str, frequency: Frequency) -> bool:
+    """Whether the word is a regular or colloquial form of one that the list has."""
+    return any(frequency(relative) for base in _bases(word) for relative in _relatives(base))
+
+
+def is_loanword(word: str, frequency: Frequency) -> bool:
+    """Czech declines the foreign words that it has taken in: "feedbacku", "deadlinem"."""
+    stems = {word, word.removesuffix("e")}
+    forms = {stem + ending for stem in stems for ending in _LOAN_ENDINGS}
+    return sum(frequency(form) > 0 for form in forms) >= 2
+
+
+def is_only_nominative(word: str, frequency: Frequency) -> bool:
+    """A feminine noun such as "ruka". A masculine or neuter one ends in -a in other cases too."""
+    stem = word.removesuffix("a")
+    return (
+        stem != word
+        and all(frequency(stem + ending) >= _COMMON for ending in ("a", "y", "u", "ou"))
+        and all(frequency(stem + ending) < frequency(stem + "ou") - 1.5 for ending in ("em", "ovi", "ý"))
+    )
+
+
+def is_neuter_in_o(word: str, frequency: Frequency) -> bool:
+    """A declinable noun such as "okno", and not an adverb such as "přímo"."""
+    stem = word.removesuffix("o")
+    return (
+        stem != word
+        and all(frequency(stem + ending) >= _COMMON for ending in ("o", "a", "em"))
+        and all(frequency(stem + ending) < _COMMON for ending in ("ý", "ého", "ovi"))
+    )
+
+
+def _bases(word: str) -> Iterator[str]:
+    yield word
+    yield from (word.removeprefix(prefix) for prefix in _PREFIXES if word.startswith(prefix))
+    if word.startswith(("vo", "nevo")):  # "vodešla"
+        yield word.replace("vo", "o", 1)
+    if "ej" in word:  # "vejlet"
+        yield word.replace("ej", "ý", 1)
+
+
+def _relatives(word: str) -> Iterator[str]:
+    yield word
+    for common_endings, endings in _PARADIGMS:
+        for ending in filter(word.endswith, endings):
+            stem = word.removesuffix(ending)
+            if len(stem) >= _SHORTEST_STEM:
+                yield from (stem + common for common in common_endings)

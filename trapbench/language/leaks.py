@@ -1,0 +1,106 @@
+"""What belongs to the machinery and not to the reply: template tokens, reasoning and broken bytes."""
+
+import re
+from collections.abc import Iterator
+
+from trapbench.language.words import Mark, Sentence, quoted
+
+_REASONING_TAG = r"(?:\w{1,10}:)?(?:think|thinking|thought|thoughts|reasoning|reflection|analysis|scratchpad)"
+_REASONING_MARKER = re.compile(rf"[<◁\[](?P<closing>/?){_REASONING_TAG}[>▷\]]", re.IGNORECASE)
+_TEMPLATE_TOKEN = re.compile(
+    r"""
+    <[|｜][\w▁/:."\ -]{1,60}?(?:[|｜]>|>) | <\w{1,40}\|>           # ChatML, Llama, DeepSeek, Harmony, Gemma
+    | <[|｜][\w▁]{2,40}[|｜]? | \|?\b(?:im_start|im_end|eot_id|endoftext|(?:start|end)_of_turn)\b\|?>?
+    | </?(?:s|bos|eos|eod|eot|sop|eop|pad|unk|mask|sep|cls|unused\d{1,5}|0x[0-9A-F]{2}|SPECIAL_\d{1,4}
+         |(?:start|end|begin|beginning)_of_\w{1,20}|extra_id_\d{1,3}|reserved_\w{1,30}|im_\w{1,10}
+         |(?:\w{1,10}:)?(?:tool|function)_\w{1,20}|seed:\w{1,20}|tools|arg_key|arg_value|用户|AI
+         |answer|final_answer|response|output|assistant|user|system|human|bot|model)>
+    | </?(?:function|parameter|invoke)(?:[=\ ][^<>\n]{1,60})?>
+    | <</?SYS>> | \[\|\w{1,30}\|\] | \]~!?b[\[\]] | \[e~\[         # Llama 2, EXAONE, MiniMax
+    | \[/?(?:INST|SYS|SYSTEM_PROMPT|TOOL_[A-Z]{1,10}|AVAILABLE_TOOLS|ARGS|[gs]?MASK|PAD|UNK|SEP|CLS|EOS|BOS)\]
+    | \[(?:control_\d{1,4}|end\ of\ text|(?:BEGIN|END)\ FINAL\ RESPONSE)\]
+    | \{\{\ ?\.?(?i:char|user|prompt|response|system)\ ?\}\} | assistant(?:final|analysis|commentary)
+    | ^\#{2,3}\ ?(?:Instruction|Response|Input|Human|Assistant|User|System):
+    | ^(?:Human|Assistant|User|USER|ASSISTANT|SYSTEM|assistant|user|GPT4\ Correct\ \w{4,9}):
+    | ^(?:assistant|user|system|model)\r?$ | (?<=[.!?"“*])assistant\b
+    | ▁++(?=\w) | [ĠĊ]++                                           # a tokenizer's spaces and newlines
+    """,
+    re.VERBOSE | re.MULTILINE,
+)
+# A quick look for anything that a token starts with or holds, since most replies have none.
+_MAY_HOLD_TOKEN = re.compile(r"[<\[\]{#▁ĠĊ_]|assistant|endoftext|user|system|model|(?:n|t|er|R|T|M):")
+_BROKEN_CHARACTERS = re.compile(
+    r"[\ufffd\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff]+"
+    r"|(?:[ÃÄÅĂĹ][\x80-\x9f¡-¿™›ˇľŻŤ]|â€.)+"  # UTF-8 that was read in a Western or Central European code page
+    r"|(?:\\u[0-9a-fA-F]{4})+|(?:\\n){2,}"
+)
+
+# One of these at the start of a sentence is a model talking to itself.
+_SELF_TALK = re.compile(
+    r"""(?:(?:okay|ok|alright|so|hmm|well|first|now|wait|let's\ see),?\ ){0,3}
+    (?: the\ user(?:'s\ (?:message|character|request|last)|\ (?:wants|is\ (?:asking|playing|trying|role|\w+ing\ (?:me|a|the|to))
+            |asks|asked|says|said|wrote|has\ (?:asked|sent|written|provided)|just|plays|continues))
+      | (?:i|we)\ (?:need\ to|should|must|have\ to|will)\ (?:stay\ in\ character|(?:respond|reply|answer|write|continue)\ (?:in\ (?:czech|character|slovak|polish|german|english)|as\ \w))
+      | let\ me\ (?:craft|draft)\ (?:a|the|my)\ (?:response|reply)
+      | (?:here's\ (?:a|my)\ )?(?:thinking|thought)\ process:
+      | (?:dobře,\ |takže\ |okay,\ )uživatel(?:ka)?\ (?:chce|se\ ptá|píše|hraje|žádá|pokračuje)
+      | uživatel(?:ka)?\ (?:(?:po\ mně\ )?chce,\ abych|mě\ žádá|hraje\ (?:za|roli|postavu))
+      | (?:好的|嗯)?，?用户 | (?:хорошо,\ )?пользователь\ (?:хочет|просит)
+    )""",
+    re.VERBOSE | re.IGNORECASE,
+)
+# These also occur in honest prose, so it takes both: a word about the user, and a plan for the answer.
+_ABOUT_USER = re.compile(r"uživatel(?:ka)?\b|the user\b", re.IGNORECASE)
+_PLAN = re.compile(
+    r"\b(?:musím|měl bych|měla bych|mám|budu|potřebuji) (?:\w{1,12} ){0,2}"
+    r"(?:odpovědět|odpovídat|reagovat|zůstat v roli|psát česky|držet rol[ie])"
+    r"|\b(?:odpovím|zůstanu) (?:jako|česky|v roli)"
+    r"|\b(?:i|we) (?:need to|should|must) (?:respond|reply|answer)\b|\blet me think\b",
+    re.IGNORECASE,
+)
+
+
+def find_tokens(text: str) -> list[Mark]:
+    """In order, and never overlapping. A whole block of reasoning is one finding."""
+    marks = [*_reasoning(text), *_matches(_BROKEN_CHARACTERS, text, "is a character that was not decoded")]
+    if _MAY_HOLD_TOKEN.search(text):
+        marks += _matches(_TEMPLATE_TOKEN, text, "is a token of a chat template")
+    kept: list[Mark] = []
+    for mark in sorted(marks, key=lambda mark: (mark.start, -mark.end)):
+        if not kept or mark.start >= kept[-1].end:
+            kept.append(mark)
+    return kept
+
+
+def find_self_talk(prose: str, sentences: list[Sentence]) -> Iterator[Mark]:
+    """Reasoning that came with no markers."""
+    has_both_hints = _ABOUT_USER.search(prose) and _PLAN.search(prose)
+    for sentence in sentences:
+        start, end = sentence[0].start, sentence[-1].end
+        is_hinted = has_both_hints and (
+            _ABOUT_USER.search(prose, start, end) or _PLAN.search(prose, start, end)
+        )
+        if is_hinted or _SELF_TALK.match(prose, start):
+            yield _leak(start, end, f"{quoted(prose[start:end])} is reasoning that spilled into the reply.")
+
+
+def _leak(start: int, end: int, note: str) -> Mark:
+    return Mark(start, end, "leaked_token", note)
+
+
+def _matches(pattern: re.Pattern[str], text: str, fault: str) -> Iterator[Mark]:
+    return (_leak(*found.span(), f"{quoted(found.group())} {fault}.") for found in pattern.finditer(text))
+
+
+def _reasoning(text: str) -> Iterator[Mark]:
+    opened = None
+    for marker in _REASONING_MARKER.finditer(text):
+        written = marker.group()
+        if written.startswith("[") and not (marker["closing"] or written.isupper()):
+            continue  # "[thinking]" is a stage direction
+        yield _leak(*marker.span(), f"{quoted(written)} is a marker of reasoning.")
+        if not marker["closing"]:
+            opened = marker.start() if opened is None else opened
+        elif opened is not None:
+            yield _leak(opened, marker.end(), "A block of reasoning was left in the reply.")
+            opened = None

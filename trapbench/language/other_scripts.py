@@ -1,0 +1,105 @@
+"""Letters, words and sentences in a script that the expected language does not use."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import groupby
+
+from trapbench.language import fasttext_model, lexicon
+from trapbench.language.foreign import foreign_mark
+from trapbench.language.languages import SHORT_LIST, UNDETERMINED
+from trapbench.language.scripts import LATIN, UNSPACED, script_of, scripts_for, usual_language
+from trapbench.language.words import Mark, Sentence, Word, count_words, quoted
+
+_UNIT_OR_SYMBOL = re.compile(r"[\d_]*(?:[α-ωΑ-Ω]|[μΔΩ][a-zA-Z]{1,3}|[kM]Ω|πr)[\d_²³]*")
+_CHINESE_PUNCTUATION = re.compile("[，。、！？：；]+")
+_SHORTEST_PHRASE = 3
+
+
+def find_other_scripts(prose: str, sentences: list[Sentence], lang: str) -> list[Mark]:
+    words = [word for sentence in sentences for word in sentence if word.entry.scripts]
+    own = _own_scripts(lang, words)
+    marks = []
+    if not all(word.entry.scripts <= own and len(word.entry.scripts) == 1 for word in words):
+        is_wholly_foreign = 2 * sum(len(word.text) for word in words if word.entry.scripts <= own) < sum(
+            len(word.text) for word in words if not word.entry.scripts & own
+        )
+        for sentence in sentences:
+            marks += _in_sentence(prose, sentence, own, is_wholly_foreign)
+    if not marks and not own & UNSPACED:
+        marks += (
+            Mark(*found.span(), "mixed_script", f"{quoted(found.group())} is Chinese punctuation.")
+            for found in _CHINESE_PUNCTUATION.finditer(prose)
+        )
+    return marks
+
+
+def _own_scripts(lang: str, words: list[Word]) -> frozenset[str]:
+    """Latin is everywhere. A language that we know nothing of is taken to be in the text's main script."""
+    own = scripts_for(lang)
+    if not own and not lexicon.has_word_list(lang):
+        counts = Counter(script for word in words for script in sorted(word.entry.scripts))
+        own = frozenset(script for script, _ in counts.most_common(1))
+    return own | {LATIN}
+
+
+def _in_sentence(
+    prose: str, sentence: Sentence, own: frozenset[str], is_wholly_foreign: bool
+) -> Iterator[Mark]:
+    words = [word for word in sentence if word.entry.scripts]
+    for is_foreign, group in groupby(words, key=lambda word: _is_foreign(word, own)):
+        run = list(group)
+        if not is_foreign:
+            yield from (_mixed_word(word, own) for word in run if _is_mixed(word, own))
+        elif not all(_UNIT_OR_SYMBOL.fullmatch(word.text) for word in run):
+            yield _foreign_run(prose, run, len(run) == len(words), is_wholly_foreign)
+
+
+def _is_foreign(word: Word, own: frozenset[str]) -> bool:
+    return not (word.entry.scripts & own or word.is_familiar)
+
+
+def _is_mixed(word: Word, own: frozenset[str]) -> bool:
+    scripts = word.entry.scripts
+    if len(scripts) == 1 or word.is_familiar or _UNIT_OR_SYMBOL.fullmatch(word.text):
+        return False
+    return not (scripts <= own and scripts & UNSPACED)
+
+
+def _mixed_word(word: Word, own: frozenset[str]) -> Mark:
+    intruder = min(word.entry.scripts - own, default=LATIN)
+    letters = "".join(letter for letter in word.text if script_of(letter) == intruder)
+    note = f"{quoted(word.text)} has the {intruder} {quoted(letters)} among letters of another script."
+    return Mark(word.start, word.end, "mixed_script", note)
+
+
+def _foreign_run(prose: str, run: list[Word], is_sentence: bool, is_wholly_foreign: bool) -> Mark:
+    start, end = run[0].start, run[-1].end
+    scripts = frozenset().union(*(word.entry.scripts for word in run))
+    count = count_words(run)
+    language = _listed_language(run, scripts)
+    is_phrase = count >= _SHORTEST_PHRASE or (is_sentence and count > 1)
+    if is_phrase and (language or is_wholly_foreign):
+        language = language or _unlisted_language(prose[start:end], scripts)
+        return foreign_mark(prose, run, language)
+    note = f"{quoted(prose[start:end])} is in {min(scripts)} script."
+    is_look_alike = end - start == 1 and not scripts & UNSPACED
+    language = None if is_look_alike else language or usual_language(scripts)
+    return Mark(start, end, "mixed_script", note, language, count if language else 0)
+
+
+def _listed_language(run: list[Word], scripts: frozenset[str]) -> str | None:
+    """The language of the short list that knows the words best; of two alike, the earlier."""
+    scores = {}
+    for language in SHORT_LIST.values():
+        if language.script in scripts and (table := lexicon.word_table(language.code, language.floor)):
+            scores[language.code] = sum(
+                max(table.zipf(folded), language.floor - 1) if language.letters.issuperset(folded) else 0
+                for folded in (word.entry.folded for word in run)
+            )
+    return max(scores, key=scores.__getitem__, default=None)
+
+
+def _unlisted_language(text: str, scripts: frozenset[str]) -> str:
+    named = fasttext_model.identify(text)
+    return named if named and scripts_for(named) & scripts else usual_language(scripts) or UNDETERMINED

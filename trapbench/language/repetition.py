@@ -1,0 +1,126 @@
+"""Stutters, loops, and passages copied from earlier replies."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from trapbench.language.lexicon import fold
+from trapbench.language.plain_text import BLANK, PlainText
+from trapbench.language.words import WORD, Mark, Word, quoted
+
+# Doubled by the grammar ("bavil se se mnou") or for emphasis.
+_RIGHTLY_DOUBLED = {
+    "cs": "se si je jí ji to ty ti ta ne no jo ano tak už moc jen hodně velmi dlouho honem pěkně stát má",
+    "sk": "je to ty tí nie no áno tak už veľmi len",
+    "pl": "nie no tak to bardzo",
+    "de": "die der das den dem sie ja nein sehr ist",
+    "en": "that had is do very no so really bye",
+}
+_COMMON_WORD = 4.6
+_FRAGMENT_BELOW = 3.0
+_LOOP_WINDOW = 3
+_SHORTEST_LOOP = 4
+_LONG_ECHO = 10
+_COPY_WINDOW = 4
+_SHORTEST_COPY = 12
+_LONG_CHUNK = re.compile(rf"[^\s{BLANK}]{{24,}}")
+_SHORT_UNIT_LOOP = re.compile(r"(.{1,20}?)\1{5,}+")
+_RULER_CHARACTERS = "-=_*~#|:.+─━═0"
+
+
+def find_repetition(prose: str, words: list[Word], earlier: Sequence[str], lang: str) -> list[Mark]:
+    """In order, and never overlapping: a loop is not also a row of stutters."""
+    marks = [
+        *_copies(words, earlier),
+        *_loops(prose, words),
+        *_stutters(words, lang),
+        *_character_loops(prose),
+    ]
+    kept: list[Mark] = []
+    for mark in sorted(marks, key=lambda mark: (mark.start, -mark.end)):
+        if kept and mark.start < kept[-1].end:
+            kept[-1] = kept[-1]._replace(end=max(mark.end, kept[-1].end))
+        else:
+            kept.append(mark)
+    return kept
+
+
+def _windows(words: list[str], size: int) -> Iterator[tuple[str, ...]]:
+    return zip(*(words[shift:] for shift in range(size)), strict=False)
+
+
+def _covered(starts: list[int], size: int) -> Iterator[tuple[int, int]]:
+    """The ranges of words under each row of consecutive windows."""
+    first = 0
+    for at, start in enumerate(starts):
+        if at + 1 == len(starts) or starts[at + 1] != start + 1:
+            yield starts[first], start + size
+            first = at + 1
+
+
+def _stutters(words: list[Word], lang: str) -> Iterator[Mark]:
+    for at, (first, second) in enumerate(pairwise(words)):
+        begun, following = first.entry.folded, second.entry.folded
+        if not following.startswith(begun) or second.gap != " " or second.is_name or not begun.isalpha():
+            continue
+        if begun == following:
+            is_third = at > 0 and first.gap == " " and words[at - 1].entry.folded == begun
+            # A short rare word twice is a sound: "ťuk ťuk".
+            is_word = first.entry.zipf >= _COMMON_WORD or len(begun) > 3
+            if is_word and (is_third or begun not in _RIGHTLY_DOUBLED.get(lang, "").split()):
+                yield Mark(
+                    first.start, second.end, "repetition", f"{quoted(first.text)} is said twice in a row."
+                )
+        elif len(begun) > 2 and first.entry.zipf < _FRAGMENT_BELOW and _is_fragment(first, second):
+            note = f"{quoted(first.text)} is a false start of {quoted(second.text)}."
+            yield Mark(first.start, second.end, "repetition", note)
+
+
+def _is_fragment(first: Word, second: Word) -> bool:
+    has_word_list = bool(first.entry.evidence)
+    return has_word_list and not (first.is_name or first.is_familiar) and second.entry.is_lexical
+
+
+def _loops(prose: str, words: list[Word]) -> Iterator[Mark]:
+    last_seen: dict[tuple[str, ...], int] = {}
+    distances: dict[int, int] = {}
+    for at, window in enumerate(_windows([word.entry.folded for word in words], _LOOP_WINDOW)):
+        if window in last_seen:
+            distances[at] = at - last_seen[window]
+        last_seen[window] = at
+    for first, stop in _covered(list(distances), _LOOP_WINDOW):
+        length, period = stop - first, distances[first]
+        # Once more, at once, is rhetoric in a short phrase. From further back it takes a long one.
+        comes_round = length >= max(_SHORTEST_LOOP, period if period > _SHORTEST_LOOP else 2 * period)
+        is_third_time = length > _SHORTEST_LOOP and first - period in distances
+        if (comes_round or is_third_time or length >= _LONG_ECHO) and _has_letters(words[first:stop]):
+            start, end = words[first].start, words[stop - 1].end
+            yield Mark(
+                start, end, "repetition", f"{quoted(prose[start:end])} repeats what the reply has said."
+            )
+
+
+def _has_letters(words: list[Word]) -> bool:
+    return any(word.entry.scripts for word in words)
+
+
+def _character_loops(prose: str) -> Iterator[Mark]:
+    for chunk in _LONG_CHUNK.finditer(prose):
+        for loop in _SHORT_UNIT_LOOP.finditer(prose, *chunk.span()):
+            if len(loop.group()) >= 24 and loop[1].strip(_RULER_CHARACTERS):
+                yield Mark(*loop.span(), "repetition", f"{quoted(loop[1])} is repeated in a loop.")
+
+
+def _copies(words: list[Word], earlier: Sequence[str]) -> Iterator[Mark]:
+    if not earlier:
+        return
+    windows = list(_windows([word.entry.folded for word in words], _COPY_WINDOW))
+    wanted = set(windows)
+    for reply in dict.fromkeys(earlier):
+        theirs = [fold(word) for word in WORD.findall(PlainText(reply).text)]
+        if shared := wanted.intersection(_windows(theirs, _COPY_WINDOW)):
+            starts = [at for at, window in enumerate(windows) if window in shared]
+            for first, stop in _covered(starts, _COPY_WINDOW):
+                if stop - first >= min(_SHORTEST_COPY, 0.8 * len(words)):
+                    note = f"These {stop - first} words are copied from an earlier reply."
+                    yield Mark(words[first].start, words[stop - 1].end, "repetition", note)

@@ -1,0 +1,55 @@
+"""Words that do not exist, and text written without its accents."""
+
+import re
+from collections.abc import Iterator
+from itertools import chain, groupby
+
+from trapbench.language.vocabulary import Vocabulary
+from trapbench.language.words import Mark, Sentence, Word, quoted
+
+_SHORTEST_NON_WORD = 4
+_SOUND = re.compile(
+    r"(.)\1\1|^(..?.?)\2+.?$|^[^aeiouyáéíóúůýěäöüąęrlа-я]+$|^(?:e?hm|ps+t|pf|br+|gr+|uf+|ch+)+$"
+)
+_ACCENTED_MARGIN = 1.0
+"""The accented spelling must be ten times as common as the bare one."""
+
+
+def find_missing_accents(sentences: list[Sentence], vocabulary: Vocabulary) -> Iterator[Mark]:
+    """One finding for each passage with no accent at all in which several words need one."""
+    for is_bare, passage in groupby(sentences, key=_is_bare):
+        if not is_bare:
+            continue
+        lacking = [
+            (sentence, word) for sentence in passage for word in sentence if _lacks_accent(word, vocabulary)
+        ]
+        if len(lacking) >= 2:
+            (first, example), (last, _) = lacking[0], lacking[-1]
+            note = f"This is written without diacritics, as in {quoted(example.text)}."
+            yield Mark(first[0].start, last[-1].end, "no_diacritics", note)
+
+
+def find_non_words(sentences: list[Sentence], vocabulary: Vocabulary) -> Iterator[Mark]:
+    for word in chain.from_iterable(sentences):
+        if not word.entry.zipf and _is_ordinary(word) and not vocabulary.is_plausible(word.entry.folded):
+            note = f"{quoted(word.text)} is not in the word list, so it may be invented or misspelt."
+            yield Mark(word.start, word.end, "non_word", note)
+
+
+def _is_bare(sentence: Sentence) -> bool:
+    return all(word.text.isascii() or word.is_name for word in sentence)
+
+
+def _lacks_accent(word: Word, vocabulary: Vocabulary) -> bool:
+    entry = word.entry
+    return not word.is_name and vocabulary.zipf_with_accents(entry.folded) >= entry.zipf + _ACCENTED_MARGIN
+
+
+def _is_ordinary(word: Word) -> bool:
+    """Not a name, a number, the scene's own word or a sound such as "ááách"."""
+    return (
+        word.text.islower()
+        and word.text.isalpha()
+        and len(word.text) >= _SHORTEST_NON_WORD
+        and not (word.is_name or word.is_familiar or _SOUND.search(word.entry.folded))
+    )
