@@ -1,0 +1,148 @@
+"""One request over the wire, from sending it to the end of its stream."""
+
+import asyncio
+import os
+import ssl
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import httpx
+
+from trapbench.models.protocol import Delta
+from trapbench.models.remote import faults
+from trapbench.models.remote.composer import Composed
+from trapbench.models.remote.connections import Connections, read_at_most
+from trapbench.models.remote.draft import Draft
+from trapbench.models.remote.faults import FaultError, Kind
+from trapbench.models.remote.framing import DONE, Framer
+
+DEFAULT_SILENCE_SECONDS = 600
+LONGEST_CALL_IN_SILENCES = 6
+"""A call may last this many times its limit of silence, and at least LONGEST_CALL_SECONDS."""
+LONGEST_CALL_SECONDS = 3600
+_AFTER_FINISH_SECONDS = 5
+"""For the usage, which follows the finish reason."""
+_AFTER_END_SECONDS = 0.5
+"""For the end of the HTTP body, without which the connection cannot be used again."""
+_MAX_ERROR_BYTES = 100_000
+
+
+class Attempt:
+    def __init__(
+        self, composed: Composed, draft: Draft, on_delta: Callable[[Delta], None], silence: float | None
+    ) -> None:
+        self.composed = composed
+        self.draft = draft
+        self.first_token_seconds: float | None = None
+        self.seconds = 0.0
+        self._on_delta = on_delta
+        self._silence = silence or DEFAULT_SILENCE_SECONDS
+        self._longest = max(LONGEST_CALL_SECONDS, LONGEST_CALL_IN_SILENCES * self._silence)
+        self._clock = asyncio.get_running_loop().time
+        self._started = self._heard = self._clock()
+        self._size_heard = 0
+        self._deadline = asyncio.timeout(self._silence)
+
+    async def run(self, connections: Connections) -> None:
+        """Leaves a finished draft, or raises FaultError."""
+        wire, body = self.composed.wire, self.composed.body
+        try:
+            async with self._deadline, connections.open(wire.path, body, wire.headers(body)) as response:
+                if not response.is_success:
+                    content = await read_at_most(response, _MAX_ERROR_BYTES)
+                    raise faults.from_response(response.status_code, response.headers, content)
+                await self._read_stream(response)
+        except (httpx.HTTPError, httpx.InvalidURL, ssl.SSLError, TimeoutError, UnicodeError) as error:
+            # A reply that has its finish reason is whole, whatever happens to the connection afterwards.
+            if self.draft.finish is None:
+                raise self._broken(error) from None
+        except FaultError as fault:
+            if fault.kind is not Kind.FILTERED:
+                raise
+            self.draft.finish = "filtered"
+        if self.draft.finish is None:
+            raise FaultError(Kind.PASSING, "the stream ended before the reply did")
+        self.seconds = self.seconds or self._clock() - self._started
+
+    async def _read_stream(self, response: httpx.Response) -> None:
+        framer = Framer()
+        async for chunk in response.aiter_bytes():
+            if not self.draft.ended:
+                self._take(framer.feed(chunk))
+            if self.draft.is_overlong:
+                self.draft.finish = "length"
+                return
+        if not self.draft.ended:
+            self._take(framer.finish())
+
+    def _take(self, events: Iterable[Any]) -> None:
+        draft = self.draft
+        for event in events:
+            self._read(event)
+            if draft.ended:
+                break
+        self._move_deadline()
+        for delta in draft.take_deltas():
+            self._on_delta(delta)
+
+    def _read(self, event: Any) -> None:
+        if event is DONE:
+            self.draft.ended = True
+            return
+        if (
+            not isinstance(event, dict)
+            or event.get("error")
+            or "error" in (event.get("type"), event.get("object"))
+        ):
+            raise faults.from_event(event)
+        try:
+            self.composed.wire.read(event, self.draft)
+        except (AttributeError, LookupError, TypeError):
+            raise FaultError(Kind.PASSING, "an event of the stream had an unknown shape") from None
+
+    def _move_deadline(self) -> None:
+        """Only more of the reply counts as a sign of life; keep-alives can go on for ever."""
+        now, draft = self._clock(), self.draft
+        if self._deadline.expired():
+            return
+        if draft.size and self.first_token_seconds is None:
+            self.first_token_seconds = now - self._started
+        if draft.finish or draft.ended:
+            self.seconds = self.seconds or now - self._started
+            grace = _AFTER_END_SECONDS if draft.ended else _AFTER_FINISH_SECONDS
+            self._deadline.reschedule(min(now + grace, self._started + self.seconds + _AFTER_FINISH_SECONDS))
+        # Moving a timer for every token would be a large part of a token's cost.
+        elif draft.size > self._size_heard and now - self._heard > self._silence / 100:
+            self._heard, self._size_heard = now, draft.size
+            if now - self._started > self._longest:
+                raise FaultError(Kind.ENDLESS, f"it had not ended after {self._longest / 60:.0f} minutes")
+            self._deadline.reschedule(now + self._silence * 1.01)
+
+    def _broken(self, error: Exception) -> FaultError:
+        if isinstance(error, TimeoutError):
+            return FaultError(
+                Kind.PASSING, f"silent for {self._silence:g} s; `timeout` in the plan sets this"
+            )
+        cause = _first_cause(error)
+        if isinstance(error, httpx.ConnectError | httpx.ConnectTimeout | httpx.ProxyError):
+            lasting = isinstance(cause, ssl.SSLError) and not isinstance(cause, ssl.SSLEOFError)
+            return FaultError(Kind.CERTIFICATE if lasting else Kind.UNREACHABLE, _in_words(cause))
+        if isinstance(error, httpx.InvalidURL | UnicodeError):
+            return FaultError(Kind.UNREACHABLE, "the address is not valid")
+        return FaultError(Kind.PASSING, "the connection broke")
+
+
+def _first_cause(error: BaseException) -> BaseException:
+    while earlier := error.__cause__ or error.__context__:
+        if isinstance(error, ssl.SSLError):
+            break
+        error = earlier.exceptions[0] if isinstance(earlier, BaseExceptionGroup) else earlier
+    return error
+
+
+def _in_words(cause: BaseException) -> str:
+    if isinstance(cause, ConnectionError) and cause.errno:
+        return "connection refused" if isinstance(cause, ConnectionRefusedError) else os.strerror(cause.errno)
+    if isinstance(cause, TimeoutError | asyncio.CancelledError):
+        return "no answer"
+    return str(cause)

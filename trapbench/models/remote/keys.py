@@ -1,0 +1,87 @@
+"""Reads keys, and keeps them out of everything that is shown or stored."""
+
+import codecs
+import io
+import logging
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from trapbench.core.errors import ModelUnavailableError
+from trapbench.core.text import encodable
+
+HIDDEN = "[key]"
+_SHORTEST_KEY = 8
+"""Anything shorter is a placeholder such as "none", which a reply may hold by chance."""
+
+
+def read_variable(name: str) -> str | None:
+    """From the environment, or else from `.env` in the current folder."""
+    return os.environ.get(name, "").strip() or (_dotenv().get(name) or "").strip() or None
+
+
+def _dotenv() -> dict[str, str | None]:
+    path = Path(".env")
+    try:
+        # A folder of this name is usually a virtual environment.
+        content = path.read_bytes() if path.is_file() else b""
+    except OSError as error:
+        raise ModelUnavailableError(
+            f".env cannot be read ({error.strerror}); check its permissions"
+        ) from None
+    if not content:
+        return {}
+    from dotenv import dotenv_values
+
+    # Its warnings about odd lines would be drawn over the app.
+    logging.getLogger("dotenv.main").setLevel(logging.ERROR)
+    # Windows PowerShell's ">" writes UTF-16.
+    wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    return dotenv_values(stream=io.StringIO(content.decode("utf-16" if wide else "utf-8-sig", "replace")))
+
+
+class Scrubber:
+    """Removes the keys of one model from what its service says."""
+
+    def __init__(self, secrets: Iterable[str]) -> None:
+        self._secrets = sorted(set(secrets), key=len, reverse=True)
+        self._keys = [secret for secret in self._secrets if len(secret) >= _SHORTEST_KEY]
+
+    def text(self, text: str) -> str:
+        for key in self._keys:
+            text = text.replace(key, HIDDEN)
+        return text
+
+    def storable(self, value: Any) -> Any:
+        """A JSON value with no key and no lone surrogate in it."""
+        if isinstance(value, dict):
+            return {self.storable(name): self.storable(item) for name, item in value.items()}
+        if isinstance(value, list):
+            return [self.storable(item) for item in value]
+        return encodable(self.text(value)) if isinstance(value, str) else value
+
+    def message(self, message: str) -> str:
+        """Stricter, for errors: services also echo keys cut short, escaped or half masked."""
+        message = self.text(message)
+        for secret in self._secrets:
+            message = re.sub(rf"(?<![\w.-]){re.escape(secret)}(?![\w-])", HIDDEN, message)
+        return re.sub(r"[^\s\"'(),:;]+", self._word, message)
+
+    def _word(self, match: re.Match[str]) -> str:
+        word = match.group()
+        runs = (word[start : start + _SHORTEST_KEY] for start in range(len(word) - _SHORTEST_KEY + 1))
+        part_of_key = any(run in key for run in runs for key in self._keys)
+        return HIDDEN if part_of_key or "***" in word else word
+
+    def split_undecided(self, text: str) -> tuple[str, str]:
+        """For a stream: the scrubbed text that is safe to pass on, and an ending that may start a key."""
+        text = self.text(text)
+        cut = len(text)
+        for key in self._keys:
+            start = text.find(key[0], max(0, len(text) - len(key)))
+            while start >= 0 and not key.startswith(text[start:]):
+                start = text.find(key[0], start + 1)
+            cut = min(cut, start) if start >= 0 else cut
+        return text[:cut], text[cut:]

@@ -1,0 +1,123 @@
+"""Anthropic's Messages API."""
+
+from itertools import groupby
+
+from trapbench.core.records import Finish, Usage
+from trapbench.models.protocol import ChatMessage
+from trapbench.models.remote.draft import Draft
+from trapbench.models.remote.faults import FaultError, Kind
+from trapbench.models.remote.loose_json import Json, count, dig, items
+from trapbench.models.remote.wires.base import Ask, Wire, arguments_of, as_written
+
+_LAST_VERSION_WITH_SAMPLING = b"2023-06-01"
+_FINISHES: dict[str, Finish] = {"max_tokens": "length", "refusal": "filtered"}
+
+
+class AnthropicWire(Wire):
+    path = "messages"
+
+    def __init__(self, ask: Ask) -> None:
+        super().__init__(ask)
+        self._blocks: dict[int, Json] = {}
+        self._usage: Json = {}
+
+    def body(self) -> Json:
+        ask = self.ask
+        # The results of parallel tool calls must share one user message.
+        turns = groupby(ask.messages, key=lambda message: message.role == "assistant")
+        messages = [
+            {"role": "assistant" if is_model else "user", "content": _content(list(run))}
+            for is_model, run in turns
+        ]
+        body: Json = {"model": ask.model, "messages": messages, "stream": True}
+        if ask.system:
+            body["system"] = ask.system
+        if ask.tools:
+            body["tools"] = [
+                {"name": tool.name, "description": tool.description, "input_schema": tool.parameters}
+                for tool in ask.tools
+            ]
+        return body
+
+    def headers(self, body: Json) -> dict[str, bytes]:
+        sampled = body.keys() & {"temperature", "top_p", "top_k"}
+        return {"anthropic-version": _LAST_VERSION_WITH_SAMPLING} if sampled else {}
+
+    def schema_fields(self, schema: Json) -> Json:
+        return {"output_config.format": {"type": "json_schema", "schema": schema}}
+
+    def read(self, event: Json, draft: Draft) -> None:
+        match event.get("type"):
+            case "message_start":
+                self._count(dig(event, "message.usage"), draft)
+            case "content_block_start":
+                self._start(event["index"], event["content_block"], draft)
+            case "content_block_delta":
+                self._continue(event.get("index", 0), event["delta"], draft)
+            case "message_delta":
+                self._count(event.get("usage"), draft)
+                if reason := dig(event, "delta.stop_reason"):
+                    draft.finish = _finish(reason)
+            case "message_stop":
+                draft.ended = True
+
+    def _start(self, index: int, block: Json, draft: Draft) -> None:
+        if block["type"] == "tool_use":
+            arguments = as_written(block.get("input") or None)
+            draft.add_to_call(index, call_id=block["id"], name=block["name"], arguments=arguments)
+        elif block["type"] == "text":
+            draft.add_text(block.get("text", ""))
+        elif self.ask.tools and block["type"] in ("thinking", "redacted_thinking"):
+            self._blocks[index] = dict(block)
+
+    def _continue(self, index: int, delta: Json, draft: Draft) -> None:
+        match delta["type"]:
+            case "text_delta":
+                draft.add_text(delta["text"])
+            case "input_json_delta":
+                draft.add_to_call(index, arguments=delta["partial_json"])
+            case "thinking_delta":
+                draft.add_reasoning(delta["thinking"])
+        if block := self._blocks.get(index):
+            for name in delta.keys() & {"thinking", "signature"}:
+                block[name] = block.get(name, "") + delta[name]
+
+    def _count(self, usage: Json | None, draft: Draft) -> None:
+        self._usage |= {name: value for name, value in (usage or {}).items() if value is not None}
+        fresh, cached = count(self._usage, "input_tokens"), count(self._usage, "cache_read_input_tokens")
+        written = count(self._usage, "cache_creation_input_tokens")
+        draft.usage = Usage(
+            prompt_tokens=None if fresh is None else fresh + (cached or 0) + (written or 0),
+            cached_tokens=cached,
+            output_tokens=count(self._usage, "output_tokens"),
+            reasoning_tokens=count(self._usage, "output_tokens_details.thinking_tokens"),
+        )
+
+    def replay(self) -> Json | None:
+        signed = [block for block in self._blocks.values() if block.get("signature") or block.get("data")]
+        return {"thinking_blocks": signed} if signed else None
+
+
+def _finish(reason: str) -> Finish:
+    if reason == "model_context_window_exceeded":
+        raise FaultError(Kind.OVERFLOW, reason)
+    if reason == "schema_enforcement_failed":
+        raise FaultError(Kind.REJECTED, "the schema could not be enforced")
+    return _FINISHES.get(reason, "stop")
+
+
+def _content(messages: list[ChatMessage]) -> str | list[Json]:
+    blocks = [block for message in messages for block in _blocks(message)]
+    return blocks[0]["text"] if [block["type"] for block in blocks] == ["text"] else blocks
+
+
+def _blocks(message: ChatMessage) -> list[Json]:
+    if message.role == "tool":
+        result = {"type": "tool_result", "tool_use_id": message.answers_call, "content": message.text}
+        return [result | {"is_error": message.failed}]
+    text = [{"type": "text", "text": message.text}] if message.text else []
+    uses = [
+        {"type": "tool_use", "id": call.id, "name": call.name, "input": arguments_of(call)}
+        for call in message.tool_calls
+    ]
+    return [*items(message.replay, "thinking_blocks"), *text, *uses]

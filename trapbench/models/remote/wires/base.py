@@ -1,0 +1,82 @@
+"""What every wire format is given, and what it must do."""
+
+import json
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from trapbench.core.records import ToolCall
+from trapbench.models.protocol import ChatMessage, Tool
+from trapbench.models.remote.draft import Draft
+from trapbench.models.remote.loose_json import Json
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Ask:
+    """A request after it has been fitted to the model."""
+
+    model: str
+    system: str
+    messages: tuple[ChatMessage, ...]
+    tools: tuple[Tool, ...]
+    reasoning_back: bool
+    """The service wants earlier reasoning as plain text."""
+
+
+class Wire(ABC):
+    """Writes one request and reads its stream. Fields are named by dotted paths."""
+
+    path: ClassVar[str]
+    cap_field: ClassVar[str] = "max_tokens"
+    temperature_field: ClassVar[str] = "temperature"
+    context_field: ClassVar[str | None] = None
+
+    def __init__(self, ask: Ask) -> None:
+        self.ask = ask
+
+    @abstractmethod
+    def body(self) -> Json:
+        """The fields that the request cannot do without."""
+
+    @abstractmethod
+    def schema_fields(self, schema: Json) -> Json:
+        """The fields that hold the answer to a JSON Schema."""
+
+    @abstractmethod
+    def read(self, event: Json, draft: Draft) -> None:
+        """Take one event of the stream. May raise FaultError, or a plain error if its shape is wrong."""
+
+    def extras(self) -> Json:
+        """Fields that are left out if the service rejects them."""
+        return {}
+
+    def headers(self, body: Json) -> dict[str, bytes]:
+        return {}
+
+    def replay(self) -> Json | None:
+        """What must go back with the reply in later calls."""
+        return None
+
+
+def arguments_of(call: ToolCall) -> Json:
+    """Malformed arguments go back as none at all, since services reject a history that holds them."""
+    try:
+        arguments = json.loads(call.arguments, parse_constant=int)
+    except (ValueError, RecursionError):
+        return {}
+    return arguments if isinstance(arguments, dict) else {}
+
+
+def written_arguments_of(call: ToolCall) -> str:
+    return call.arguments if arguments_of(call) else "{}"
+
+
+def as_written(arguments: Any) -> str:
+    """Some services send a call's arguments as text, and some as an object."""
+    if arguments is None or isinstance(arguments, str):
+        return arguments or ""
+    return json.dumps(arguments, ensure_ascii=False)
+
+
+def function_of(tool: Tool) -> Json:
+    return {"name": tool.name, "description": tool.description, "parameters": tool.parameters}

@@ -1,0 +1,165 @@
+"""OpenAI's Chat Completions, which most services and all local servers speak."""
+
+import re
+from typing import Any
+
+from trapbench.core.records import Finish, Usage
+from trapbench.models.protocol import ChatMessage
+from trapbench.models.remote import faults
+from trapbench.models.remote.draft import Draft
+from trapbench.models.remote.faults import FaultError, Kind
+from trapbench.models.remote.loose_json import Json, amount, count, dig, items
+from trapbench.models.remote.wires.base import Ask, Wire, as_written, function_of, written_arguments_of
+
+_LENGTH = re.compile("length|max_tokens", re.IGNORECASE)
+_FILTERED = re.compile("filter|safety|prohibited|blocklist|recitation|refusal|sensitive", re.IGNORECASE)
+_FAILED = {
+    "error": Kind.PASSING,
+    "abort": Kind.PASSING,
+    "network_error": Kind.PASSING,
+    "insufficient_system_resource": Kind.OVERLOAD,
+}
+
+
+class ChatWire(Wire):
+    path = "chat/completions"
+
+    def __init__(self, ask: Ask) -> None:
+        super().__init__(ask)
+        self._refused = False
+        self._thinking_in_content = False
+        self._details: list[Json] = []
+        self._call_ids: dict[Any, str] = {}
+        self._signatures: Json = {}
+
+    def body(self) -> Json:
+        ask = self.ask
+        messages = [{"role": "system", "content": ask.system}] if ask.system else []
+        body = {"model": ask.model, "messages": messages + [self._message(m) for m in ask.messages]}
+        tools = [{"type": "function", "function": function_of(tool)} for tool in ask.tools]
+        return {**body, "stream": True} | ({"tools": tools} if tools else {})
+
+    def extras(self) -> Json:
+        return {"stream_options": {"include_usage": True}}
+
+    def schema_fields(self, schema: Json) -> Json:
+        described = {"name": "answer", "strict": True, "schema": schema}
+        return {"response_format": {"type": "json_schema", "json_schema": described}}
+
+    def _message(self, message: ChatMessage) -> Json:
+        written: Json = {"role": message.role, "content": message.text}
+        if message.role == "tool":
+            written["tool_call_id"] = message.answers_call
+        if message.role != "assistant":
+            return written
+        if self.ask.reasoning_back:
+            written["reasoning_content"] = message.reasoning
+        if details := items(message.replay, "reasoning_details"):
+            written["reasoning_details"] = details
+        if message.reasoning and dig(message.replay, "thinking_in_content"):
+            thought = {"type": "thinking", "thinking": [{"type": "text", "text": message.reasoning}]}
+            written["content"] = [thought] + [{"type": "text", "text": message.text}] * bool(message.text)
+        signatures = dig(message.replay, "signatures") or {}
+        for call in message.tool_calls:
+            function = {"name": call.name, "arguments": written_arguments_of(call)}
+            signature = {"extra_content": signatures[call.id]} if call.id in signatures else {}
+            written.setdefault("tool_calls", []).append(
+                {"id": call.id, "type": "function", "function": function, **signature}
+            )
+        return written
+
+    def read(self, event: Json, draft: Draft) -> None:
+        if usage := event.get("usage"):
+            draft.usage = _usage(usage)
+        for choice in (event.get("choices") or ())[:1]:
+            if choice.get("error"):
+                raise faults.from_event(choice)
+            self._read_delta(choice.get("delta") or choice.get("message") or {}, draft)
+            if reason := choice.get("finish_reason"):
+                draft.finish = self._finish(reason)
+
+    def _read_delta(self, delta: Json, draft: Draft) -> None:
+        details = delta.get("reasoning_details") or ()
+        thought = delta.get("reasoning_content") or delta.get("reasoning")
+        if thought := thought or "".join(part.get("text") or part.get("summary") or "" for part in details):
+            draft.add_reasoning(thought)
+        if self.ask.tools:
+            for detail in details:
+                self._keep_detail(detail)
+        if content := delta.get("content"):
+            self._read_content(content, draft)
+        if refusal := delta.get("refusal"):
+            self._refused = True
+            draft.add_text(refusal)
+        for call in delta.get("tool_calls") or ():
+            self._read_call(call, draft)
+
+    def _read_content(self, content: Any, draft: Draft) -> None:
+        if isinstance(content, str):
+            draft.add_text(content)
+            return
+        for part in content:
+            if part.get("type") == "thinking":
+                self._thinking_in_content = True
+                draft.add_reasoning("".join(inner.get("text", "") for inner in part["thinking"]))
+            elif part.get("type") == "text":
+                draft.add_text(part["text"])
+
+    def _keep_detail(self, detail: Json) -> None:
+        """Joins the pieces of a block of reasoning, which its signature covers as a whole."""
+        last = self._details[-1] if self._details else {}
+        field = {"reasoning.text": "text", "reasoning.summary": "summary"}.get(detail.get("type", ""))
+        if field and all(last.get(name) == detail.get(name) for name in ("type", "index")):
+            whole = (last.get(field) or "") + (detail.get(field) or "")
+            last.update({name: value for name, value in detail.items() if value}, **{field: whole})
+        else:
+            self._details.append(dict(detail))
+
+    def _read_call(self, call: Json, draft: Draft) -> None:
+        # Gemini gives parallel calls no index, or all the same one; only a new id tells them apart.
+        index = call.get("index")
+        function = call.get("function") or {}
+        if call.get("id") and (function.get("name") or index not in self._call_ids):
+            self._call_ids[index] = call["id"]
+        call_id = self._call_ids.setdefault(index, "")
+        draft.add_to_call(
+            (index, call_id),
+            call_id=call_id,
+            name=function.get("name") or "",
+            arguments=as_written(function.get("arguments")),
+        )
+        if signature := call.get("extra_content"):
+            self._signatures[call_id] = signature
+
+    def _finish(self, reason: str) -> Finish:
+        if reason in _FAILED:
+            raise FaultError(_FAILED[reason], f'the reply ended with "{reason}"')
+        if self._refused or _FILTERED.search(reason):
+            return "filtered"
+        return "length" if _LENGTH.search(reason) else "stop"
+
+    def replay(self) -> Json | None:
+        kept = {
+            "reasoning_details": self._details,
+            "signatures": self._signatures,
+            "thinking_in_content": self._thinking_in_content,
+        }
+        return {name: value for name, value in kept.items() if value} or None
+
+
+def _usage(usage: Json) -> Usage:
+    prompt, output = count(usage, "prompt_tokens"), count(usage, "completion_tokens")
+    reasoning = count(usage, "completion_tokens_details.reasoning_tokens")
+    # Gemini counts thinking in the total alone.
+    if prompt is not None and output is not None:
+        uncounted = (count(usage, "total_tokens") or 0) - prompt - output
+        if uncounted > 0:
+            output, reasoning = output + uncounted, reasoning or uncounted
+    cached = count(usage, "prompt_tokens_details.cached_tokens")
+    return Usage(
+        prompt_tokens=prompt,
+        cached_tokens=count(usage, "prompt_cache_hit_tokens") if cached is None else cached,
+        output_tokens=output,
+        reasoning_tokens=reasoning,
+        cost=amount(dig(usage, "cost")),
+    )

@@ -1,0 +1,57 @@
+"""Ollama's own API. Its OpenAI-style one cannot set the context, and drops old turns without a word."""
+
+from trapbench.core.records import Usage
+from trapbench.models.protocol import ChatMessage
+from trapbench.models.remote.draft import Draft
+from trapbench.models.remote.loose_json import Json, count
+from trapbench.models.remote.wires.base import Wire, arguments_of, as_written, function_of
+
+
+class OllamaWire(Wire):
+    path = "/api/chat"
+    cap_field = "options.num_predict"
+    temperature_field = "options.temperature"
+    context_field = "options.num_ctx"
+
+    def body(self) -> Json:
+        ask = self.ask
+        names = {call.id: call.name for message in ask.messages for call in message.tool_calls}
+        messages = [{"role": "system", "content": ask.system}] if ask.system else []
+        messages += [_message(message, names) for message in ask.messages]
+        body = {"model": ask.model, "messages": messages, "stream": True, "truncate": False, "shift": False}
+        tools = [{"type": "function", "function": function_of(tool)} for tool in ask.tools]
+        return body | ({"tools": tools} if tools else {})
+
+    def schema_fields(self, schema: Json) -> Json:
+        return {"format": schema}
+
+    def read(self, event: Json, draft: Draft) -> None:
+        message = event.get("message") or {}
+        if thought := message.get("thinking"):
+            draft.add_reasoning(thought)
+        if text := message.get("content"):
+            draft.add_text(text)
+        for call in message.get("tool_calls") or ():
+            name, arguments = call["function"]["name"], as_written(call["function"].get("arguments"))
+            # Each call comes whole, so each takes a new slot.
+            draft.add_to_call(object(), call_id=call.get("id") or "", name=name, arguments=arguments)
+        if event.get("done"):
+            draft.finish = "length" if event.get("done_reason") == "length" else "stop"
+            draft.ended = True
+            draft.usage = Usage(
+                prompt_tokens=count(event, "prompt_eval_count"), output_tokens=count(event, "eval_count")
+            )
+
+
+def _message(message: ChatMessage, tool_names: dict[str, str]) -> Json:
+    written: Json = {"role": message.role, "content": message.text}
+    if message.answers_call:
+        written |= {"tool_call_id": message.answers_call, "tool_name": tool_names.get(message.answers_call)}
+    if message.tool_calls:
+        written["tool_calls"] = [
+            {"id": call.id, "function": {"name": call.name, "arguments": arguments_of(call)}}
+            for call in message.tool_calls
+        ]
+        if message.reasoning:
+            written["thinking"] = message.reasoning
+    return written

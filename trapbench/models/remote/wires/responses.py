@@ -1,0 +1,101 @@
+"""OpenAI's Responses API, the only one of theirs that takes the effort "max"."""
+
+from trapbench.core.records import Usage
+from trapbench.models.protocol import ChatMessage
+from trapbench.models.remote import faults
+from trapbench.models.remote.draft import Draft
+from trapbench.models.remote.loose_json import Json, count, dig, items
+from trapbench.models.remote.wires.base import Ask, Wire, function_of, written_arguments_of
+
+
+class ResponsesWire(Wire):
+    path = "responses"
+    cap_field = "max_output_tokens"
+
+    def __init__(self, ask: Ask) -> None:
+        super().__init__(ask)
+        self._refused = False
+        self._spoken = False
+        self._replay: Json = {}
+
+    def body(self) -> Json:
+        ask = self.ask
+        history = [item for message in ask.messages for item in _items(message)]
+        body = {"model": ask.model, "input": history, "stream": True, "store": False}
+        if ask.system:
+            body["instructions"] = ask.system
+        if ask.tools:
+            # Strict, the default here, would make every optional parameter required.
+            body["tools"] = [{"type": "function", **function_of(tool), "strict": False} for tool in ask.tools]
+        return body
+
+    def extras(self) -> Json:
+        return {"include": ["reasoning.encrypted_content"]} if self.ask.tools else {}
+
+    def schema_fields(self, schema: Json) -> Json:
+        return {"text.format": {"type": "json_schema", "name": "answer", "strict": True, "schema": schema}}
+
+    def read(self, event: Json, draft: Draft) -> None:
+        match event.get("type", "").removeprefix("response."):
+            case "output_text.delta":
+                draft.add_text(event["delta"])
+            case "refusal.delta":
+                self._refused = True
+                draft.add_text(event["delta"])
+            case "reasoning_summary_text.delta" | "reasoning_text.delta":
+                draft.add_reasoning(event["delta"])
+            case "reasoning_summary_part.done":
+                draft.add_reasoning("\n\n")
+            case "output_item.added" if self._spoken and event["item"]["type"] == "message":
+                draft.add_text("\n\n")
+            case "output_item.done":
+                self._read_item(event["item"], draft)
+            case "completed" | "incomplete" as ending:
+                self._end(event["response"], ending, draft)
+            case "failed":
+                raise faults.from_event(event["response"])
+
+    def _read_item(self, item: Json, draft: Draft) -> None:
+        if item["type"] == "function_call":
+            call_id = item["call_id"]
+            draft.add_to_call(call_id, call_id=call_id, name=item["name"], arguments=item["arguments"])
+        elif item["type"] == "message":
+            self._spoken = True
+            if item.get("phase"):
+                self._replay["phase"] = item["phase"]
+        elif self.ask.tools and item.get("encrypted_content"):
+            self._replay.setdefault("reasoning_items", []).append(item)
+
+    def _end(self, response: Json, ending: str, draft: Draft) -> None:
+        if self._refused or dig(response, "incomplete_details.reason") == "content_filter":
+            draft.finish = "filtered"
+        else:
+            draft.finish = "stop" if ending == "completed" else "length"
+        draft.ended = True
+        draft.usage = Usage(
+            prompt_tokens=count(response, "usage.input_tokens"),
+            cached_tokens=count(response, "usage.input_tokens_details.cached_tokens"),
+            output_tokens=count(response, "usage.output_tokens"),
+            reasoning_tokens=count(response, "usage.output_tokens_details.reasoning_tokens"),
+        )
+
+    def replay(self) -> Json | None:
+        return self._replay or None
+
+
+def _items(message: ChatMessage) -> list[Json]:
+    if message.role == "tool":
+        return [{"type": "function_call_output", "call_id": message.answers_call, "output": message.text}]
+    written = list(items(message.replay, "reasoning_items"))
+    if message.text:
+        phase = dig(message.replay, "phase")
+        written.append({"role": message.role, "content": message.text} | ({"phase": phase} if phase else {}))
+    return written + [
+        {
+            "type": "function_call",
+            "call_id": call.id,
+            "name": call.name,
+            "arguments": written_arguments_of(call),
+        }
+        for call in message.tool_calls
+    ]
