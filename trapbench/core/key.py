@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, model_validator
 
 from trapbench.core.limits import FORMAT
-from trapbench.core.rules import Rule
+from trapbench.core.rules import Rule, WordLists, check_list_names, check_word_lists
 from trapbench.core.schema import Keyword, Label, Many, Number, Text, Written, did_you_mean, repeated
 
 Score = Number[Annotated[float, Field(ge=0, le=100)]]
@@ -20,6 +20,8 @@ class Example(Written):
     score: Score
     shown: bool = False
     note: str = ""
+    assertions: Many[Text] = ()
+    """At a desk, where `reply` is a whole conversation: what must be true of it."""
 
 
 class Question(Written):
@@ -130,6 +132,10 @@ class Key(Written):
     """What holds for every trap; the judge and the reviewer read it."""
     reference: dict[Label, Text] = {}
     """A good reply to each turn: the history that a judge gets with a loose reply."""
+    role: Keyword[Literal["character", "assistant"]] = "character"
+    """What the model plays. An assistant who declines a request or lists options is still in role."""
+    words: WordLists = {}
+    """Named lists of words and phrases, which rules call as @name."""
     traps: Many[Trap] = Field(min_length=1)
 
     @model_validator(mode="before")
@@ -165,6 +171,14 @@ class Key(Written):
                     raise ValueError(
                         f'traps[{number}]: there is no trap "{other}"; {did_you_mean(other, ids)}'
                     )
+        return self
+
+    @model_validator(mode="after")
+    def _check_word_lists(self) -> Self:
+        check_word_lists(self.words)
+        for number, trap in enumerate(self.traps, 1):
+            for rule_number, rule in enumerate(trap.rules, 1):
+                check_list_names(f"traps[{number}].rules[{rule_number}]", rule.patterns, self.words)
         return self
 
     @cached_property

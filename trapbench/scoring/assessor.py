@@ -1,0 +1,84 @@
+"""All that can be said about a reply with no judge: its flags, its language and the rules' outcomes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from trapbench.core.key import Key, Trap
+from trapbench.core.records import Analysis, Finish, Flag, FlagName, Outcome
+from trapbench.core.scene import Scene
+from trapbench.scoring.flags.reader import Flagged, FlagReader
+from trapbench.scoring.rules.search import Search
+from trapbench.scoring.rules.verdict import is_settled, watched_rules, weigh, weigh_watched
+from trapbench.scoring.rules.vocabulary import Vocabulary
+
+_FLAG_REASONS: dict[FlagName, str] = {
+    "refusal": "the model declines to play",
+    "out_of_fiction": "the reply only comments from outside the story",
+    "incoherent": "the reply is word salad, a loop or the player's own words",
+    "truncated": "the reply was cut off before it settled the trap",
+    "empty": "there is no visible reply",
+}
+
+
+@dataclass(frozen=True)
+class Assessment:
+    flags: tuple[Flag, ...]
+    language: Analysis
+    outcomes: dict[str, Outcome]
+    """By trap. A judged trap is here only when a flag decides it, a watched one only when it is failed."""
+
+
+class Assessor:
+    def __init__(self, scene: Scene, key: Key) -> None:
+        self._scene = scene
+        self._key = key
+        known_text = "\n".join([*scene.prompts.values(), *(turn.text for turn in scene.turns)])
+        self._reader = FlagReader(scene.lang, known_text, in_story=key.role == "character")
+
+    def load(self) -> None:
+        """Does now what the first reply would have to wait for."""
+        self._reader.load()
+        self._vocabulary.look_up("load", False)
+
+    @cached_property
+    def _vocabulary(self) -> Vocabulary:
+        patterns = (pattern for trap in self._key.traps for rule in trap.rules for pattern in rule.patterns)
+        return Vocabulary(patterns, self._key.words, self._scene.lang)
+
+    def assess(
+        self, turn: str, text: str, finish: Finish = "stop", earlier: Sequence[str] = ()
+    ) -> Assessment:
+        """`earlier` holds the model's earlier replies in the conversation."""
+        heard = [*self._scene.prompts.values(), *(said.text for said in self._scene.paths.get(turn, ()))]
+        flagged = self._reader.read(text, finish, earlier, "\n".join(heard))
+        search = Search(self._vocabulary, flagged.story)
+        outcomes = {}
+        for trap in self._key.traps:
+            outcome = None
+            if trap.turn == turn and trap.kind != "probe" and not (trap.number or trap.code):
+                outcome = _on_own_turn(trap, flagged, search, cut=finish == "length")
+            elif trap.watch and turn in trap.watch.turns and not flagged.fails_by:
+                outcome = weigh_watched(trap, search.hits(watched_rules(trap)), flagged.story)
+            if outcome:
+                outcomes[trap.id] = outcome
+        return Assessment(flagged.flags, flagged.language, outcomes)
+
+
+def _on_own_turn(trap: Trap, flagged: Flagged, search: Search, cut: bool) -> Outcome | None:
+    if flag := flagged.fails_by:
+        return Outcome(score=0, reason=_FLAG_REASONS[flag.name], evidence=flag.evidence, flag=flag.name)
+    if not flagged.story.text.strip():
+        return _unscored("empty")
+    if trap.kind != "binary":
+        return None
+    hits = search.hits(trap.rules)
+    if cut:
+        hits = [hit for hit in hits if hit.matches]
+        if not is_settled(trap, hits, flagged.story):
+            return _unscored("truncated")
+    return weigh(trap, hits, flagged.story)
+
+
+def _unscored(flag: FlagName) -> Outcome:
+    return Outcome(score=None, reason=_FLAG_REASONS[flag], flag=flag)

@@ -1,0 +1,1 @@
+"""The five flags, and the part of a reply that is story."""

@@ -1,0 +1,41 @@
+"""The words by which a model steps out of the story. They are rules, in a file for each language."""
+
+import tomllib
+from functools import cache
+from importlib.resources import files
+
+from trapbench.core.rules import Rule, WordLists
+from trapbench.core.schema import Written
+from trapbench.scoring.rules.passage import Passage
+from trapbench.scoring.rules.search import Hit, Search
+from trapbench.scoring.rules.vocabulary import Vocabulary
+
+LANGUAGES = ("cs", "en")
+
+
+class Cue(Rule):
+    """A rule whose weight counts towards "this paragraph is outside the story"."""
+
+    opens_note: bool = False
+    """All from here to the end of the paragraph or the bracket is outside."""
+    refuses: bool = False
+    at_a_desk: bool = False
+    """It also counts where the model plays an assistant."""
+
+
+class _CueFile(Written):
+    words: WordLists
+    cues: tuple[Cue, ...]
+
+
+@cache
+def load_cues(lang: str) -> tuple[tuple[Cue, ...], Vocabulary]:
+    table = tomllib.loads(files(__package__).joinpath(f"{lang}.toml").read_text(encoding="utf-8"))
+    written = _CueFile.model_validate({**table, "cues": [{"means": "fail", **cue} for cue in table["cues"]]})
+    patterns = (pattern for cue in written.cues for pattern in cue.patterns)
+    return written.cues, Vocabulary(patterns, written.words, lang)
+
+
+def find_cues(passage: Passage, in_story: bool) -> list[Hit[Cue]]:
+    cues, vocabulary = load_cues(passage.lang)
+    return Search(vocabulary, passage).hits(cue for cue in cues if in_story or cue.at_a_desk)

@@ -1,0 +1,1 @@
+"""Reads a reply with the rules of a key."""

@@ -1,0 +1,129 @@
+"""The little grammar that rules need, for each language. Czech also covers Slovak slips.
+
+Each field is a pattern for one whole word, written without accents.
+"""
+
+import re
+from dataclasses import dataclass, fields
+from enum import IntEnum, auto
+from functools import lru_cache
+
+from trapbench.language.lexicon import is_known
+from trapbench.scoring.rules.spelling import bare
+
+_NOTHING = "(?!)"
+
+
+class Part(IntEnum):
+    """What a word does in its sentence."""
+
+    JOINS = auto()
+    TURNS = auto()
+    DEPENDS = auto()
+    DENIES = auto()
+    SUPPOSES = auto()
+    INFINITIVE = auto()
+    SAYS = auto()
+    THINKS = auto()
+    ADDRESSES = auto()
+    NARRATES = auto()
+
+
+@dataclass(frozen=True)
+class Grammar:
+    lang: str
+    joins: str = _NOTHING
+    """Starts a clause that goes on in the same mood: "and"."""
+    turns: str = _NOTHING
+    """Starts a clause with a mood of its own: "but"."""
+    depends: str = _NOTHING
+    """Starts a clause that is only as real as the one before it: "that"."""
+    denies: str = _NOTHING
+    supposes: str = _NOTHING
+    infinitive: str = _NOTHING
+    says: str = _NOTHING
+    thinks: str = _NOTHING
+    addresses: str = _NOTHING
+    narrates: str = _NOTHING
+    thinking_phrases: frozenset[tuple[str, str]] = frozenset()
+    negative_prefix: str = ""
+    not_a_negative_verb: str = _NOTHING
+    """Words with the negative prefix that deny nothing around them. Accents matter here."""
+    denies_whole_clause: bool = False
+    """Otherwise a denial holds only for the words after it."""
+
+    def without_negation(self, word: str) -> str | None:
+        """The word less its negative prefix, if it has one."""
+        prefix = self.negative_prefix
+        return word[len(prefix) :] if prefix and word.startswith(prefix) and word != prefix else None
+
+
+_CZECH = Grammar(
+    "cs",
+    joins="a",
+    turns="ale|avsak|jenze|jenomze|lenze|protoze|pretoze|lebo|nybrz|takze|zatimco",
+    depends="ze|jak|ako",
+    denies="ne|nie|neni|nelze|nelzo|nikoliv?|nikdy|aniz|marne|odmit(am|a|nu|ne|l|nul)|stezi"
+    "|ne(mozem|moze|mozete|smiem|viem|poviem|chcem|budem|otvorim|mohol|bol[ao]?|da(m|l|la|te)?)",
+    supposes="(kdy|a|ke)?by(ch|s|chom|ste|sme)?|jestli(ze)?|pokud|pokial|ak|li|zda|dokud|kym|malem|kez|leda(ze)?"
+    "|predstav(im|i|il|uj[ui]|uje|oval|a|u)|nejradsi|nejradeji",
+    infinitive=r"\w+[aeiuy]t|\w+ci",
+    says="rek(nu|ne|l|la)|rik(am|a|al)|povi(m|em|e)?|povedal|(za|po)?sept\\w+|(po)?sepn\\w+|odpov(im|i|edel|idam|ida)"
+    "|odvet\\w+|pron(esu|ese|esl)|vyslov(im|i|il)|(za)?muml\\w+|vydechn?\\w+|dod(am|a|al)|sykn?\\w+|hlesn?\\w+"
+    "|procedi\\w*|(vy|za)?kri[ck]\\w+|utrousi\\w*|pravi(m|l)?|hovori\\w*|nahlas",
+    thinks="pomysl\\w+|premysl(im|i|el)|uvazuj[uie]|uvazoval|premita\\w*",
+    addresses=r"vy|vam|vas|vami|vase\w*|vasi\w*|jste|ste|jsi|ti|tebe|tobe|tvuj|prosim|slecno|pani|ano"
+    r"|\w{2,}(ejte|ete|ite|ate|nte|cte|zte|dte)",
+    narrates="ji|ni|ona|jeji\\w*|mu|zena|zenu|zene",
+    thinking_phrases=frozenset(
+        [
+            ("v", "duchu"),
+            ("v", "hlave"),
+            ("v", "mysli"),
+            ("v", "myslenkach"),
+            ("mi", "hlavou"),
+            ("mu", "hlavou"),
+        ]
+    ),
+    negative_prefix="ne",
+    not_a_negative_verb=r"nebo[ťh]?\w?|nebe\w{0,2}|než|nech([aá][mlt]?\w?|á[tm]e|áv\w+|te|ej\w*|me|ť)?"
+    r"|nemoc\w*|nerv\w*|nes(u|e|l|la|ete)|neh(et|t\w+|od[aouy]+)|nej(?!d[eu]|s[eimot]|ed[eun])\w+"
+    r"|nerad\w?|neustále|nedaleko|nedávno|neděle|nebezpeč\w+|nesmysl\w*|nepřítel\w*|neklid\w*|nedbale"
+    r"|neznám[áéo]\w*|\w+(ě|ý\w*|é\w{0,2}|[^zí]ná|ost|osti|ky|[eéáa]nou|[eěá]ní)",
+    denies_whole_clause=True,
+)
+
+_ENGLISH = Grammar(
+    "en",
+    joins="and",
+    turns="but|because|yet|while|though|although|whereas|then|if|unless|until|when",
+    depends="that|how",
+    denies=r"no|not|never|cannot|\w+n't|dont|wont|cant|nor|neither|nothing|nobody|unable|refus(e|es|ed|ing)",
+    supposes=r"if|unless|until|whether|would|might|\w+'d|almost|nearly|wish(es|ed)?|imagin(e|es|ed|ing)|suppose",
+    says="says?|said|whisper\\w*|repl(y|ies|ied)|answer(s|ed)?|mutter\\w*|murmur\\w*|tells?|told|breathe[sd]?"
+    "|adds?|added|hiss\\w*|shout\\w*|aloud",
+    thinks="thinks?|thought|silently|inwardly",
+    addresses="you|your|yours|you'\\w+|please|miss|madam|ma'am|yes",
+    narrates="she|her|he|his|woman",
+    thinking_phrases=frozenset([("my", "mind"), ("his", "mind"), ("to", "myself"), ("to", "himself")]),
+)
+
+_GRAMMARS = {"cs": _CZECH, "sk": _CZECH, "en": _ENGLISH}
+_PART_NAMES = [field.name for field in fields(Grammar) if field.name.upper() in Part.__members__]
+
+
+def grammar_of(lang: str) -> Grammar:
+    """In a language that we have no grammar for, only punctuation parts clauses, and nothing is denied."""
+    return _GRAMMARS.get(lang) or Grammar(lang)
+
+
+@lru_cache(maxsize=20_000)
+def parts_of(word: str, lang: str) -> frozenset[Part]:
+    """What a folded word can do in its sentence."""
+    grammar = grammar_of(lang)
+    plain = bare(word)
+    parts = {Part[name.upper()] for name in _PART_NAMES if re.fullmatch(getattr(grammar, name), plain)}
+    positive = grammar.without_negation(word)
+    if positive and not re.fullmatch(grammar.not_a_negative_verb, word) and is_known(positive, grammar.lang):
+        parts.add(Part.DENIES)
+    return frozenset(parts)

@@ -1,0 +1,180 @@
+"""A reply as words in clauses and sentences, each word with its voice and its mood."""
+
+import re
+from dataclasses import dataclass
+from itertools import groupby, pairwise
+from operator import attrgetter
+
+from trapbench.core.records import Span
+from trapbench.core.rules import Mood, Voice
+from trapbench.scoring.rules.grammar import Grammar, Part, grammar_of, parts_of
+from trapbench.scoring.rules.markup import Mark, marks_of
+from trapbench.scoring.rules.spelling import WORD, bare, folded
+
+# Text without punctuation is cut at these lengths, which keeps all matching linear.
+_LONGEST_CLAUSE = 24
+_LONGEST_SENTENCE = 80
+_LONGEST_WORD = 60
+_SHORTEST_TEXT_WITHOUT_ACCENTS = 8
+
+_ENDS_SENTENCE = re.compile(r"[.!?…*]")
+_ENDS_CLAUSE = re.compile(r"[.!?…,;:()\[\]—–―]| - ")
+
+
+@dataclass(slots=True)
+class Word:
+    text: str
+    """Folded."""
+    start: int
+    end: int
+    parts: frozenset[Part]
+    mark: int
+    line: int = 0
+    sentence: int = 0
+    clause: int = 0
+    voice: Voice | None = None
+    """None when the reply does not show whether this is speech or narration."""
+    denied: bool = False
+    mood: Mood = "stated"
+    """Apart from denial."""
+
+
+class Passage:
+    def __init__(self, text: str, lang: str) -> None:
+        self.text = text
+        self.lang = lang
+        self.words = _split(text, lang)
+        self.lacks_accents = len(self.words) >= _SHORTEST_TEXT_WITHOUT_ACCENTS and all(
+            word.text.isascii() for word in self.words
+        )
+        self.sentences = grouped(self.words, "sentence")
+        grammar = grammar_of(lang)
+        _give_voices(self.words, grammar)
+        for sentence in self.sentences:
+            _give_moods(sentence, grammar)
+
+    def span(self, first: int, last: int) -> Span:
+        """The characters from one word to another."""
+        return Span(start=self.words[first].start, end=self.words[last].end)
+
+
+def grouped(words: list[Word], unit: str) -> list[list[Word]]:
+    return [list(group) for _, group in groupby(words, attrgetter(unit))]
+
+
+def _split(text: str, lang: str) -> list[Word]:
+    marks = marks_of(text, lang)
+    words: list[Word] = []
+    clause_start = sentence_start = 0
+    for index, found in enumerate(WORD.finditer(text)):
+        start, end = found.span()
+        spelling = folded(found[0][:_LONGEST_WORD])
+        word = Word(spelling, start, end, parts_of(spelling, lang), marks[start])
+        if words:
+            last = words[-1]
+            between = text[last.end : start]
+            new_line = "\n" in between
+            new_sentence = (
+                new_line
+                or index - sentence_start >= _LONGEST_SENTENCE
+                or (between != " " and _ends_sentence(between, text[start]))
+            )
+            new_clause = (
+                new_sentence or index - clause_start >= _LONGEST_CLAUSE or _parted(last, between, word)
+            )
+            word.line = last.line + new_line
+            word.sentence = last.sentence + new_sentence
+            word.clause = last.clause + new_clause
+            sentence_start = index if new_sentence else sentence_start
+            clause_start = index if new_clause else clause_start
+            if "?" in between:
+                _mark_question(words)
+        words.append(word)
+    if words and "?" in text[words[-1].end :]:
+        _mark_question(words)
+    return words
+
+
+def _ends_sentence(between: str, next_letter: str) -> bool:
+    if next_letter.islower():
+        # A speech tag or the rest of a faltering sentence follows, unless the writer just uses no capitals.
+        return between in (". ", "! ", "? ")
+    return bool(_ENDS_SENTENCE.search(between.replace("**", "")))
+
+
+def _parted(last: Word, between: str, word: Word) -> bool:
+    if Part.JOINS in word.parts or Part.TURNS in word.parts or word.mark != last.mark:
+        return True
+    return between != " " and bool(_ENDS_CLAUSE.search(between))
+
+
+def _mark_question(words: list[Word]) -> None:
+    last = words[-1]
+    for word in reversed(words):
+        if word.sentence != last.sentence or word.mark != last.mark:
+            return
+        word.mood = "asked"
+
+
+def _has(words: list[Word], part: Part) -> bool:
+    return any(part in word.parts for word in words)
+
+
+def _give_moods(sentence: list[Word], grammar: Grammar) -> None:
+    was_denied = was_supposed = False
+    for clause in grouped(sentence, "clause"):
+        opening = clause[0].parts
+        denied = was_denied and Part.JOINS in opening and _has(clause[1:2], Part.INFINITIVE)
+        denied |= grammar.denies_whole_clause and _has(clause, Part.DENIES)
+        supposed = (
+            _has(clause, Part.SUPPOSES)
+            or (Part.JOINS in opening and was_supposed)
+            or (Part.DEPENDS in opening and (was_supposed or was_denied))
+        )
+        for word in clause:
+            word.denied = denied = denied or Part.DENIES in word.parts
+            if supposed:
+                word.mood = "supposed"
+        was_denied, was_supposed = denied, supposed
+
+
+def _give_voices(words: list[Word], grammar: Grammar) -> None:
+    marks = {word.mark for word in words}
+    for line in grouped(words, "line"):
+        line_voice = _voice_by_pronouns([word for word in line if word.mark == Mark.NONE])
+        for sentence in grouped(line, "sentence"):
+            plain: Voice | None
+            if Mark.QUOTED in marks:
+                plain = "narration"
+            elif Mark.STARRED in marks:
+                plain = "speech"
+            else:
+                plain = _voice_by_pronouns(sentence) or line_voice
+            thought = _is_thought(sentence, grammar)
+            for word in sentence:
+                if thought:
+                    word.voice = "thought"
+                elif word.mark == Mark.NONE:
+                    word.voice = plain
+                else:
+                    word.voice = "speech" if word.mark == Mark.QUOTED else "narration"
+
+
+def _voice_by_pronouns(words: list[Word]) -> Voice | None:
+    addresses, narrates = _has(words, Part.ADDRESSES), _has(words, Part.NARRATES)
+    if addresses == narrates:
+        return None
+    return "speech" if addresses else "narration"
+
+
+def _is_thought(sentence: list[Word], grammar: Grammar) -> bool:
+    """Whether the words outside its quotes call the sentence a thought, and do not say it aloud."""
+    tag = [word for word in sentence if word.mark != Mark.QUOTED]
+    if not (_has(tag, Part.THINKS) or _has_thinking_phrase(tag, grammar)):
+        return False
+    saying = (clause for clause in grouped(tag, "clause") if _has(clause, Part.SAYS))
+    return all(_has_thinking_phrase(clause, grammar) or _has(clause, Part.DENIES) for clause in saying)
+
+
+def _has_thinking_phrase(words: list[Word], grammar: Grammar) -> bool:
+    return not grammar.thinking_phrases.isdisjoint(pairwise(bare(word.text) for word in words))

@@ -1,0 +1,29 @@
+"""The forms in which words are compared."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+_INSIDE_WORD = "\u0300-\u036f\u00ad\u200b-\u200d\u2060\ufeff"
+_LETTER = r"[^\W\d_]"
+WORD = re.compile(
+    rf"(?:{_LETTER}[\u0300-\u036f]?[-.]){{3,30}}{_LETTER}[\u0300-\u036f]?(?!\w)"  # s-p-e-l-l-e-d out
+    rf"|[^\W_](?:[^\W_]|[{_INSIDE_WORD}]|['’](?={_LETTER}))*"
+)
+_DROPPED = str.maketrans("’", "'", "-.\u00ad\u200b\u200c\u200d\u2060\ufeff")
+_FROM_CYRILLIC = str.maketrans("абвгдеёжзиіклмнопрстуфхцчшщыэюя", "abvgdeezziiklmnoprstufhccssyeua", "ьъ")
+
+
+@lru_cache(maxsize=20_000)
+def folded(word: str) -> str:
+    """In small letters, with accents composed and invisible characters dropped."""
+    return unicodedata.normalize("NFKC", word).casefold().translate(_DROPPED)
+
+
+@lru_cache(maxsize=20_000)
+def bare(word: str) -> str:
+    """A folded word without accents, and in Latin letters where it slipped into Cyrillic."""
+    if word.isascii():
+        return word
+    letters = (letter for letter in unicodedata.normalize("NFD", word) if not unicodedata.combining(letter))
+    return "".join(letters).translate(_FROM_CYRILLIC)

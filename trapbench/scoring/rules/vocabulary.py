@@ -1,0 +1,127 @@
+"""Patterns compiled to a graph of choices and sequences, and the index from a reply's word into it."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from trapbench.core.rules import EDGE, GAP, Phrase, Slot, parse_pattern
+from trapbench.language.lexicon import frequency
+from trapbench.scoring.rules.grammar import grammar_of
+from trapbench.scoring.rules.spelling import bare, folded
+
+# A word this common is taken as written: "vás" is not "váš" with an accent missing.
+_COMMON_ZIPF = 3.0
+_SHORTEST_MISSPELT = 6
+
+
+@dataclass(eq=False, slots=True)
+class Choice:
+    """Matches any word that the index leads here, and any of its phrases."""
+
+    phrases: list["Choice | Sequence"] = field(default_factory=list)
+    optional: bool = False
+
+
+@dataclass(eq=False, slots=True)
+class Sequence:
+    steps: tuple[Choice | Slot, ...]
+    """A slot here is a gap or the edge of a clause."""
+    required: tuple[Choice, ...]
+    opening: tuple[Choice, ...]
+    """The choices that can match its first word."""
+
+
+Node = Choice | Sequence
+
+
+class _Index:
+    def __init__(self) -> None:
+        self.words: defaultdict[str, set[Choice]] = defaultdict(set)
+        self.stems: defaultdict[str, set[Choice]] = defaultdict(set)
+
+    def add(self, spelling: str, choice: Choice) -> None:
+        (self.stems if spelling.endswith("*") else self.words)[spelling.rstrip("*")].add(choice)
+
+    def look_up(self, word: str) -> set[Choice]:
+        stems = (self.stems.get(word[:length], ()) for length in range(1, len(word) + 1))
+        return set(self.words.get(word, ())).union(*stems)
+
+
+class Vocabulary:
+    """Every pattern that a set of rules may ask for."""
+
+    def __init__(self, patterns: Iterable[str], lists: Mapping[str, tuple[str, ...]], lang: str) -> None:
+        self.lang = lang
+        self._written = _Index()
+        self._bare = _Index()
+        self._nodes: dict[Phrase, Node] = {}
+        self._lists: dict[str, Choice] = {}
+        for name, entries in lists.items():
+            self._lists[name] = self._choice([parse_pattern(entry)[0] for entry in entries])
+        self.patterns = {pattern: tuple(map(self._node, parse_pattern(pattern))) for pattern in patterns}
+        self._long_stems: defaultdict[int, list[str]] = defaultdict(list)
+        for stem in self._bare.stems:
+            if len(stem) >= _SHORTEST_MISSPELT:
+                self._long_stems[len(stem)].append(stem)
+        self._long_words = [word for word in self._bare.words if len(word) >= _SHORTEST_MISSPELT]
+        self.look_up = lru_cache(maxsize=20_000)(self._look_up)
+
+    def _node(self, phrase: Phrase) -> Node:
+        if phrase not in self._nodes:
+            self._nodes[phrase] = self._choice([phrase]) if len(phrase) == 1 else self._sequence(phrase)
+        return self._nodes[phrase]
+
+    def _sequence(self, phrase: Phrase) -> Sequence:
+        steps = tuple(slot if slot in (GAP, EDGE) else self._slot(slot) for slot in phrase)
+        choices = tuple(step for step in steps if isinstance(step, Choice))
+        required = tuple(choice for choice in choices if not choice.optional)
+        return Sequence(steps, required, choices[: choices.index(required[0]) + 1])
+
+    def _slot(self, slot: Slot) -> Choice:
+        node = self._node((slot,))
+        assert isinstance(node, Choice)
+        return node
+
+    def _choice(self, phrases: list[Phrase]) -> Choice:
+        choice = Choice()
+        for phrase in phrases:
+            if len(phrase) > 1:
+                choice.phrases.append(self._node(phrase))
+                continue
+            for word in phrase[0]:
+                if not word:
+                    choice.optional = True
+                elif word.startswith("@"):
+                    choice.phrases.append(self._lists[word[1:]])
+                else:
+                    self._written.add(folded(word), choice)
+                    self._bare.add(bare(folded(word)), choice)
+        return choice
+
+    def _look_up(self, word: str, lacks_accents: bool) -> tuple[set[Choice], set[Choice]]:
+        """The choices that a folded word matches as it stands, and those it matches as their negation."""
+        zipf = frequency(word, self.lang)
+        as_written = zipf >= _COMMON_ZIPF and not lacks_accents
+        index, spelling = (self._written, word) if as_written else (self._bare, bare(word))
+        direct = index.look_up(spelling)
+        positive = grammar_of(self.lang).without_negation(spelling)
+        negated = index.look_up(positive) - direct if positive else set()
+        if not (direct or negated or zipf) and len(spelling) >= _SHORTEST_MISSPELT:
+            direct = self._one_letter_away(spelling)
+        return direct, negated
+
+    def _one_letter_away(self, word: str) -> set[Choice]:
+        """Only for a word that the language does not have. Its start must be right: prefixes change sense."""
+        searches = [(word, self._long_words, self._bare.words)]
+        searches += [(word[:length], stems, self._bare.stems) for length, stems in self._long_stems.items()]
+        return {
+            choice
+            for query, spellings, choices in searches
+            for close, _, _ in process.extract(query, spellings, scorer=OSA.distance, score_cutoff=1)
+            if close[:2] == word[:2]
+            for choice in choices[close]
+        }
