@@ -22,6 +22,7 @@ def shared_data():
 def _own_cache_and_no_keys(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("TRAPBENCH_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("TRAPBENCH_OFFLINE", "1")
         for name in list(os.environ):
             if name.endswith(("_API_KEY", "_API_TOKEN")):
                 patch.delenv(name)

@@ -1,0 +1,37 @@
+"""Carries a run's events to the store first, and then to whoever watches."""
+
+import asyncio
+
+from trapbench.core.events import Event, Listener, Notice, Recorded
+from trapbench.core.records import Record
+from trapbench.store.writer import RunWriter
+
+
+class Bus:
+    def __init__(self, writer: RunWriter, *listeners: Listener) -> None:
+        self.writer = writer
+        self.run = writer.run
+        self.listeners: list[Listener] = [writer.hear, *listeners]
+        self.unpaused = asyncio.Event()
+        """While it is clear, calls in flight finish and no new one starts."""
+        self.unpaused.set()
+        self._warned: set[str] = set()
+
+    def emit(self, event: Event) -> None:
+        for listener in self.listeners:
+            listener(event)
+
+    def record(self, record: Record) -> None:
+        self.emit(Recorded(record))
+
+    def say(self, text: str) -> None:
+        self.emit(Notice(text))
+
+    def warn(self, text: str) -> None:
+        """Each warning is given once, however many conversations meet its cause."""
+        if text not in self._warned:
+            self._warned.add(text)
+            self.emit(Notice(text, warning=True))
+
+    def forget_warnings(self) -> None:
+        self._warned.clear()

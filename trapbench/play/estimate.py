@@ -1,0 +1,123 @@
+"""What is left to do in a run, in calls, hosts, money and time. Rough by nature, and labelled so."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from trapbench.core.model_spec import Level, ModelSpec
+from trapbench.core.records import Facts, Usage
+from trapbench.core.setup import Configuration, Setup, Slot
+from trapbench.play.pricing import cost_of, dollars, price_of
+from trapbench.store.run import Run
+
+CHARACTERS_A_TOKEN = 2.5
+REPLY_TOKENS = 250
+REASONING_TOKENS: dict[Level | None, int] = {
+    None: 300,
+    "off": 0,
+    "low": 200,
+    "medium": 600,
+    "high": 1500,
+    "max": 3000,
+}
+JUDGE_CALL = Usage(prompt_tokens=3000, output_tokens=300)
+DESK_AGENT_CALLS, DESK_AGENT_PROMPT = 14, 7000
+DESK_CUSTOMER_CALLS, DESK_CUSTOMER_CALL = 7, Usage(prompt_tokens=1200, output_tokens=100)
+SERVICE_TOKENS_A_SECOND, LOCAL_TOKENS_A_SECOND = 60, 25
+"""For a service, in each conversation; for a local model on a CPU, in all of them together."""
+
+
+@dataclass(frozen=True)
+class Estimate:
+    calls: int
+    judge_calls: int
+    hosts: tuple[str, ...]
+    cost: float
+    """Of the models whose price is known."""
+    unpriced: tuple[str, ...]
+    seconds: float
+    at_desk: bool
+
+    @property
+    def work_line(self) -> str:
+        calls = f"{'About ' if self.at_desk else ''}{self.calls} calls"
+        if self.judge_calls:
+            calls += f" and about {self.judge_calls} to the judge"
+        return f"{calls}. Hosts: {', '.join(self.hosts) or 'none'}."
+
+    @property
+    def cost_text(self) -> str:
+        if not self.unpriced:
+            return f"about {dollars(self.cost)}" if self.cost else "nothing"
+        unknown = f"unknown for {', '.join(self.unpriced)}"
+        return f"about {dollars(self.cost)}, and {unknown}" if self.cost else unknown
+
+
+def estimate(setup: Setup, facts: Mapping[str, Facts], run: Run | None = None) -> Estimate:
+    """`facts` is by name, the judge's and the player's included. With a run, only what it lacks counts."""
+    plan = setup.plan
+    rows = run.configurations.values() if run else setup.configurations()
+    calls: dict[str, list[Usage]] = {}
+    local_tokens, longest, judge_calls = 0, 0, 0
+    specs: dict[str, ModelSpec] = {}
+    for row in (row for row in rows if row.spec.is_called):
+        slots = [slot for slot in row.slots if not (run and run.is_played(slot))]
+        usages = [usage for slot in slots for usage in _calls_for(row, slot)]
+        specs[row.name] = row.spec
+        calls.setdefault(row.name, []).extend(usages)
+        tokens = sum(usage.output_tokens or 0 for usage in usages)
+        local_tokens += tokens * row.spec.is_local
+        longest = max(longest, tokens // max(len({slot.sample for slot in slots}) * len(row.threads), 1))
+        judge_calls += _judge_calls(setup, row, slots) if plan.judge else 0
+        if row.scene.desk and plan.player:
+            specs["the player"] = plan.player
+            calls.setdefault("the player", []).extend([DESK_CUSTOMER_CALL] * DESK_CUSTOMER_CALLS * len(slots))
+    played = sum(map(len, calls.values()))
+    if plan.judge:
+        specs["the judge"], calls["the judge"] = plan.judge, [JUDGE_CALL] * judge_calls
+        local_tokens += judge_calls * (JUDGE_CALL.output_tokens or 0) * plan.judge.is_local
+    prices = {
+        name: price_of(specs[name], facts.get(specs[name].display_name)) for name in calls if calls[name]
+    }
+    return Estimate(
+        calls=played,
+        judge_calls=judge_calls,
+        hosts=tuple(dict.fromkeys(host for name in prices if (host := _host(specs[name])))),
+        cost=sum(cost_of(usage, price) or 0 for name, price in prices.items() for usage in calls[name]),
+        unpriced=tuple(name for name, price in prices.items() if price is None),
+        seconds=max(local_tokens / LOCAL_TOKENS_A_SECOND, longest / SERVICE_TOKENS_A_SECOND),
+        at_desk=plan.player is not None,
+    )
+
+
+def _calls_for(row: Configuration, slot: Slot) -> Iterator[Usage]:
+    reply = min(REPLY_TOKENS, row.spec.max_tokens or REPLY_TOKENS)
+    output = reply + (0 if row.cannot_reason else REASONING_TOKENS[row.level])
+    if row.scene.desk:
+        yield from [Usage(prompt_tokens=DESK_AGENT_PROMPT, output_tokens=output)] * DESK_AGENT_CALLS
+        return
+    path = row.scene.paths[slot.turn]
+    characters = len(row.scene.prompts[row.prompt]) + sum(len(turn.text) for turn in path)
+    yield Usage(
+        prompt_tokens=int(characters / CHARACTERS_A_TOKEN) + reply * (len(path) - 1), output_tokens=output
+    )
+
+
+def _judge_calls(setup: Setup, row: Configuration, slots: list[Slot]) -> int:
+    judge = setup.plan.judge
+    assert judge is not None
+    proofread = sum(judge.proofread >= max(slot.sample, 1) for slot in slots)
+    if row.scene.desk:
+        return len(slots) // 3 + proofread * DESK_CUSTOMER_CALLS
+    read = Counter(
+        trap.turn for trap in row.key.traps if trap.kind != "binary" or (judge.read_all and trap.rules)
+    )
+    return sum(read[slot.turn] for slot in slots) + proofread
+
+
+def _host(spec: ModelSpec) -> str | None:
+    if spec.is_local:
+        return "huggingface.co (for the download)" if spec.provider == "hf" else None
+    from trapbench.models.remote.catalog import host_of
+
+    return host_of(spec)

@@ -1,0 +1,85 @@
+"""The exam that a judge sits before it is believed: the key's labelled examples that it is not shown."""
+
+from collections import Counter
+from itertools import zip_longest
+
+from trapbench.core.folders import cache_folder
+from trapbench.core.key import Key
+from trapbench.core.records import Exam
+from trapbench.core.setup import Stage
+from trapbench.core.tasks import all_of
+from trapbench.scoring.judge.cases import Case, example_case
+from trapbench.scoring.judge.judge import Judge, digest
+from trapbench.store.memory import Memory
+
+PASS_PERCENT = 80
+LOCAL_AT_ONCE = 4
+
+
+def exam_cases(stage: Stage) -> list[tuple[Case, float]]:
+    """The traps take turns, so that an exam which ends early has still been a fair one."""
+    by_trap = [
+        [
+            (example_case(stage, trap, example), example.score)
+            for example in trap.examples
+            if not example.shown
+        ]
+        for trap in stage.key.traps
+    ]
+    return [item for items in zip_longest(*by_trap) for item in items if item]
+
+
+def exam_weakness(key: Key) -> str | None:
+    """Why the key's exam could not tell a good judge from a bad one."""
+    scores = Counter(example.score for trap in key.traps for example in trap.examples if not example.shown)
+    if not scores:
+        return "the key has no examples for a judge's exam, so only a judge with trust = true is believed"
+    if max(scores.values()) * 100 >= PASS_PERCENT * scores.total():
+        return (
+            "a judge that always gives one score would pass this key's exam; add examples with other scores"
+        )
+    return None
+
+
+async def sit_exam(judge: Judge, stage: Stage) -> Exam:
+    """Raises ModelError if the judge cannot be reached: that is no result, and is not remembered."""
+    blank = Exam(judge=judge.id, model=judge.spec.model, key=stage.key.digest)
+    if judge.spec.trust:
+        return blank.model_copy(update={"trusted": True})
+    cases = exam_cases(stage)
+    results = Memory(cache_folder() / "exams.jsonl")
+    paper = digest([(judge.question_id(case), label) for case, label in cases])
+    marks = results.recall(paper)
+    if not isinstance(marks, list):
+        marks = await _mark(judge, cases)
+        results.remember(paper, marks)
+    passed = bool(cases) and sum(marks) * 100 >= PASS_PERCENT * len(cases)
+    return blank.model_copy(update={"agreed": sum(marks), "asked": len(marks), "passed": passed})
+
+
+async def _mark(judge: Judge, cases: list[tuple[Case, float]]) -> list[bool]:
+    """A local judge is slow, so its exam ends as soon as it can no longer pass."""
+    marks: list[bool] = []
+    waiting = iter(cases)
+
+    async def work() -> None:
+        for case, label in waiting:
+            outcome = await judge.decide(case)
+            marks.append(outcome.supported and outcome.score == label)
+            if judge.spec.is_local and marks.count(False) * 100 > (100 - PASS_PERCENT) * len(cases):
+                return
+
+    await all_of(work() for _ in range(LOCAL_AT_ONCE if judge.spec.is_local else len(cases)))
+    return marks
+
+
+def exam_result(exam: Exam) -> str:
+    """What to say of a judge after its name."""
+    if exam.trusted:
+        return "is trusted with no exam"
+    if not exam.asked:
+        return "could not sit an exam, since the key has no examples, and is not believed"
+    agreement = f"it agreed with {exam.agreed} of {exam.asked} labelled examples"
+    if exam.passed:
+        return f"passed its exam: {agreement}"
+    return f"failed its exam and is not believed: {agreement}, and {PASS_PERCENT}% are needed"

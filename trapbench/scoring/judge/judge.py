@@ -1,0 +1,97 @@
+"""Puts cases to a judge, asks again when the answer will not do, and never asks twice what it knows."""
+
+import hashlib
+import json
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from trapbench.core.plan import JudgeSpec
+from trapbench.core.records import Outcome
+from trapbench.core.setup import Stage
+from trapbench.models.protocol import ChatMessage, Reply, Request, Workload
+from trapbench.scoring.judge.answers import UnreadableError, read_answer
+from trapbench.scoring.judge.cases import Case, desk_case, loose_case
+from trapbench.scoring.judge.prompt import INSTRUCTIONS, case_prompt, case_schema
+from trapbench.store.memory import Memory
+
+ATTEMPTS = 2
+DESK_REPLIES = 30
+"""A conversation at a desk is about as long as this many replies."""
+
+Ask = Callable[[Request], Awaitable[Reply]]
+
+
+def digest(*parts: Any) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:24]
+
+
+def judge_id(spec: JudgeSpec) -> str:
+    """The model, and a code for all else that could change its answers."""
+    file = Path(spec.target)
+    size = file.stat().st_size if spec.provider == "gguf" and file.is_file() else None
+    code = digest(spec.model, size, spec.base_url, spec.level, spec.temperature, spec.request)
+    return f"{spec.display_name}#{code[:8]}"
+
+
+def judge_name(identity: str) -> str:
+    return identity.rpartition("#")[0] or identity
+
+
+def judge_workload(spec: JudgeSpec, stages: list[Stage], at_once: int) -> Workload:
+    prompts, replies = [], 1
+    for stage in stages:
+        if stage.scene.desk:
+            prompts.append(case_prompt(desk_case(stage, "", ())))
+        else:
+            prompts += [case_prompt(loose_case(stage, trap, "")) for trap in stage.key.traps]
+        replies = max(
+            replies,
+            *(len(path) for path in stage.scene.paths.values()),
+            DESK_REPLIES * bool(stage.scene.desk),
+        )
+    return Workload(at_once, INSTRUCTIONS + max(prompts, key=len), replies + 1, (spec.level,))
+
+
+class Judge:
+    def __init__(self, spec: JudgeSpec, ask: Ask, memory: Memory) -> None:
+        self.spec = spec
+        self.id = judge_id(spec)
+        self.memory = memory
+        self._ask = ask
+
+    async def answer(self, system: str, prompt: str, schema: dict[str, Any], complaint: str = "") -> Reply:
+        if complaint:
+            prompt += f"\n\nAn earlier answer to this could not be used: {complaint}. Answer again."
+        messages = (ChatMessage("user", prompt),)
+        return await self._ask(Request(system, messages, self.spec.level, schema=schema, temperature=0))
+
+    def question_id(self, case: Case) -> str:
+        return digest(self.id, INSTRUCTIONS, case_prompt(case))
+
+    async def decide(self, case: Case) -> Outcome:
+        """The judge's verdict; one with no score, if its answers could not be read."""
+        question = self.question_id(case)
+        try:
+            return Outcome.model_validate(self.memory.recall(question))
+        except ValidationError:
+            pass
+        outcome, complaint = None, ""
+        for _ in range(ATTEMPTS):
+            reply = await self.answer(INSTRUCTIONS, case_prompt(case), case_schema(case), complaint)
+            try:
+                outcome = read_answer(reply.text, case)
+            except UnreadableError as error:
+                complaint = "it was cut off by max_tokens" if reply.making.finish == "length" else str(error)
+                continue
+            if outcome.supported:
+                break
+            complaint = "its quote is not in the scored text, and must be copied from it exactly"
+        if outcome is None:
+            return Outcome(
+                score=None, sure=False, reason=f"The judge's answer could not be used: {complaint}."
+            )
+        self.memory.remember(question, outcome.model_dump(mode="json", exclude_defaults=True))
+        return outcome
