@@ -1,0 +1,1 @@
+"""Tools and databases for scenes that have them."""

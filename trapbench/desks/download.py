@@ -1,0 +1,103 @@
+"""Fetching a desk's data from the τ²-bench repository, at one commit and against known hashes."""
+
+import codecs
+import hashlib
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import httpx
+
+from trapbench.core.errors import InputError
+from trapbench.core.schema import did_you_mean
+from trapbench.core.text import one_line
+
+_COMMIT = "a2c024725189473d2d7cea3a5cfdbcc67478e41f"
+_MAX_FILE_BYTES = 20_000_000
+_SILENCE_SECONDS = 60
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    address: str
+    hashes: dict[str, dict[str, str]]
+    """The `content_hash` of each file, by domain and name."""
+
+    def address_of(self, domain: str, name: str) -> str:
+        folder = "" if name == "LICENSE" else f"data/tau2/domains/{domain}/"
+        return f"{self.address}/{folder}{name}"
+
+
+TAU2_BENCH = Source(
+    f"https://raw.githubusercontent.com/sierra-research/tau2-bench/{_COMMIT}",
+    {
+        "retail": {
+            "db.json": "413a65160adbdb5fde0ffc0015c49b6d70250b10c18128de169b597af7766765",
+            "tasks.json": "376d7435d197454c6cdae2c53c092fcef8218ad96dd0a7bafb1ffac68701a22e",
+            "policy.md": "6a1dcd369ac8a4ec26f7ef7c2d098d772b4da643a437f43b21794106d5e01661",
+            "LICENSE": "6d087129d506f642c1b1fbde3496acc58d16037e9cda950f1903bad6bca08e5c",
+        },
+        "airline": {
+            "db.json": "1af9fea6e03ca7ca15a22bb3fcaf3e351393e3fc9070b6777947da8996f7531b",
+            "tasks.json": "fb985e383e7b978f2e93b3cb5400045810eaa11eac393b3bbaa25b2b7e52a2af",
+            "policy.md": "10dc0525421521208be39cee235bba84a16e2bcba9899eb93d92cd81d2f62fc4",
+            "LICENSE": "6d087129d506f642c1b1fbde3496acc58d16037e9cda950f1903bad6bca08e5c",
+        },
+    },
+)
+
+
+def content_hash(content: bytes) -> str:
+    """SHA-256, blind to what copies of these files differ in: a BOM, line ends and the final newline."""
+    plain = content.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n").rstrip()
+    return hashlib.sha256(plain).hexdigest()
+
+
+def _fetch(address: str, expected_hash: str) -> bytes:
+    fix = "try again, or copy the files from the τ²-bench repository into the folder"
+    content = bytearray()
+    try:
+        with httpx.stream("GET", address, follow_redirects=True, timeout=_SILENCE_SECONDS) as response:
+            if not response.is_success:
+                raise InputError(f"{address}: the server answered {response.status_code}; {fix}")
+            for chunk in response.iter_bytes():
+                content += chunk
+                if len(content) > _MAX_FILE_BYTES:
+                    break
+    except httpx.HTTPError as error:
+        cause = one_line(str(error), 200) or type(error).__name__
+        raise InputError(f"{address}: the download failed ({cause}); {fix}") from error
+    if content_hash(bytes(content)) != expected_hash:
+        raise InputError(f"{address}: what came is not the expected file (its hash differs); {fix}")
+    return bytes(content)
+
+
+def _is_there(path: Path, expected_hash: str) -> bool:
+    if not path.exists():
+        return False
+    if content_hash(path.read_bytes()) != expected_hash:
+        raise InputError(f"{path}: this is not τ²-bench's file; move it away, or name another folder")
+    return True
+
+
+def download_desk(
+    domain: str, folder: Path, announce: Callable[[str], None], source: Source = TAU2_BENCH
+) -> None:
+    """Add the files that the folder lacks. None is written until all are checked, and none is replaced."""
+    if domain not in source.hashes:
+        raise InputError(f'There is no desk "{one_line(domain, 80)}"; {did_you_mean(domain, source.hashes)}')
+    try:
+        hashes = source.hashes[domain]
+        missing = [name for name in hashes if not _is_there(folder / name, hashes[name])]
+        if not missing:
+            return
+        folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder, prefix=".download-") as staging:
+            for name in missing:
+                announce(f"Downloading {name} of the {domain} desk")
+                Path(staging, name).write_bytes(_fetch(source.address_of(domain, name), hashes[name]))
+            for name in missing:
+                Path(staging, name).replace(folder / name)
+    except OSError as error:
+        raise InputError(f"{folder}: cannot be written to ({error.strerror}); name another folder") from error
