@@ -9,11 +9,17 @@ from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
 
+from tests.support.fake_service.anthropic import AnthropicFormat
 from tests.support.fake_service.chat import ChatFormat
 from tests.support.fake_service.exchange import PASSING_FAULTS, Answer, Fault, RejectedError, require
+from tests.support.fake_service.ollama import OllamaFormat
+from tests.support.fake_service.responses import ResponsesFormat
 
 FORMATS = {
     "/v1/chat/completions": ChatFormat(),
+    "/v1/responses": ResponsesFormat(),
+    "/v1/messages": AnthropicFormat(),
+    "/api/chat": OllamaFormat(),
 }
 PROVIDERS = ("openai", "anthropic", "openrouter", "gemini", "deepseek", "mistral", "einfra")
 PROVIDERS += ("ollama", "lmstudio")

@@ -42,14 +42,16 @@ class Connections:
 
     @asynccontextmanager
     async def open(
-        self, path: str, body: Json | None = None, headers: Mapping[str, bytes] | None = None
+        self, path: str, body: Json | None = None, headers: Mapping[str, str] | None = None
     ) -> AsyncIterator[httpx.Response]:
         """A POST with a body, or else a GET. The response's body is still to be read."""
+        content = None if body is None else json.dumps(body, ensure_ascii=False).encode("utf-8", "replace")
+        all_headers = {**self.endpoint.headers, **(headers or {})}
         request = httpx.Request(
             "GET" if body is None else "POST",
             self.endpoint.address.url(path),
-            headers={**self.endpoint.headers, **(headers or {})},
-            content=body and json.dumps(body, ensure_ascii=False).encode("utf-8", "replace"),
+            headers={name.encode("ascii"): value.encode("utf-8") for name, value in all_headers.items()},
+            content=content,
             extensions={"timeout": {"connect": CONNECT_SECONDS}},
         )
         transport = self._idle.pop() if self._idle else self._new_transport()

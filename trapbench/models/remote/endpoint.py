@@ -59,7 +59,7 @@ class Address:
 @dataclass(frozen=True, slots=True)
 class Endpoint:
     address: Address
-    headers: dict[str, bytes] = field(repr=False)
+    headers: dict[str, str] = field(repr=False)
     scrubber: Scrubber
     key_env: str | None
     """The variable whose key is sent, if one is."""
@@ -81,8 +81,7 @@ class Endpoint:
                 raise ModelUnavailableError(f"the header {name!r} cannot be sent; remove its odd characters")
             headers[name.lower()] = VARIABLE.sub(lambda match: values[match[1]], value).strip()
         scrubber = Scrubber(secret for secret in (key, *values.values()) if secret)
-        encoded = {name: value.encode("utf-8") for name, value in headers.items()}
-        return cls(address, encoded, scrubber, key_env if key else None)
+        return cls(address, headers, scrubber, key_env if key else None)
 
 
 def _find_key(spec: ModelSpec, address: Address) -> tuple[str | None, str | None]:

@@ -9,7 +9,7 @@ from trapbench.models.remote.faults import FaultError, Kind
 from trapbench.models.remote.loose_json import Json, count, dig, items
 from trapbench.models.remote.wires.base import Ask, Wire, arguments_of, as_written
 
-_LAST_VERSION_WITH_SAMPLING = b"2023-06-01"
+_LAST_VERSION_WITH_SAMPLING = "2023-06-01"
 _FINISHES: dict[str, Finish] = {"max_tokens": "length", "refusal": "filtered"}
 
 
@@ -39,7 +39,7 @@ class AnthropicWire(Wire):
             ]
         return body
 
-    def headers(self, body: Json) -> dict[str, bytes]:
+    def headers(self, body: Json) -> dict[str, str]:
         sampled = body.keys() & {"temperature", "top_p", "top_k"}
         return {"anthropic-version": _LAST_VERSION_WITH_SAMPLING} if sampled else {}
 

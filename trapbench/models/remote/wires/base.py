@@ -50,7 +50,7 @@ class Wire(ABC):
         """Fields that are left out if the service rejects them."""
         return {}
 
-    def headers(self, body: Json) -> dict[str, bytes]:
+    def headers(self, body: Json) -> dict[str, str]:
         return {}
 
     def replay(self) -> Json | None:
