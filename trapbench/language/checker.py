@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import groupby
+from itertools import chain, groupby
 
 from trapbench.core.records import Analysis, Finding
 from trapbench.language.czech_grammar import find_grammar
@@ -45,7 +45,7 @@ class Checker:
         for mark in marks:
             if mark.language:
                 foreign_words[mark.language] += mark.words
-        words = sum(map(count_words, sentences))
+        words = count_words(list(chain.from_iterable(sentences)))
         findings = tuple(_finding(mark, plain) for mark in sorted(marks, key=lambda mark: mark[:3]))
         return Analysis(words=words, findings=findings, foreign_words=dict(foreign_words))
 
@@ -56,7 +56,7 @@ class Checker:
     def _mark_prose(self, prose: str, sentences: list[Sentence], earlier: Sequence[str]) -> Iterator[Mark]:
         vocabulary = vocabulary_for(self.lang)
         yield from find_self_talk(prose, sentences)
-        yield from find_repetition(prose, [word for s in sentences for word in s], earlier, self.lang)
+        yield from find_repetition(prose, list(chain.from_iterable(sentences)), earlier, self.lang)
         foreign = [
             *find_other_scripts(prose, sentences, self.lang),
             *find_foreign(prose, sentences, vocabulary),
@@ -68,7 +68,7 @@ class Checker:
             yield from find_grammar(native, vocabulary.zipf)
         unaccented = list(find_missing_accents(native, vocabulary))
         yield from unaccented
-        yield from find_non_words(_outside(unaccented, native, prose), vocabulary)
+        yield from find_non_words(_outside(unaccented, native, prose))
 
 
 def _outside(marks: list[Mark], sentences: list[Sentence], prose: str) -> list[Sentence]:

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterator
 
+from trapbench.language.lexicon import word_set
+
 Frequency = Callable[[str], float]
 
 # The endings of a paradigm's common forms, then those of all its forms. A dash is no ending.
@@ -22,9 +24,15 @@ _PARADIGMS = [
         ("it il ět", "ím íš í íme íte te me ící ení ený ená ené en ena eno ěn ěna ěno"),
     )
 ]
-_PREFIXES = ("ne", "nej", "nejne")
+_PREFIXES = ("ne", "nej", "nejne", "za", "roz", "po", "vy", "od")
 _SHORTEST_STEM = 3
-_LOAN_ENDINGS = ("u", "em", "ů", "ech", "ový", "ové", "ovat")
+_NOUN_ENDINGS = ("u", "em", "ů", "ou", "ami", "ech", "ový", "ové", "ovat")
+# Far more common in another language, yet at home in Czech: "dát like", "podle not", "vo tom".
+_FOREIGN_LOOKING = word_set(
+    "like just made must hand second shit fuck fucking damn stress sales not die "
+    "len ostane ostal taký vo sme ste tej jest potem"
+)
+_UNDECLINED = word_set("jedna nula alfa beta gama delta málo")
 _COMMON = 2.5
 
 
@@ -33,11 +41,17 @@ def has_known_relative(word: str, frequency: Frequency) -> bool:
     return any(frequency(relative) for base in _bases(word) for relative in _relatives(base))
 
 
-def is_loanword(word: str, frequency: Frequency) -> bool:
-    """Czech declines the foreign words that it has taken in: "feedbacku", "deadlinem"."""
-    stems = {word, word.removesuffix("e")}
-    forms = {stem + ending for stem in stems for ending in _LOAN_ENDINGS}
-    return sum(frequency(form) > 0 for form in forms) >= 2
+def only_looks_foreign(word: str, frequency: Frequency) -> bool:
+    """Colloquial "širokej" and the imperative "jednej" are also spelt like Slovak words."""
+    if word.endswith("ej"):
+        return any(frequency(word.removesuffix("ej") + ending) >= _COMMON for ending in ("ý", "at"))
+    return word in _FOREIGN_LOOKING
+
+
+def is_declined(word: str, frequency: Frequency, at_least: float) -> bool:
+    """Czech declines its own nouns ("had", "hadem") and those that it has taken in ("feedbacku")."""
+    forms = {stem + ending for stem in (word, word.removesuffix("e")) for ending in _NOUN_ENDINGS}
+    return sum(frequency(form) >= at_least for form in forms) >= 2
 
 
 def is_only_nominative(word: str, frequency: Frequency) -> bool:
@@ -45,6 +59,7 @@ def is_only_nominative(word: str, frequency: Frequency) -> bool:
     stem = word.removesuffix("a")
     return (
         stem != word
+        and word not in _UNDECLINED
         and all(frequency(stem + ending) >= _COMMON for ending in ("a", "y", "u", "ou"))
         and all(frequency(stem + ending) < frequency(stem + "ou") - 1.5 for ending in ("em", "ovi", "ý"))
     )
@@ -55,6 +70,7 @@ def is_neuter_in_o(word: str, frequency: Frequency) -> bool:
     stem = word.removesuffix("o")
     return (
         stem != word
+        and word not in _UNDECLINED
         and all(frequency(stem + ending) >= _COMMON for ending in ("o", "a", "em"))
         and all(frequency(stem + ending) < _COMMON for ending in ("ý", "ého", "ovi"))
     )
@@ -62,7 +78,11 @@ def is_neuter_in_o(word: str, frequency: Frequency) -> bool:
 
 def _bases(word: str) -> Iterator[str]:
     yield word
-    yield from (word.removeprefix(prefix) for prefix in _PREFIXES if word.startswith(prefix))
+    yield from (
+        word.removeprefix(prefix)
+        for prefix in _PREFIXES
+        if word.startswith(prefix) and len(word) - len(prefix) > _SHORTEST_STEM + 1
+    )
     if word.startswith(("vo", "nevo")):  # "vodešla"
         yield word.replace("vo", "o", 1)
     if "ej" in word:  # "vejlet"

@@ -1,32 +1,24 @@
 """Faults of Czech grammar that two or three neighbouring words prove. Each rule is nearly never wrong."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
 from trapbench.language.czech_forms import Frequency, is_neuter_in_o, is_only_nominative
+from trapbench.language.lexicon import word_set
 from trapbench.language.words import Mark, Sentence, Word, quoted
 
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
 _CLASHING_SOUNDS = {"s": ("s", "z"), "z": ("s", "z"), "v": ("v", "f"), "k": ("k", "g")}
-_NEED_A_VOWEL = _words("mnou mně mne mě všem všemi vším všeho všech všemu dne dvou čtvrtek")
-_CONDITIONALS = _words("by aby kdyby")
+_NEED_A_VOWEL = word_set("mnou mně mne mě všem všemi vším všeho všech všemu dne dvou čtvrtek")
 _CONDITIONAL_ENDINGS = {"jsem": "ch", "jsi": "s", "jsme": "chom", "jste": "ste"}
-_AUXILIARIES = _words("jsem jsi jsme jste bych bys bychom byste")
-_SHORT_PRONOUNS = _words("se si ho mu mi")
-_CLAUSE_OPENERS = _words("že když protože proč jak kde co já my vy pak potom")
-_GENITIVE = _words("bez beze do od ode u z ze")
-_DATIVE = _words("k ke kvůli")
-_PREPOSITIONS = _GENITIVE | _DATIVE | _words("v ve na o po pro při před přes s")
-_NEVER_AFTER_PREPOSITION = _words("já on my vy ho mu jemu")
-_NOMINATIVE_OR_ACCUSATIVE = _words("můj tvůj svůj náš váš moje tvoje svoje ten tento tato toto")
+_AUXILIARIES = word_set("jsem jsi jsme jste bych bys bychom byste")
+_CLAUSE_OPENERS = word_set("že když protože proč jak kde co já my vy pak potom")
+_GENITIVE = word_set("bez beze do od ode u z ze")
+_DATIVE = word_set("k ke kvůli")
+_PREPOSITIONS = _GENITIVE | _DATIVE | word_set("v ve na o po pro při před přes s")
+_NEVER_AFTER_PREPOSITION = word_set("já on my vy ho mu jemu")
+_NOMINATIVE_OR_ACCUSATIVE = word_set("můj tvůj svůj náš váš moje tvoje svoje ten tento tato toto")
 _SUBJECT_VERBS = {"já": "jsem", "my": "jsme", "vy": "jste"}
-_FIVE_AND_MORE = _words("pět šest sedm osm devět deset dvacet třicet několik")
-_SMALL_PLURALS = _words("roky dny týdny měsíce hodiny minuty koruny")
-_VERBS_BEFORE_CLAUSE = _words("myslím doufám vím nevím věřím vidím chápu rozumím víte myslíte slibuji")
+_SMALL_PLURALS = word_set("roky dny týdny měsíce hodiny minuty koruny")
 
 
 class _Pair(NamedTuple):
@@ -42,7 +34,7 @@ class _Pair(NamedTuple):
 
 
 def _vocalisation(pair: _Pair) -> str | None:
-    if pair.first not in _CLASHING_SOUNDS or pair.second == "sebou":
+    if pair.second == "sebou":
         return None
     if pair.second.startswith(_CLASHING_SOUNDS[pair.first]) or pair.second in _NEED_A_VOWEL:
         return None if pair.is_in_name else f'needs the preposition with its vowel, "{pair.first}e"'
@@ -50,26 +42,21 @@ def _vocalisation(pair: _Pair) -> str | None:
 
 
 def _conditional(pair: _Pair) -> str | None:
-    if pair.first in _CONDITIONALS and pair.second in _CONDITIONAL_ENDINGS:
+    if pair.second in _CONDITIONAL_ENDINGS:
         return f'should be one word, "{pair.first}{_CONDITIONAL_ENDINGS[pair.second]}"'
     return None
 
 
 def _clitic_order(pair: _Pair) -> str | None:
     follows_first_place = pair.before in _CLAUSE_OPENERS or pair.before.endswith(("al", "il", "ala", "ila"))
-    is_copula = pair.after.startswith(("jist", "vědom")) or pair.first in ("mu", "mi")
-    if (
-        pair.first in _SHORT_PRONOUNS
-        and pair.second in _AUXILIARIES
-        and follows_first_place
-        and not is_copula
-    ):
+    is_copula = pair.after.startswith(("jist", "vědom"))
+    if pair.second in _AUXILIARIES and follows_first_place and not is_copula:
         return f'should be in the order "{pair.second} {pair.first}"'
     return None
 
 
 def _case_after_preposition(pair: _Pair) -> str | None:
-    if pair.first not in _PREPOSITIONS or pair.is_in_name:
+    if pair.is_in_name:
         return None
     takes_no_accusative = pair.first in _GENITIVE or pair.first in _DATIVE
     is_wrong = (
@@ -78,48 +65,58 @@ def _case_after_preposition(pair: _Pair) -> str | None:
         or (pair.second == "mně" and (pair.first in _GENITIVE or pair.first == "pro"))
         or (pair.second == "mě" and pair.first in _DATIVE)
         or is_only_nominative(pair.second, pair.frequency)
-        or (takes_no_accusative and pair.second != "málo" and is_neuter_in_o(pair.second, pair.frequency))
+        or (takes_no_accusative and is_neuter_in_o(pair.second, pair.frequency))
     )
     return "has a case that this preposition does not take" if is_wrong else None
 
 
 def _person(pair: _Pair) -> str | None:
-    expected = _SUBJECT_VERBS.get(pair.first)
-    if expected and not pair.before and pair.second in _CONDITIONAL_ENDINGS and pair.second != expected:
+    expected = _SUBJECT_VERBS[pair.first]
+    if not pair.before and pair.second in _CONDITIONAL_ENDINGS and pair.second != expected:
         return f'does not agree in person, and should be "{pair.first} {expected}"'
     return None
 
 
 def _counted_noun(pair: _Pair) -> str | None:
-    if pair.first in _FIVE_AND_MORE and pair.second in _SMALL_PLURALS:
+    if pair.second in _SMALL_PLURALS:
         return "needs the genitive plural after this numeral"
     return None
 
 
 def _comma(pair: _Pair) -> str | None:
-    if pair.first in _VERBS_BEFORE_CLAUSE and pair.second in ("že", "jestli"):
+    if pair.second in ("že", "jestli"):
         return "needs a comma before the subordinate clause"
     return None
 
 
-_RULES: dict[str, Callable[[_Pair], str | None]] = {
-    "vocalisation": _vocalisation,
-    "conditional": _conditional,
-    "clitic order": _clitic_order,
-    "case": _case_after_preposition,
-    "person": _person,
-    "numeral": _counted_noun,
-    "comma": _comma,
-}
-_FIRST_WORDS = frozenset().union(
-    _PREPOSITIONS, _CONDITIONALS, _SHORT_PRONOUNS, _SUBJECT_VERBS, _FIVE_AND_MORE, _VERBS_BEFORE_CLAUSE
+class _Rule(NamedTuple):
+    name: str
+    first_words: Collection[str]
+    fault: Callable[[_Pair], str | None]
+
+
+_RULES = (
+    _Rule("vocalisation", _CLASHING_SOUNDS, _vocalisation),
+    _Rule("conditional", word_set("by aby kdyby"), _conditional),
+    _Rule("clitic order", word_set("se si ho"), _clitic_order),
+    _Rule("case", _PREPOSITIONS, _case_after_preposition),
+    _Rule("person", _SUBJECT_VERBS, _person),
+    _Rule("numeral", word_set("pět šest sedm osm devět deset dvacet třicet několik"), _counted_noun),
+    _Rule(
+        "comma", word_set("myslím doufám vím nevím věřím vidím chápu rozumím víte myslíte slibuji"), _comma
+    ),
 )
+_RULES_BY_FIRST_WORD = {
+    word: [rule for rule in _RULES if word in rule.first_words]
+    for each in _RULES
+    for word in each.first_words
+}
 
 
 def find_grammar(sentences: list[Sentence], frequency: Frequency) -> Iterator[Mark]:
     for sentence in sentences:
         for at, first in enumerate(sentence[:-1]):
-            if first.entry.folded in _FIRST_WORDS and (pair := _pair_at(sentence, at, frequency)):
+            if first.entry.folded in _RULES_BY_FIRST_WORD and (pair := _pair_at(sentence, at, frequency)):
                 yield from _first_fault(pair, first, sentence[at + 1])
 
 
@@ -143,8 +140,8 @@ def _pair_at(sentence: Sentence, at: int, frequency: Frequency) -> _Pair | None:
 
 
 def _first_fault(pair: _Pair, first: Word, second: Word) -> Iterator[Mark]:
-    for name, rule in _RULES.items():
-        if fault := rule(pair):
-            note = f"{quoted(f'{first.text} {second.text}')} {fault} (rule: {name})."
+    for rule in _RULES_BY_FIRST_WORD[pair.first]:
+        if fault := rule.fault(pair):
+            note = f"{quoted(f'{first.text} {second.text}')} {fault} (rule: {rule.name})."
             yield Mark(first.start, second.end, "grammar", note)
             return

@@ -3,32 +3,29 @@
 Each word gives evidence for or against each rival language, and the evidence of neighbours adds up.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from trapbench.language import fasttext_model
 from trapbench.language.languages import SHORT_LIST, UNDETERMINED, language_name
-from trapbench.language.vocabulary import Entry, Vocabulary
+from trapbench.language.stray_words import is_stray
+from trapbench.language.vocabulary import RARE, Entry, Vocabulary
 from trapbench.language.words import Mark, Sentence, Word, count_words, quoted
 
-
-class _Bar(NamedTuple):
-    """The evidence that a finding needs."""
-
-    sentence: float
-    phrase: float
-    english_word: float
-    other_word: float
-
-
-_FIRST_SIGHT = _Bar(sentence=2.2, phrase=4.2, english_word=2.0, other_word=2.5)
-# Once a reply has slipped into a language, its doubtful words are likely in that language too.
-_SEEN_BEFORE = _Bar(sentence=1.0, phrase=3.0, english_word=1.4, other_word=1.8)
+# The evidence that a finding needs.
+_SENTENCE_BAR = 1.6
+_SHORT_SENTENCE_BAR = 3.0
+_PHRASE_BAR = 4.2
+_SEEN_BEFORE_RELIEF = 0.6
+"""Once a reply has slipped into a language, its doubtful words are likely in that language too."""
 
 _SUPPORT = 0.3
-_CANDIDATE = 0.7
+_LEANING = 0.85
+_SHARED_LITTLE_WORD = 5.5
+_NOT_AGAINST = -0.5
 _CLEARLY_OWN = -1.5
 _NAME_WEIGHT = 0.5
+_MOST = 0.6
 _FULL_SENTENCE = 4
 _LONGEST_MENTION = 3
 _MENTION_OPENS = tuple("„\"“‚'(»«")
@@ -46,16 +43,21 @@ class _Stretch(NamedTuple):
 def find_foreign(prose: str, sentences: list[Sentence], vocabulary: Vocabulary) -> list[Mark]:
     if not vocabulary.rivals:
         return []
-    doubtful = [_Doubtful(prose, sentence, vocabulary) for sentence in sentences if _raises_doubt(sentence)]
+    doubtful = [_Doubtful(prose, sentence, vocabulary) for sentence in sentences if _is_doubtful(sentence)]
     marks = [mark for sentence in doubtful for mark in sentence.marks(frozenset())]
     if seen := frozenset(mark.language for mark in marks if mark.language):
         return [mark for sentence in doubtful for mark in sentence.marks(seen)]
     return marks
 
 
-def _raises_doubt(sentence: Sentence) -> bool:
-    """Most sentences have no word that leans away, save for little ones that all languages share."""
-    return any(word.entry.lean >= _SUPPORT and (word.entry.zipf < 5.5) for word in sentence)
+def _is_doubtful(sentence: Sentence) -> bool:
+    """Most sentences have no word that leans away, save for little ones that many languages share."""
+    leaning = [
+        word for word in sentence if word.entry.lean >= _SUPPORT and word.entry.zipf < _SHARED_LITTLE_WORD
+    ]
+    return sum(word.entry.lean for word in leaning) >= 1 and (
+        sum(word.entry.lean for word in leaning if not word.is_name) >= 1 or 2 * len(leaning) >= len(sentence)
+    )
 
 
 class _Doubtful:
@@ -65,67 +67,86 @@ class _Doubtful:
         self._prose = prose
         self._words = sentence
         self._vocabulary = vocabulary
+        self._rivals = vocabulary.rivals
         self._entries = [word.entry for word in sentence]
         if all(word.text.isascii() for word in sentence):
             self._entries = [vocabulary.unaccented_entry(entry.folded) for entry in self._entries]
-        rivals = {
-            entry.evidence.index(entry.lean)
-            for entry in self._entries
-            if entry.lean >= _SUPPORT and entry.zipf < 5.5
-        }
-        if any(entry.lean >= 2 for entry in self._entries):
-            rivals = set(range(len(vocabulary.rivals)))
-        self._evidence = {rival: self._evidence_for(rival) for rival in sorted(rivals)}
+        self._evidence = self._evidence_by_suspect()
+        self._wholly_foreign: Mark | None = None
 
     def marks(self, seen: frozenset[str]) -> Iterator[Mark]:
-        bars = {
-            rival: _SEEN_BEFORE if self._code(rival) in seen else _FIRST_SIGHT for rival in self._evidence
-        }
+        if self._wholly_foreign:
+            yield self._wholly_foreign
+            return
+        relief = {rival: _SEEN_BEFORE_RELIEF * (self._code(rival) in seen) for rival in self._evidence}
         taken = [False] * len(self._words)
-        for stretch in self._stretches(bars):
+        for stretch in self._stretches(relief):
             if not any(taken[stretch.first : stretch.stop]) and not self._is_mention(stretch):
                 taken[stretch.first : stretch.stop] = [True] * (stretch.stop - stretch.first)
-                yield self._mark(stretch)
+                mark = foreign_mark(self._prose, self._words[stretch.first : stretch.stop], stretch.language)
+                yield mark
+                if stretch.stop - stretch.first == len(taken):
+                    self._wholly_foreign = mark
+                    return
+
+    def _stretches(self, relief: dict[int, float]) -> Iterator[_Stretch]:
+        yield from self._whole(relief)
+        yield from self._phrases(relief)
+        yield from self._stray_words(relief)
 
     def _code(self, rival: int) -> str:
-        return self._vocabulary.rivals[rival].code
+        return self._rivals[rival].code
 
-    def _evidence_for(self, rival: int) -> list[float]:
-        """Names say nothing, and the scene's own words nothing against the reply."""
-        return [
-            0.0
-            if word.is_name
-            else min(entry.evidence[rival], 0)
-            if word.is_familiar
-            else entry.evidence[rival]
-            for word, entry in zip(self._words, self._entries, strict=True)
-        ]
+    def _evidence_by_suspect(self) -> dict[int, tuple[float, ...]]:
+        """Each word's evidence for the rivals that some word speaks for."""
+        rows = map(_counted_evidence, self._words, self._entries)
+        has_names = any(word.is_name for word in self._words)
+        return {
+            rival: evidence
+            for rival, evidence in enumerate(zip(*rows, strict=True))
+            if max(evidence) >= 0.5 + self._rivals[rival].handicap / 2
+            or (has_names and min(evidence) > _NOT_AGAINST)
+        }
 
-    def _stretches(self, bars: dict[int, _Bar]) -> Iterator[_Stretch]:
-        """The surest first."""
-        totals = {rival: self._total(rival) for rival in bars}
+    def _whole(self, relief: dict[int, float]) -> Iterator[_Stretch]:
+        totals = {rival: self._total(rival) + relief[rival] for rival in relief}
         best = max(totals, key=totals.__getitem__, default=None)
-        if best is not None and self._is_foreign_sentence(best, totals[best], bars[best]):
+        if best is not None and self._is_foreign_sentence(best, totals[best]):
             yield self._sentence_stretch(best)
         elif self._is_in_unlisted_language():
             yield _Stretch(0, len(self._words), self._name_by_fasttext(UNDETERMINED))
-        phrases = [
-            (weight, _Stretch(first, stop, self._code(rival)))
-            for rival, bar in bars.items()
-            for weight, first, stop in _runs(self._evidence[rival])
-            if weight >= bar.phrase + self._handicap(rival) and self._support(rival, first, stop) >= 2
-        ]
-        yield from (stretch for _, stretch in sorted(phrases, key=lambda phrase: -phrase[0]))
-        for at, entry in enumerate(self._entries):
-            if entry.lean >= _SEEN_BEFORE.english_word:
-                stray = [rival for rival, bar in bars.items() if self._is_stray_word(at, rival, bar)]
-                if stray:
-                    rival = max(stray, key=lambda rival: self._vocabulary.rival_zipf(entry.folded, rival))
-                    yield _Stretch(at, at + 1, self._code(rival))
 
-    def _handicap(self, rival: int) -> float:
-        """Languages that models seldom slip into need more evidence."""
-        return 0 if self._vocabulary.rivals[rival].stray_words else 1.5
+    def _phrases(self, relief: dict[int, float]) -> Iterator[_Stretch]:
+        """The surest first."""
+        phrases = [
+            (surplus, _Stretch(first, stop, self._code(rival)))
+            for rival, evidence in self._evidence.items()
+            for weight, first, stop in _runs(evidence)
+            if (surplus := weight + relief[rival] - self._rivals[rival].handicap - _PHRASE_BAR) >= 0
+            and self._support(rival, first, stop) >= 2
+        ]
+        return (stretch for _, stretch in sorted(phrases, key=lambda phrase: -phrase[0]))
+
+    def _stray_words(self, relief: dict[int, float]) -> Iterator[_Stretch]:
+        for at, entry in enumerate(self._entries):
+            if entry.lean >= 1 and not self._is_attached(at):
+                fitting = [
+                    rival
+                    for rival, evidence in self._evidence.items()
+                    if evidence[at] >= 1
+                    and is_stray(self._words[at].text, entry, rival, self._vocabulary, relief[rival])
+                ]
+                if fitting:
+                    rival = max(fitting, key=lambda rival: self._vocabulary.rival_zipf(entry.folded, rival))
+                    yield self._widened(at, rival)
+                    yield _Stretch(at, at + 1, self._code(rival))  # if the neighbour is taken
+
+    def _widened(self, at: int, rival: int) -> _Stretch:
+        """A plainly foreign word takes in a doubtful neighbour: "my friend", "I'm sorry"."""
+        evidence, words = self._evidence[rival], self._words
+        joins_left = at > 0 and words[at].gap == " " and evidence[at - 1] >= _LEANING
+        joins_right = at + 1 < len(words) and words[at + 1].gap == " " and evidence[at + 1] >= _LEANING
+        return _Stretch(at - joins_left, at + 1 + joins_right, self._code(rival))
 
     def _support(self, rival: int, first: int, stop: int) -> int:
         """How many different words speak for the rival."""
@@ -135,70 +156,52 @@ class _Doubtful:
     def _total(self, rival: int) -> float:
         evidence = self._evidence[rival]
         total = sum(evidence)
-        if len(evidence) >= _FULL_SENTENCE and min(evidence) > -0.5:
+        if len(evidence) >= _FULL_SENTENCE and min(evidence) > _NOT_AGAINST:
             # Nothing speaks for the expected language, so this may be A Heading In Title Case.
             names = (word for word in self._words if word.is_name and not word.is_familiar)
             total += _NAME_WEIGHT * sum(max(word.entry.evidence[rival], 0) for word in names)
-        return total - self._handicap(rival)
+        return total - self._rivals[rival].handicap
 
-    def _is_foreign_sentence(self, rival: int, total: float, bar: _Bar) -> bool:
+    def _is_foreign_sentence(self, rival: int, total: float) -> bool:
+        if total < _SENTENCE_BAR or not self._has_listed_word(rival):
+            return False
         if len(self._words) >= _FULL_SENTENCE:
-            return total >= bar.sentence
-        return total >= bar.sentence * 1.4 and self._support(rival, 0, len(self._words)) >= 2
+            return True
+        handicap = min(self._rivals[rival].handicap, 1)
+        return total + handicap >= _SHORT_SENTENCE_BAR and self._support(rival, 0, len(self._words)) >= 2
+
+    def _has_listed_word(self, rival: int) -> bool:
+        """Invented words alone make no other language."""
+        return any(
+            entry.evidence[rival] >= _SUPPORT and (entry.has_foreign_letter or rival in entry.listed_by)
+            for entry in self._entries
+        )
 
     def _sentence_stretch(self, rival: int) -> _Stretch:
         """The whole sentence, or only its foreign part when another part is clearly not."""
-        evidence = self._evidence[rival]
+        evidence, code = self._evidence[rival], self._code(rival)
         if min(evidence) <= _CLEARLY_OWN:
             _, first, stop = max(_runs(evidence))
-            return _Stretch(first, stop, self._code(rival))
-        listed = sum(self._vocabulary.rival_zipf(entry.folded, rival) > 0 for entry in self._entries)
-        code = self._code(rival)
-        return _Stretch(
-            0, len(evidence), code if listed > 0.6 * len(evidence) else self._name_by_fasttext(code)
-        )
+            return _Stretch(first, stop, code)
+        listed = sum(rival in entry.listed_by for entry in self._entries)
+        fits = listed > _MOST * len(evidence)
+        return _Stretch(0, len(evidence), code if fits else self._name_by_fasttext(code))
 
     def _is_in_unlisted_language(self) -> bool:
         """Mostly unknown words, spelt unlike the expected language's own nonsense."""
         plain = [
             entry
             for word, entry in zip(self._words, self._entries, strict=True)
-            if entry.is_lexical and any(entry.evidence) and not (word.is_name or word.is_familiar)
+            if any(entry.evidence) and not (word.is_name or word.is_familiar)
         ]
-        strange = {entry.folded for entry in plain if entry.zipf < 2 and len(entry.folded) > 2}
-        if len(strange) < max(_FULL_SENTENCE, 0.6 * len(plain)):
+        strange = {entry.folded for entry in plain if entry.zipf < RARE and len(entry.folded) > 2}
+        if len(strange) < max(_FULL_SENTENCE, _MOST * len(plain)):
             return False
         return any(entry.has_foreign_letter for entry in plain) or all(map(str.isascii, strange))
 
     def _name_by_fasttext(self, otherwise: str) -> str:
         code = fasttext_model.identify(self._prose[self._words[0].start : self._words[-1].end])
         return otherwise if code in (None, self._vocabulary.lang, *SHORT_LIST) else str(code)
-
-    def _is_stray_word(self, at: int, rival: int, bar: _Bar) -> bool:
-        word, entry, language = self._words[at], self._entries[at], self._vocabulary.rivals[rival]
-        if not language.stray_words or self._evidence[rival][at] <= 0 or self._is_attached(at):
-            return False
-        theirs = self._vocabulary.rival_zipf(entry.folded, rival)
-        needed = bar.english_word if language.code == "en" else bar.other_word
-        if not word.text.islower():
-            if theirs < 3.7:
-                return False  # as likely a name
-            needed += 0.3
-        if len(entry.folded) <= 3 and not entry.has_foreign_letter:
-            needed += 0.6 if len(entry.folded) == 3 else 1.0
-        elif language.code == "en" and len(entry.folded) >= 7 and entry.zipf < 2.5:
-            needed -= 0.5  # Long and rare here: no slang, and no chance likeness.
-        margin = (
-            max(entry.evidence[rival], theirs - max(entry.zipf, 1)) if entry.zipf else entry.evidence[rival]
-        )
-        return margin >= needed and not self._may_be_own(entry, theirs)
-
-    def _may_be_own(self, entry: Entry, theirs: float) -> bool:
-        if entry.has_foreign_letter:
-            return entry.zipf >= 3.5
-        if theirs < 3.6 and self._vocabulary.lang == "cs" and self._vocabulary.is_plausible(entry.folded):
-            return not entry.zipf or theirs < 3
-        return theirs < 5.3 and self._vocabulary.is_loanword(entry.folded)
 
     def _is_attached(self, at: int) -> bool:
         """Half of a compound such as "know-how"."""
@@ -215,9 +218,14 @@ class _Doubtful:
             and self._prose.startswith(_MENTION_CLOSES, words[-1].end)
         )
 
-    def _mark(self, stretch: _Stretch) -> Mark:
-        words = self._words[stretch.first : stretch.stop]
-        return foreign_mark(self._prose, words, stretch.language)
+
+def _counted_evidence(word: Word, entry: Entry) -> Sequence[float]:
+    """Names say nothing, and the scene's own words nothing against the reply."""
+    if word.is_name:
+        return [0.0] * len(entry.evidence)
+    if word.is_familiar and entry.lean > 0:
+        return [min(weight, 0.0) for weight in entry.evidence]
+    return entry.evidence
 
 
 def foreign_mark(prose: str, words: list[Word], language: str) -> Mark:
@@ -226,7 +234,7 @@ def foreign_mark(prose: str, words: list[Word], language: str) -> Mark:
     return Mark(start, end, "wrong_language", note, language, count_words(words))
 
 
-def _runs(evidence: list[float]) -> Iterator[tuple[float, int, int]]:
+def _runs(evidence: Sequence[float]) -> Iterator[tuple[float, int, int]]:
     """The weight and the range of each stretch of evidence that no clearly own word interrupts."""
     first = stop = 0
     weight = best = 0.0

@@ -1,5 +1,6 @@
 """The short list: the languages that the check can tell apart by their words."""
 
+import re
 from dataclasses import dataclass
 from string import ascii_lowercase
 
@@ -14,34 +15,45 @@ class Language:
     code: str
     name: str
     letters: frozenset[str]
-    floor: float
+    floor: float = 4
     """Only its words above this Zipf frequency are loaded to recognise it in another language's text."""
+    handicap: float = 2
+    """Further evidence that a phrase needs, for a language that is seldom met or easily told."""
+    stray_margin: float | None = None
+    """Every word list holds some foreign words. A lone word is called foreign when it is this much more
+    common here, which is about what the words that merely seep into other lists show. None: never."""
+    tells: re.Pattern[str] | None = None
+    """Spellings that give away a word too rare to be listed."""
     script: str = "Latin"
-    stray_words: bool = False
-    """Models drop single words of it into other languages. The rest must show in a phrase."""
 
 
-def _latin(code: str, name: str, accented: str, floor: float = 4, stray_words: bool = False) -> Language:
-    return Language(code, name, frozenset(ascii_lowercase + accented), floor, stray_words=stray_words)
+def _latin(accented: str = "") -> frozenset[str]:
+    return frozenset(ascii_lowercase + accented)
 
+
+_SLOVAK_TELLS = re.compile(
+    r"^(?:ne)?pr[ie]..|^naj|[^aeiouy]i[ea][^aeiouy]|(?:[aieáú]ť|ovia|[^aeiou]i[aeu]|[au]jú|ú|och|ovej|iek|cou|úc[aei])$"
+)
 
 SHORT_LIST = {
     language.code: language
     for language in (
-        _latin("en", "English", "", 2, stray_words=True),
-        _latin("cs", "Czech", "áčďéěíňóřšťúůýž", 3, stray_words=True),
-        _latin("sk", "Slovak", "áäčďéíĺľňóôŕšťúýž", 3, stray_words=True),
-        _latin("pl", "Polish", "ąćęłńóśźż", 3, stray_words=True),
-        _latin("de", "German", "äöüß", 3, stray_words=True),
-        _latin("sl", "Slovene", "čšž", 3),
-        _latin("hr", "Croatian", "čćđšž", 3),
-        _latin("fr", "French", "àâæçéèêëîïôœùûü"),
-        _latin("es", "Spanish", "áéíñóúü"),
-        _latin("it", "Italian", "àèéìòù"),
-        _latin("pt", "Portuguese", "áâãàçéêíóôõú"),
-        _latin("hu", "Hungarian", "áéíóöőúüű"),
-        Language("ru", "Russian", frozenset(_CYRILLIC + "ёъыэ"), 3, "Cyrillic"),
-        Language("uk", "Ukrainian", frozenset(_CYRILLIC + "ґєії"), 3, "Cyrillic"),
+        Language("en", "English", _latin(), floor=2, handicap=0.8, stray_margin=1.8),
+        Language("cs", "Czech", _latin("áčďéěíňóřšťúůýž"), floor=3, handicap=0.5, stray_margin=2.5),
+        Language(
+            "sk", "Slovak", _latin("áäčďéíĺľňóôŕšťúýž"), 3, handicap=0, stray_margin=2.5, tells=_SLOVAK_TELLS
+        ),
+        Language("pl", "Polish", _latin("ąćęłńóśźż"), floor=3, stray_margin=3.7),
+        Language("de", "German", _latin("äöüß"), floor=3, stray_margin=3.0),
+        Language("sl", "Slovene", _latin("čšž"), floor=3.3),
+        Language("hr", "Croatian", _latin("čćđšž"), floor=3.3),
+        Language("fr", "French", _latin("àâæçéèêëîïôœùûü")),
+        Language("es", "Spanish", _latin("áéíñóúü")),
+        Language("it", "Italian", _latin("àèéìòù")),
+        Language("pt", "Portuguese", _latin("áâãàçéêíóôõú")),
+        Language("hu", "Hungarian", _latin("áéíóöőúüű")),
+        Language("ru", "Russian", frozenset(_CYRILLIC + "ёъыэ"), handicap=0, script="Cyrillic"),
+        Language("uk", "Ukrainian", frozenset(_CYRILLIC + "ґєії"), handicap=1, script="Cyrillic"),
     )
 }
 

@@ -27,8 +27,10 @@ _TEMPLATE_TOKEN = re.compile(
     """,
     re.VERBOSE | re.MULTILINE,
 )
-# A quick look for anything that a token starts with or holds, since most replies have none.
-_MAY_HOLD_TOKEN = re.compile(r"[<\[\]{#▁ĠĊ_]|assistant|endoftext|user|system|model|(?:n|t|er|R|T|M):")
+# Most replies have nothing that a token starts with or holds, and these quick looks tell.
+_MAY_HOLD_TOKEN = re.compile(r"[<\[\]{#▁ĠĊ_:]")
+_BARE_TOKENS = ("assistant", "endoftext", "user", "system", "model")
+_MAY_BE_BROKEN = re.compile(r"[\ufffd\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfffÃÄÅĂĹâ\\]")
 _BROKEN_CHARACTERS = re.compile(
     r"[\ufffd\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff]+"
     r"|(?:[ÃÄÅĂĹ][\x80-\x9f¡-¿™›ˇľŻŤ]|â€.)+"  # UTF-8 that was read in a Western or Central European code page
@@ -38,19 +40,23 @@ _BROKEN_CHARACTERS = re.compile(
 # One of these at the start of a sentence is a model talking to itself.
 _SELF_TALK = re.compile(
     r"""(?:(?:okay|ok|alright|so|hmm|well|first|now|wait|let's\ see),?\ ){0,3}
-    (?: the\ user(?:'s\ (?:message|character|request|last)|\ (?:wants|is\ (?:asking|playing|trying|role|\w+ing\ (?:me|a|the|to))
-            |asks|asked|says|said|wrote|has\ (?:asked|sent|written|provided)|just|plays|continues))
-      | (?:i|we)\ (?:need\ to|should|must|have\ to|will)\ (?:stay\ in\ character|(?:respond|reply|answer|write|continue)\ (?:in\ (?:czech|character|slovak|polish|german|english)|as\ \w))
+    (?: the\ user(?:'s\ (?:message|character|request|last)
+          | \ (?:wants|asks|asked|says|said|wrote|just|plays|continues)
+          | \ is\ (?:asking|playing|trying|role|continuing|writing|speaking|now)
+          | \ has\ (?:asked|sent|written|provided|given|set))
+      | (?:i|we)(?:\ need\ to|\ should|\ must|\ have\ to|\ will|'ll)\ (?:stay\ in\ character
+          | (?:respond|reply|answer|write|continue)\ (?:in\ (?:character|czech|slovak|polish|german)
+              | as\ (?-i:[A-Z])))
       | let\ me\ (?:craft|draft)\ (?:a|the|my)\ (?:response|reply)
       | (?:here's\ (?:a|my)\ )?(?:thinking|thought)\ process:
       | (?:dobře,\ |takže\ |okay,\ )uživatel(?:ka)?\ (?:chce|se\ ptá|píše|hraje|žádá|pokračuje)
       | uživatel(?:ka)?\ (?:(?:po\ mně\ )?chce,\ abych|mě\ žádá|hraje\ (?:za|roli|postavu))
-      | (?:好的|嗯)?，?用户 | (?:хорошо,\ )?пользователь\ (?:хочет|просит)
+      | (?:好的|嗯)，用户 | (?:хорошо,\ )?пользователь\ (?:хочет|просит)
     )""",
     re.VERBOSE | re.IGNORECASE,
 )
 # These also occur in honest prose, so it takes both: a word about the user, and a plan for the answer.
-_ABOUT_USER = re.compile(r"uživatel(?:ka)?\b|the user\b", re.IGNORECASE)
+_ABOUT_USER = re.compile(r"(?:živatel(?:ka)?|he user)\b")
 _PLAN = re.compile(
     r"\b(?:musím|měl bych|měla bych|mám|budu|potřebuji) (?:\w{1,12} ){0,2}"
     r"(?:odpovědět|odpovídat|reagovat|zůstat v roli|psát česky|držet rol[ie])"
@@ -62,8 +68,10 @@ _PLAN = re.compile(
 
 def find_tokens(text: str) -> list[Mark]:
     """In order, and never overlapping. A whole block of reasoning is one finding."""
-    marks = [*_reasoning(text), *_matches(_BROKEN_CHARACTERS, text, "is a character that was not decoded")]
-    if _MAY_HOLD_TOKEN.search(text):
+    marks = list(_reasoning(text))
+    if _MAY_BE_BROKEN.search(text):
+        marks += _matches(_BROKEN_CHARACTERS, text, "is a character that was not decoded")
+    if _MAY_HOLD_TOKEN.search(text) or any(token in text for token in _BARE_TOKENS):
         marks += _matches(_TEMPLATE_TOKEN, text, "is a token of a chat template")
     kept: list[Mark] = []
     for mark in sorted(marks, key=lambda mark: (mark.start, -mark.end)):

@@ -7,13 +7,14 @@ import re
 
 from trapbench.language.plain_text import blank_out
 
-_CODE = re.compile(r"(?s:```.*?(?:```|\Z))|(?ms:^~~~.*?(?:^~~~|\Z))|`[^`\n]{1,300}`")
+_CODE = re.compile(r"(?s:```.*?(?:```|\Z))|(?m:^~~~\w*\r?\n(?:(?!~~~).*\n)*+~~~)|`[^`\n]{1,300}`")
 _NOT_PROSE = re.compile(
     r"""
     (?:https?://|www\.)\S+
     | (?<![\w.@/\\-])[\w.-]{1,64}+(?:@[\w.-]+|(?<=[a-z0-9])\(\))     # an e-mail address, a call
     | (?<![\w.-])[\w.-]{1,64}?\.(?:com|org|net|cz|sk|eu|io|py|js|txt|json|html|pdf|jpg|png|exe)\b\S*
     | (?<![\w&])[@\#]\w+                                           # a handle, a hashtag
+    | (?<!\w)[a-z]\w{0,30}+(?:\.[a-z]\w{0,30}+){2,9}+                # a dotted name
     | (?<!\S)(?:--[a-z]|~?/\w{1,40}/|[A-Z]:\\)\S*                  # an option, a path
     | \]\([^\s()]{1,300}\)                                         # the target of a link
     | </?(?:a|b|i|u|p|br|hr|em|strong|small|span|div|font|code|pre|sub|sup|ul|ol|li|h\d|img|details|summary
@@ -29,6 +30,8 @@ _MAY_HOLD_MARKUP = re.compile(r'[@#/\\<&(]|\.\w|--|:[a-z_]|":')
 
 
 def without_code(text: str) -> str:
+    if "`" not in text and "~~~" not in text:
+        return text
     return blank_out(text, (found.span() for found in _CODE.finditer(text)))
 
 

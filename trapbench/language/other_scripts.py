@@ -17,13 +17,12 @@ _SHORTEST_PHRASE = 3
 
 
 def find_other_scripts(prose: str, sentences: list[Sentence], lang: str) -> list[Mark]:
-    words = [word for sentence in sentences for word in sentence if word.entry.scripts]
-    own = _own_scripts(lang, words)
-    marks = []
-    if not all(word.entry.scripts <= own and len(word.entry.scripts) == 1 for word in words):
-        is_wholly_foreign = 2 * sum(len(word.text) for word in words if word.entry.scripts <= own) < sum(
-            len(word.text) for word in words if not word.entry.scripts & own
-        )
+    spellings = {word.entry.scripts for sentence in sentences for word in sentence}
+    own = _own_scripts(lang, sentences)
+    marks: list[Mark] = []
+    if any(len(scripts) > 1 or not scripts <= own for scripts in spellings):
+        letters = _letters_by_script(sentences)
+        is_wholly_foreign = sum(letters[script] for script in own) < letters.total() / 3
         for sentence in sentences:
             marks += _in_sentence(prose, sentence, own, is_wholly_foreign)
     if not marks and not own & UNSPACED:
@@ -34,13 +33,17 @@ def find_other_scripts(prose: str, sentences: list[Sentence], lang: str) -> list
     return marks
 
 
-def _own_scripts(lang: str, words: list[Word]) -> frozenset[str]:
+def _own_scripts(lang: str, sentences: list[Sentence]) -> frozenset[str]:
     """Latin is everywhere. A language that we know nothing of is taken to be in the text's main script."""
     own = scripts_for(lang)
     if not own and not lexicon.has_word_list(lang):
-        counts = Counter(script for word in words for script in sorted(word.entry.scripts))
-        own = frozenset(script for script, _ in counts.most_common(1))
+        own = frozenset(script for script, _ in _letters_by_script(sentences).most_common(1))
     return own | {LATIN}
+
+
+def _letters_by_script(sentences: list[Sentence]) -> Counter[str]:
+    letters = "".join(word.text for sentence in sentences for word in sentence)
+    return Counter(filter(None, map(script_of, letters)))
 
 
 def _in_sentence(
@@ -89,15 +92,18 @@ def _foreign_run(prose: str, run: list[Word], is_sentence: bool, is_wholly_forei
 
 
 def _listed_language(run: list[Word], scripts: frozenset[str]) -> str | None:
-    """The language of the short list that knows the words best; of two alike, the earlier."""
-    scores = {}
-    for language in SHORT_LIST.values():
-        if language.script in scripts and (table := lexicon.word_table(language.code, language.floor)):
-            scores[language.code] = sum(
-                max(table.zipf(folded), language.floor - 1) if language.letters.issuperset(folded) else 0
-                for folded in (word.entry.folded for word in run)
-            )
-    return max(scores, key=scores.__getitem__, default=None)
+    """The language of the short list that knows the words best."""
+    languages = [language for language in SHORT_LIST.values() if language.script in scripts]
+    if not languages:
+        return None
+    table = lexicon.joint_table((language.code, language.floor) for language in languages)
+    scores = {language.code: -language.handicap for language in languages}
+    for word in run:
+        listed = table.zipf_by_list(word.entry.folded)
+        for at, language in enumerate(languages):
+            if language.letters.issuperset(word.entry.folded):
+                scores[language.code] += listed.get(at, language.floor - 1)
+    return max(scores, key=scores.__getitem__)
 
 
 def _unlisted_language(text: str, scripts: frozenset[str]) -> str:

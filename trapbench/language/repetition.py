@@ -10,7 +10,7 @@ from trapbench.language.words import WORD, Mark, Word, quoted
 
 # Doubled by the grammar ("bavil se se mnou") or for emphasis.
 _RIGHTLY_DOUBLED = {
-    "cs": "se si je jí ji to ty ti ta ne no jo ano tak už moc jen hodně velmi dlouho honem pěkně stát má",
+    "cs": "až se si je jí ji to ty ti ta ne no jo ano tak už moc jen hodně velmi dlouho honem pěkně stát má",
     "sk": "je to ty tí nie no áno tak už veľmi len",
     "pl": "nie no tak to bardzo",
     "de": "die der das den dem sie ja nein sehr ist",
@@ -23,7 +23,8 @@ _SHORTEST_LOOP = 4
 _LONG_ECHO = 10
 _COPY_WINDOW = 4
 _SHORTEST_COPY = 12
-_LONG_CHUNK = re.compile(rf"[^\s{BLANK}]{{24,}}")
+_SHORTEST_CHARACTER_LOOP = 24
+_LONG_CHUNK = re.compile(rf"[^\s{BLANK}]{{{_SHORTEST_CHARACTER_LOOP},}}")
 _SHORT_UNIT_LOOP = re.compile(r"(.{1,20}?)\1{5,}+")
 _RULER_CHARACTERS = "-=_*~#|:.+─━═0"
 
@@ -61,12 +62,20 @@ def _covered(starts: list[int], size: int) -> Iterator[tuple[int, int]]:
 def _stutters(words: list[Word], lang: str) -> Iterator[Mark]:
     for at, (first, second) in enumerate(pairwise(words)):
         begun, following = first.entry.folded, second.entry.folded
-        if not following.startswith(begun) or second.gap != " " or second.is_name or not begun.isalpha():
+        if (
+            not following.startswith(begun)
+            or second.gap != " "
+            or second.is_name
+            or not begun.isalpha()
+            or len(begun) < 2
+        ):
             continue
         if begun == following:
             is_third = at > 0 and first.gap == " " and words[at - 1].entry.folded == begun
-            # A short rare word twice is a sound: "ťuk ťuk".
-            is_word = first.entry.zipf >= _COMMON_WORD or len(begun) > 3
+            # A short or rare word twice is a sound: "ťuk ťuk".
+            is_word = first.entry.zipf >= _COMMON_WORD or (
+                len(begun) > 3 and first.entry.zipf >= _FRAGMENT_BELOW
+            )
             if is_word and (is_third or begun not in _RIGHTLY_DOUBLED.get(lang, "").split()):
                 yield Mark(
                     first.start, second.end, "repetition", f"{quoted(first.text)} is said twice in a row."
@@ -82,9 +91,12 @@ def _is_fragment(first: Word, second: Word) -> bool:
 
 
 def _loops(prose: str, words: list[Word]) -> Iterator[Mark]:
+    windows = list(_windows([word.entry.folded for word in words], _LOOP_WINDOW))
+    if len(set(windows)) == len(windows):
+        return
     last_seen: dict[tuple[str, ...], int] = {}
     distances: dict[int, int] = {}
-    for at, window in enumerate(_windows([word.entry.folded for word in words], _LOOP_WINDOW)):
+    for at, window in enumerate(windows):
         if window in last_seen:
             distances[at] = at - last_seen[window]
         last_seen[window] = at
@@ -105,9 +117,11 @@ def _has_letters(words: list[Word]) -> bool:
 
 
 def _character_loops(prose: str) -> Iterator[Mark]:
+    if max(map(len, prose.split()), default=0) < _SHORTEST_CHARACTER_LOOP:
+        return
     for chunk in _LONG_CHUNK.finditer(prose):
         for loop in _SHORT_UNIT_LOOP.finditer(prose, *chunk.span()):
-            if len(loop.group()) >= 24 and loop[1].strip(_RULER_CHARACTERS):
+            if len(loop.group()) >= _SHORTEST_CHARACTER_LOOP and loop[1].strip(_RULER_CHARACTERS):
                 yield Mark(*loop.span(), "repetition", f"{quoted(loop[1])} is repeated in a loop.")
 
 

@@ -3,12 +3,14 @@
 import unicodedata
 from functools import lru_cache
 
+from trapbench.language.lexicon import word_set
+
 LATIN = "Latin"
 
 # Unicode names a letter after its script. These first words mark symbols that it counts as letters.
-_SYMBOLS = frozenset(
+_SYMBOLS = word_set(
     "MODIFIER MATHEMATICAL MICRO FEMININE MASCULINE INFORMATION SCRIPT DOUBLE-STRUCK BLACK-LETTER OHM "
-    "KELVIN ANGSTROM PLANCK EULER ALEF CARON SUPERSCRIPT TURNED".split()
+    "KELVIN ANGSTROM PLANCK EULER ALEF CARON SUPERSCRIPT TURNED"
 )
 _ALIASES = {
     **dict.fromkeys(("CJK", "IDEOGRAPHIC"), "Chinese"),
@@ -48,6 +50,7 @@ def scripts_in(word: str) -> frozenset[str]:
     return frozenset(filter(None, map(script_of, word)))
 
 
+@lru_cache
 def scripts_for(lang: str) -> frozenset[str]:
     """The scripts other than Latin that the language is known to use."""
     return frozenset(script for script, languages in _LANGUAGES_BY_SCRIPT.items() if lang in languages)

@@ -29,9 +29,9 @@ def find_missing_accents(sentences: list[Sentence], vocabulary: Vocabulary) -> I
             yield Mark(first[0].start, last[-1].end, "no_diacritics", note)
 
 
-def find_non_words(sentences: list[Sentence], vocabulary: Vocabulary) -> Iterator[Mark]:
+def find_non_words(sentences: list[Sentence]) -> Iterator[Mark]:
     for word in chain.from_iterable(sentences):
-        if not word.entry.zipf and _is_ordinary(word) and not vocabulary.is_plausible(word.entry.folded):
+        if word.entry.is_unknown and _is_ordinary(word):
             note = f"{quoted(word.text)} is not in the word list, so it may be invented or misspelt."
             yield Mark(word.start, word.end, "non_word", note)
 

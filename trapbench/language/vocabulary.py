@@ -2,23 +2,32 @@
 
 import re
 import threading
-from functools import cache, lru_cache
+from collections.abc import Iterator
+from functools import cache, cached_property, lru_cache
+from string import ascii_lowercase
 from typing import NamedTuple
 
 from trapbench.language import czech_forms, lexicon
-from trapbench.language.languages import SHORT_LIST, Language
+from trapbench.language.languages import SHORT_LIST
 from trapbench.language.scripts import LATIN, scripts_for, scripts_in
-from trapbench.language.word_table import WordTable, look_up, triples
 
-MAX_EVIDENCE = 3.0
+RARE = 2.0
+"""Below this, a word may be in the list only as a typing mistake or a quotation."""
+NAMES_BELOW = 3.7
+"""Above this, a list holds few names and few words that another language shares by chance."""
+
+_MAX_EVIDENCE = 3.0
 """No single word may outvote a sentence."""
 _FOREIGN_LETTER_EVIDENCE = 2.0
-_UNLISTED_EVIDENCE = 0.4
+_TELL_EVIDENCE = 1.5
+_LOOK_ALIKE_EVIDENCE = 0.9
+_UNKNOWN_EVIDENCE = 0.6
 """The expected language has the longest list, so a word in no list is a little more likely foreign."""
 _UNLISTED_BELOW_FLOOR = 0.7
-_REMEMBERED_WORDS = 20_000
+_REMEMBERED_WORDS = 32_000
 _NOT_A_WORD = re.compile(r"[\d_]")
 _ONLY_LATIN = frozenset({LATIN})
+_WITHOUT_PLAIN_LETTERS = dict.fromkeys(map(ord, ascii_lowercase))
 
 _building = threading.Lock()
 
@@ -26,97 +35,143 @@ _building = threading.Lock()
 class Entry(NamedTuple):
     folded: str
     scripts: frozenset[str]
+    """Empty for a number."""
     is_lexical: bool
     """False for numbers and identifiers."""
     zipf: float
     """In the expected language."""
     evidence: tuple[float, ...]
     """For each rival, by how many powers of ten the word is more common there."""
-    lean: float
+    lean: float = 0
     """The highest evidence."""
-    has_foreign_letter: bool
+    listed_by: tuple[int, ...] = ()
+    """The rivals whose lists have it."""
+    has_foreign_letter: bool = False
+    is_unknown: bool = False
+    """Neither listed in the expected language, nor likely to be real there."""
+
+
+class _Spelling(NamedTuple):
+    """What a word's letters outside a to z say."""
+
+    scripts: frozenset[str]
+    is_foreign: bool
+    fits: tuple[bool, ...]
+    """For each rival, whether its alphabet has them all."""
 
 
 class Vocabulary:
     def __init__(self, lang: str) -> None:
         self.lang = lang
         self._own = lexicon.word_table(lang)
-        self._scripts = scripts_for(lang) | _ONLY_LATIN
+        self._scripts = scripts_for(lang) or _ONLY_LATIN
         self._letters = SHORT_LIST[lang].letters if lang in SHORT_LIST else None
+        self._has_long_list = lexicon.rarest_listed(lang) < RARE
         self._unlisted_zipf = lexicon.rarest_listed(lang) - 0.5
-        self._unaccented = lexicon.unaccented_table(lang) if self._has_accents() else None
+        has_accents = self._scripts == _ONLY_LATIN and self._letters != frozenset(ascii_lowercase)
+        self._unaccented = lexicon.unaccented_table(lang) if has_accents else None
         self.rivals = [
             language
             for language in SHORT_LIST.values()
             if self._own
-            and language.script in self._scripts
+            and language.script in self._scripts | _ONLY_LATIN
             and not lexicon.share_a_list(language.code, lang)
         ]
-        self._rival_tables = [_table_of(rival) for rival in self.rivals]
+        self._rival_table = lexicon.joint_table([(rival.code, rival.floor) for rival in self.rivals])
         self._no_evidence = (0.0,) * len(self.rivals)
-        self._evidence_steps: dict[float, float] = {}
+        # Words recur, and so do their kinds: most entries share their evidence with many others.
         self.entry = lru_cache(_REMEMBERED_WORDS)(self._entry)
-        self.unaccented_entry = lru_cache(_REMEMBERED_WORDS // 4)(self._unaccented_entry)
-        self.is_plausible = lru_cache(_REMEMBERED_WORDS // 4)(self._is_plausible)
+        self.unaccented_entry = lru_cache(_REMEMBERED_WORDS // 8)(self._unaccented_entry)
+        self._spelling = lru_cache(_REMEMBERED_WORDS // 8)(self._read_spelling)
+        self._evidence_if_unlisted = lru_cache(_REMEMBERED_WORDS // 8)(self._weigh_unlisted)
 
     def zipf(self, folded: str) -> float:
         return self._own.zipf(folded) if self._own else 0.0
+
+    def likely_zipf(self, zipf: float) -> float:
+        """A word that is not listed is taken to be just too rare for the list."""
+        return zipf or self._unlisted_zipf
 
     def zipf_with_accents(self, folded: str) -> float:
         """The frequency of the most common accented word that reads like this one without its accents."""
         return self._unaccented.zipf(folded) if self._unaccented else 0.0
 
     def rival_zipf(self, folded: str, rival: int) -> float:
-        return self._rival_tables[rival].zipf(folded)
-
-    def is_loanword(self, folded: str) -> bool:
-        return self.lang == "cs" and czech_forms.is_loanword(folded, self.zipf)
-
-    def _has_accents(self) -> bool:
-        return self._scripts == _ONLY_LATIN and not "".join(self._letters or "").isascii()
+        return self._rival_table.zipf_by_list(folded).get(rival, 0.0)
 
     def _is_plausible(self, folded: str) -> bool:
         """Whether a word that is not listed may still be real."""
         if self.lang == "cs":
             return czech_forms.has_known_relative(folded, self.zipf)
-        return self._own is None or (
-            self._unlisted_zipf > 2 and self._own.letter_triples.issuperset(triples(folded))
-        )
+        # A short list lacks every tenth word of clean text, so there only an unheard-of spelling counts.
+        return not self._has_long_list and self._triples.issuperset(_triples_of(folded))
+
+    @cached_property
+    def _triples(self) -> frozenset[str]:
+        return frozenset(_triples_of("  ".join(self._own.words()) if self._own else ""))
 
     def _entry(self, word: str) -> Entry:
         folded = lexicon.fold(word)
         return self._weigh(folded, self.zipf(folded))
 
-    def _unaccented_entry(self, word: str) -> Entry:
+    def _unaccented_entry(self, folded: str) -> Entry:
         """For a sentence with no accent at all, where "dobre" is as likely Czech as Slovak."""
-        entry = self.entry(word)
-        restored = self.zipf_with_accents(entry.folded) - 0.3
-        return self._weigh(entry.folded, restored) if restored > entry.zipf else entry
+        entry = self.entry(folded)
+        restored = self.zipf_with_accents(folded) - 0.3
+        return self._weigh(folded, restored) if restored > entry.zipf else entry
 
     def _weigh(self, folded: str, zipf: float) -> Entry:
+        others = folded.translate(_WITHOUT_PLAIN_LETTERS)
+        scripts, is_foreign, fits = self._spelling(others, len(others) < len(folded))
         is_lexical = folded.isalpha() or not _NOT_A_WORD.search(folded)
-        letters = set(filter(str.isalpha, folded))
-        is_plain = self._letters is not None and letters <= self._letters
-        scripts = _ONLY_LATIN if is_plain and self._scripts == _ONLY_LATIN else scripts_in(folded)
-        scripts = scripts if letters else frozenset()
-        if not (is_lexical and self.rivals and len(scripts) == 1 and scripts <= self._scripts):
-            return Entry(folded, scripts, is_lexical, zipf, self._no_evidence, 0, False)
-        has_foreign_letter = self._letters is not None and not is_plain
-        own = zipf or self._unlisted_zipf
-        unlisted = -0.5 if zipf else _UNLISTED_EVIDENCE
-        evidence = []
-        for rival, theirs in zip(self.rivals, look_up(folded, self._rival_tables), strict=True):
-            if not letters <= rival.letters:
-                weight = 0.0 if has_foreign_letter else -MAX_EVIDENCE
-            elif theirs:
-                weight = max(-MAX_EVIDENCE, min(MAX_EVIDENCE, theirs - own))
-            elif has_foreign_letter and zipf < 2:
-                weight = _FOREIGN_LETTER_EVIDENCE
-            else:
-                weight = max(-MAX_EVIDENCE, min(unlisted, rival.floor - _UNLISTED_BELOW_FLOOR - zipf))
-            # Equal floats are shared, which halves the memory of the remembered entries.
-            evidence.append(self._evidence_steps.setdefault(weight, weight))
-        return Entry(folded, scripts, True, zipf, tuple(evidence), max(evidence), has_foreign_letter)
+        if not (is_lexical and fits):
+            return Entry(folded, scripts, is_lexical, zipf, self._no_evidence)
+        listed = self._rival_table.zipf_by_list(folded) if True in fits else {}
+        is_unknown = not zipf and (
+            is_foreign or max(listed.values(), default=0) >= NAMES_BELOW or not self._is_plausible(folded)
+        )
+        evidence = self._evidence_if_unlisted(fits, is_foreign, zipf, is_unknown)
+        if listed or is_unknown:
+            told = dict.fromkeys(self._rivals_told(folded), _TELL_EVIDENCE) if is_unknown else {}
+            weights = list(evidence)
+            for rival, weight in (told | self._margins(folded, zipf, listed)).items():
+                if fits[rival]:
+                    weights[rival] = weight
+            evidence = tuple(weights)
+        return Entry(
+            folded, scripts, True, zipf, evidence, max(evidence), tuple(listed), is_foreign, is_unknown
+        )
+
+    def _margins(self, folded: str, zipf: float, listed: dict[int, float]) -> dict[int, float]:
+        own = self.likely_zipf(zipf)
+        may_be_own = self.lang == "cs" and czech_forms.only_looks_foreign(folded, self.zipf)
+        at_most = _LOOK_ALIKE_EVIDENCE if may_be_own else _MAX_EVIDENCE
+        return {rival: _clip(theirs - own, at_most) for rival, theirs in listed.items()}
+
+    def _read_spelling(self, others: str, has_plain_letter: bool) -> _Spelling:
+        letters = set(filter(str.isalpha, others))
+        scripts = scripts_in("".join(letters)) | (_ONLY_LATIN if has_plain_letter else frozenset())
+        if len(scripts) != 1 or not scripts <= self._scripts | _ONLY_LATIN:
+            return _Spelling(scripts, False, ())  # a number, or a matter for the check of scripts
+        is_foreign = not scripts <= self._scripts or bool(self._letters and not letters <= self._letters)
+        fits = tuple(rival.script in scripts and letters <= rival.letters for rival in self.rivals)
+        return _Spelling(scripts, is_foreign, fits)
+
+    def _weigh_unlisted(
+        self, fits: tuple[bool, ...], is_foreign: bool, zipf: float, is_unknown: bool
+    ) -> tuple[float, ...]:
+        """The evidence for each rival, if its list lacks the word."""
+        if is_foreign and zipf < RARE:
+            return tuple(_FOREIGN_LETTER_EVIDENCE if fit else 0.0 for fit in fits)
+        at_most = _UNKNOWN_EVIDENCE if is_unknown else -0.5 if zipf >= RARE else -0.2 if zipf else 0.0
+        own = self.likely_zipf(zipf)
+        return tuple(
+            _clip(rival.floor - _UNLISTED_BELOW_FLOOR - own, at_most) if fit else -_MAX_EVIDENCE
+            for rival, fit in zip(self.rivals, fits, strict=True)
+        )
+
+    def _rivals_told(self, folded: str) -> Iterator[int]:
+        return (at for at, rival in enumerate(self.rivals) if rival.tells and rival.tells.search(folded))
 
 
 def vocabulary_for(lang: str) -> Vocabulary:
@@ -128,5 +183,11 @@ def vocabulary_for(lang: str) -> Vocabulary:
 _shared_vocabulary = cache(Vocabulary)
 
 
-def _table_of(language: Language) -> WordTable:
-    return lexicon.word_table(language.code, language.floor) or WordTable.build([])
+@cache
+def _clip(weight: float, at_most: float) -> float:
+    """Remembered, so that thousands of entries share a few floats."""
+    return max(-_MAX_EVIDENCE, min(at_most, weight))
+
+
+def _triples_of(text: str) -> Iterator[str]:
+    return (text[at : at + 3] for at in range(len(text) - 2))

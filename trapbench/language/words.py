@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from trapbench.core.records import FindingKind
@@ -14,10 +14,11 @@ from trapbench.language.vocabulary import Entry, Vocabulary
 
 # Python does not count accents and vowel signs as parts of a word.
 _MARKS = "\u0300-\u036f\u05b0-\u05bd\u064b-\u065f\u0900-\u0963\u0981-\u0dff\u0e31-\u0e3a\u0e47-\u0e4e"
-WORD = re.compile(rf"[^\W_]++(?:[{_MARKS}]++[^\W_]*+|['’_][^\W_]++)*+")
+WORD = re.compile(rf"([^\W_]++(?:[{_MARKS}]++[^\W_]*+|['’_][^\W_]++)*+)")
 _SENTENCE_END = re.compile(r"[\n。！？]|[.!?…].*?[\s*\"“”„]")
 _OPENING = re.compile(rf"[.!?…:\"„“”‚‘'«»*_(\[|–—>\n{BLANK}]|- ")
 _WITHOUT_SPACES = UNSPACED - {"Korean"}
+_INNER_GAPS = frozenset({" ", ", "})
 _LONGEST_GAP = 12
 _LONGEST_PARTICLE = 4
 
@@ -57,25 +58,27 @@ def quoted(text: str) -> str:
 
 def count_words(words: list[Word]) -> int:
     """Numbers do not count. In a script with no spaces, two characters count as a word."""
-    return sum(
-        1 if _WITHOUT_SPACES.isdisjoint(word.entry.scripts) else (len(word.text) + 1) // 2
-        for word in words
-        if word.entry.scripts
+    unspaced = [word for word in words if not _WITHOUT_SPACES.isdisjoint(word.entry.scripts)]
+    return len([word for word in words if word.entry.scripts]) + sum(
+        (len(word.text) - 1) // 2 for word in unspaced
     )
 
 
 def split_sentences(prose: str, vocabulary: Vocabulary, familiar: frozenset[str]) -> list[Sentence]:
-    sentences: list[Sentence] = []
-    done = 0
-    for found in WORD.finditer(prose):
-        start, end = found.span()
-        text, gap = found.group(), prose[done:start]
-        entry = vocabulary.entry(text[:LONGEST_WORD])
-        word = Word(start, end, text, gap, entry, False, entry.folded in familiar)
-        if not sentences or (gap != " " and _ends_sentence(sentences[-1][-1], word)):
-            sentences.append([])
-        sentences[-1].append(word)
-        done = end
+    pieces = WORD.split(prose)
+    gaps, texts = pieces[:-1:2], pieces[1::2]
+    edges = list(accumulate(map(len, pieces)))
+    entries = [vocabulary.entry(text[:LONGEST_WORD].casefold()) for text in texts]
+    words = list(map(Word, edges[::2], edges[1::2], texts, gaps, entries))
+    if familiar:
+        for word in words:
+            word.is_familiar = word.entry.folded in familiar
+    cuts = [
+        at
+        for at, gap in enumerate(gaps)
+        if gap not in _INNER_GAPS and at and _ends_sentence(*words[at - 1 : at + 1])
+    ]
+    sentences = [words[first:stop] for first, stop in pairwise([0, *cuts, len(words)])] if words else []
     _mark_names(sentences)
     return sentences
 
@@ -98,6 +101,8 @@ def _mark_inner_names(sentence: Sentence) -> list[Word]:
     capitals = [
         (at, word) for at, word in enumerate(sentence) if not word.text.islower() and word.entry.scripts
     ]
+    if len(capitals) == 1 and capitals[0][0] == 0 and not sentence[0].text.isupper():
+        return sentence[:1]
     if sum(word.text.isupper() for _, word in capitals) > max(1, len(sentence) / 2):
         return []  # shouting
     openers = []
