@@ -1,7 +1,6 @@
 """One request over the wire, from sending it to the end of its stream."""
 
 import asyncio
-import os
 import ssl
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -52,7 +51,7 @@ class Attempt:
                     content = await read_at_most(response, _MAX_ERROR_BYTES)
                     raise faults.from_response(response.status_code, response.headers, content)
                 await self._read_stream(response)
-        except (httpx.HTTPError, httpx.InvalidURL, ssl.SSLError, TimeoutError, UnicodeError) as error:
+        except (httpx.HTTPError, ssl.SSLError, TimeoutError) as error:
             # A reply that has its finish reason is whole, whatever happens to the connection afterwards.
             if self.draft.finish is None:
                 raise self._broken(error) from None
@@ -123,26 +122,21 @@ class Attempt:
             return FaultError(
                 Kind.PASSING, f"silent for {self._silence:g} s; `timeout` in the plan sets this"
             )
-        cause = _first_cause(error)
-        if isinstance(error, httpx.ConnectError | httpx.ConnectTimeout | httpx.ProxyError):
-            lasting = isinstance(cause, ssl.SSLError) and not isinstance(cause, ssl.SSLEOFError)
-            return FaultError(Kind.CERTIFICATE if lasting else Kind.UNREACHABLE, _in_words(cause))
-        if isinstance(error, httpx.InvalidURL | UnicodeError):
-            return FaultError(Kind.UNREACHABLE, "the address is not valid")
+        if isinstance(error, httpx.ConnectTimeout):
+            return FaultError(Kind.UNREACHABLE, "no answer")
+        if isinstance(error, httpx.ConnectError | httpx.ProxyError):
+            return _failure_to_connect(error)
         return FaultError(Kind.PASSING, "the connection broke")
 
 
-def _first_cause(error: BaseException) -> BaseException:
-    while earlier := error.__cause__ or error.__context__:
-        if isinstance(error, ssl.SSLError):
-            break
+def _failure_to_connect(error: BaseException) -> FaultError:
+    """httpx says only that all attempts failed; the reason lies down the chain of causes."""
+    while not isinstance(error, ssl.SSLError) and (earlier := error.__cause__ or error.__context__):
         error = earlier.exceptions[0] if isinstance(earlier, BaseExceptionGroup) else earlier
-    return error
-
-
-def _in_words(cause: BaseException) -> str:
-    if isinstance(cause, ConnectionError) and cause.errno:
-        return "connection refused" if isinstance(cause, ConnectionRefusedError) else os.strerror(cause.errno)
-    if isinstance(cause, TimeoutError | asyncio.CancelledError):
-        return "no answer"
-    return str(cause)
+    if isinstance(error, ssl.SSLCertVerificationError):
+        return FaultError(Kind.CERTIFICATE, error.verify_message)
+    if isinstance(error, ssl.SSLError):
+        return FaultError(Kind.UNREACHABLE, "the TLS handshake failed; is it http rather than https?")
+    if isinstance(error, ConnectionRefusedError):
+        return FaultError(Kind.UNREACHABLE, "connection refused")
+    return FaultError(Kind.UNREACHABLE, str(error))

@@ -15,6 +15,7 @@ from trapbench.models.remote.services import SERVICES
 from trapbench.models.remote.terms import (
     BARE_HISTORY,
     OLD_CAP_FIELD,
+    REASONING,
     REPLAY,
     SCHEMA,
     SYSTEM_ROLE,
@@ -87,7 +88,7 @@ class Composer:
         )
 
     def _setting(self, request: Request, terms: Terms) -> Setting:
-        if request.level is None or self._abilities.reasons is False:
+        if request.level is None or self._abilities.reasons is False or REASONING in terms.refused:
             return NOTHING
         for setting in self._service.ladder(request.level):
             says_something = setting.fields or setting.extras.keys() - terms.refused
@@ -161,6 +162,7 @@ def _adaptable(request: Request, wire: Wire) -> list[str]:
     present = {
         SYSTEM_ROLE: wire.ask.system,
         SCHEMA: request.schema,
+        REASONING: request.level,
         REPLAY: any(message.replay for message in request.messages),
         BARE_HISTORY: is_chat and request.tools and not wire.ask.reasoning_back,
         OLD_CAP_FIELD: is_chat,

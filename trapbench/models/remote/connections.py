@@ -3,22 +3,24 @@
 import asyncio
 import json
 import ssl
+import sys
 import urllib.request
 from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager
+from contextlib import aclosing, asynccontextmanager, suppress
 from functools import cache
 from typing import Any
 
 import httpx
 
 from trapbench.core.errors import ModelUnavailableError
-from trapbench.models.remote.endpoint import Endpoint
+from trapbench.models.remote.endpoint import Address, Endpoint
 from trapbench.models.remote.loose_json import Json
 
 CONNECT_SECONDS = 10
 _IDLE_SECONDS = 60
 _MAX_PAGE_BYTES = 20_000_000
 _PAGE_ATTEMPTS = 4
+_OPEN_FILES = 10_240
 
 
 @cache
@@ -36,9 +38,13 @@ class Connections:
 
     def __init__(self, endpoint: Endpoint) -> None:
         self.endpoint = endpoint
-        self._proxy = _proxy_for(endpoint)
-        self._idle: list[httpx.AsyncHTTPTransport] = []
+        self._proxy = _proxy_for(endpoint.address)
         self._all: list[httpx.AsyncHTTPTransport] = []
+        self._used: set[httpx.AsyncHTTPTransport] = set()
+        # The first transport loads libraries and certificates, which must not count as a model's time.
+        self._idle = [self._new_transport()]
+        _check_address(endpoint.address)
+        _allow_many_sockets()
 
     @asynccontextmanager
     async def open(
@@ -56,13 +62,18 @@ class Connections:
         )
         transport = self._idle.pop() if self._idle else self._new_transport()
         try:
-            response = await transport.handle_async_request(request)
-            try:
+            async with aclosing(await self._send(transport, request)) as response:
                 yield response
-            finally:
-                await response.aclose()
         finally:
             self._idle.append(transport)
+
+    async def _send(self, transport: httpx.AsyncHTTPTransport, request: httpx.Request) -> httpx.Response:
+        if transport in self._used:
+            # A server may close a kept connection just as we write to it; llama-server often does.
+            with suppress(httpx.RemoteProtocolError, httpx.ReadError, httpx.WriteError):
+                return await transport.handle_async_request(request)
+        self._used.add(transport)
+        return await transport.handle_async_request(request)
 
     async def page(self, path: str, body: Json | None = None) -> Any:
         """The JSON at a path, or None if there is none to be had."""
@@ -73,15 +84,14 @@ class Connections:
                     content = await read_at_most(response, _MAX_PAGE_BYTES)
                 if response.status_code not in (408, 409, 429, 500, 502, 503, 504, 529):
                     return json.loads(content) if response.is_success else None
-            except (httpx.ConnectError, httpx.InvalidURL, ValueError, RecursionError):
+            except (httpx.ConnectError, ValueError, RecursionError):
                 return None
             except (httpx.HTTPError, OSError):
                 continue
         return None
 
     async def close(self) -> None:
-        transports, self._all, self._idle = self._all, [], []
-        for transport in transports:
+        for transport in self._all:
             await transport.aclose()
 
     def _new_transport(self) -> httpx.AsyncHTTPTransport:
@@ -101,8 +111,27 @@ class Connections:
         return transport
 
 
-def _proxy_for(endpoint: Endpoint) -> str | None:
-    address = endpoint.address
+def _check_address(address: Address) -> None:
+    try:
+        httpx.URL(address.url("")).host.encode("idna")
+    except (httpx.InvalidURL, UnicodeError):
+        raise ModelUnavailableError("base_url does not name a valid host; correct it in the plan") from None
+
+
+@cache
+def _allow_many_sockets() -> None:
+    """macOS lets a process open 256 files unless it asks for more."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = _OPEN_FILES if hard == resource.RLIM_INFINITY else min(_OPEN_FILES, hard)
+        if 0 <= soft < wanted:
+            with suppress(ValueError, OSError):
+                resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+
+
+def _proxy_for(address: Address) -> str | None:
     if address.is_loopback:
         return None
     proxies = urllib.request.getproxies()

@@ -116,7 +116,8 @@ def _kind_of_status(status: int, error: Any, evidence: str) -> Kind:
         return Kind.CREDIT
     if status in (429, 503, 529):
         return Kind.OVERLOAD
-    signs = [(_FILTER, Kind.FILTERED), (_OVERFLOW, Kind.OVERFLOW), (_NO_TOOLS, Kind.NO_TOOLS)]
+    signs = [(_FILTER, Kind.FILTERED)] if status < 500 else []
+    signs += [(_OVERFLOW, Kind.OVERFLOW), (_NO_TOOLS, Kind.NO_TOOLS)]
     signs += [(_NO_MEMORY, Kind.NO_MEMORY), (_ABOUT_THE_REQUEST, Kind.REJECTED)]
     if status in (400, 422):
         signs += [(_BAD_KEY, Kind.KEY), (_UNKNOWN_MODEL, Kind.NOT_FOUND)]

@@ -4,51 +4,47 @@ import random
 import time
 
 from trapbench.models.remote.faults import FaultError, Kind
-from trapbench.models.remote.throttle import Throttle
 
 ATTEMPTS = 12
 """When a third of all calls fail, two calls in a million fail this often."""
 FIRST_DELAY_SECONDS = 0.2
 _GROWTH = 1.6
-_LONGEST_DELAY_SECONDS = 15
+_LONGEST_DELAY_SECONDS = {Kind.PASSING: 6, Kind.UNREACHABLE: 6, Kind.OVERLOAD: 20}
+"""By the kinds of fault that are retried. The waits after overloads outlast a limit per minute."""
 _PATIENCE_SECONDS = 1800
-_ATTEMPTS_AT_A_SILENT_ADDRESS = 5
-_PATIENCE_AT_A_SILENT_ADDRESS_SECONDS = 5
+_DEAD_ADDRESS_ATTEMPTS = 5
+_DEAD_ADDRESS_SECONDS = 5
 
 
 class Retries:
-    """The failures of one call."""
+    """The failures of one call. `answers` is how many calls its model has answered so far."""
 
-    def __init__(self, throttle: Throttle) -> None:
-        self._throttle = throttle
-        self._answers_seen = throttle.answers
+    def __init__(self, answers: int) -> None:
+        self._answers_seen = answers
         self._first_failure: float | None = None
         self._failures = 0
-        self._only_unreachable = True
+        self._never_reached = True
 
-    def delay_after(self, fault: FaultError) -> float | None:
+    def delay_after(self, fault: FaultError, answers: int, service_has_answered: bool) -> float | None:
         """Seconds to wait before the next attempt; None when there is to be none."""
-        if fault.kind not in (Kind.PASSING, Kind.OVERLOAD, Kind.UNREACHABLE):
+        if fault.kind not in _LONGEST_DELAY_SECONDS:
             return None
-        others_got_through = self._throttle.answers > self._answers_seen
-        self._answers_seen = self._throttle.answers
-        self._only_unreachable &= fault.kind is Kind.UNREACHABLE
-        # Being turned away by a service that is busy answering our other calls is only queueing.
-        if not (fault.kind is Kind.OVERLOAD and others_got_through):
+        # Being turned away by a model that is busy answering our other calls is only queueing.
+        queueing = fault.kind is Kind.OVERLOAD and answers > self._answers_seen
+        self._answers_seen = answers
+        self._never_reached &= fault.kind is Kind.UNREACHABLE and not service_has_answered
+        if not queueing:
             self._failures += 1
             if self._is_spent():
                 return None
-        backoff = min(FIRST_DELAY_SECONDS * _GROWTH ** max(0, self._failures - 1), _LONGEST_DELAY_SECONDS)
-        if fault.wait is None:
-            return backoff * random.uniform(0.75, 1.25)
-        return fault.wait + FIRST_DELAY_SECONDS * random.random()
+        if fault.wait:
+            return fault.wait + FIRST_DELAY_SECONDS * random.random()
+        backoff = FIRST_DELAY_SECONDS * _GROWTH ** max(0, self._failures - 1)
+        return min(backoff, _LONGEST_DELAY_SECONDS[fault.kind]) * random.uniform(0.75, 1.25)
 
     def _is_spent(self) -> bool:
         self._first_failure = self._first_failure or time.monotonic()
         seconds = time.monotonic() - self._first_failure
-        if self._only_unreachable and not self._throttle.answers:
-            return (
-                self._failures >= _ATTEMPTS_AT_A_SILENT_ADDRESS
-                or seconds > _PATIENCE_AT_A_SILENT_ADDRESS_SECONDS
-            )
+        if self._never_reached:
+            return self._failures >= _DEAD_ADDRESS_ATTEMPTS or seconds > _DEAD_ADDRESS_SECONDS
         return self._failures >= ATTEMPTS or seconds > _PATIENCE_SECONDS

@@ -10,6 +10,7 @@ SCHEMA = "the schema"
 OLD_CAP_FIELD = "max_tokens"
 BARE_HISTORY = "a history without reasoning"
 REPLAY = "signed reasoning"
+REASONING = "reasoning of any kind"
 
 _SMALLEST_CEILING = 256
 _CAP = re.compile(r"max_?(completion_|output_|new_)?tokens|num_predict|output tokens", re.IGNORECASE)
@@ -20,6 +21,7 @@ _SIGNS = {
     SYSTEM_ROLE: r"\bsystem\W{1,3}(role|message|prompt|instruction)|role\W{1,6}system|developer instruction"
     r"|roles must alternate|only user and assistant roles",
     SCHEMA: r"schema|response_format|\bformat\b|structured output|json mode|grammar",
+    REASONING: r"(not|n't) support (thinking|reasoning)\W*$|^(thinking|reasoning) is not (supported|enabled)",
     "include": r"encrypted|^include:",
     "provider.require_parameters": r"requested parameters",
     "chat_template_kwargs": r"chat_template|enable_thinking",

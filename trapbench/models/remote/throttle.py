@@ -13,6 +13,8 @@ The limit falls only while more than 3 calls in 8 are turned away. A service tha
 away all calls above its capacity, so the limit settles there; one that fails a third of them at random,
 whatever the load, is not slowed down.
 """
+_GAIN_WHEN_CALM = 3
+"""The same, once a whole round of calls has been answered with no overload."""
 
 
 class Throttle:
@@ -20,7 +22,8 @@ class Throttle:
 
     def __init__(self) -> None:
         self.limit = math.inf
-        self.answers = 0
+        self.has_answered = False
+        self._answers_until_calm = 0.0
         self._in_flight = 0
         self._most_in_flight = 0
         self._waiting: deque[asyncio.Future[None]] = deque()
@@ -41,13 +44,15 @@ class Throttle:
         self._admit()
 
     def note_answer(self) -> None:
-        self.answers += 1
-        self.limit += _GAIN
+        self.has_answered = True
+        self._answers_until_calm -= 1
+        self.limit += _GAIN if self._answers_until_calm >= 0 else _GAIN_WHEN_CALM
         if self.limit > 2 * self._most_in_flight + 1:
             self.limit = math.inf
 
     def note_overload(self) -> None:
         self.limit = max(1, (self._most_in_flight if math.isinf(self.limit) else self.limit) - 1)
+        self._answers_until_calm = self.limit + 2
 
     def _admit(self) -> None:
         while self._waiting and self._in_flight + 1 <= self.limit:

@@ -1,0 +1,119 @@
+"""Sees a call through rejections and faults, and remembers what calls have shown about the model."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+
+from trapbench.core.errors import ModelError, ModelUnavailableError
+from trapbench.core.model_spec import ModelSpec
+from trapbench.core.records import Making
+from trapbench.models.protocol import Delta, Reply, Request, Workload
+from trapbench.models.remote import advice
+from trapbench.models.remote.abilities import Abilities
+from trapbench.models.remote.attempt import Attempt
+from trapbench.models.remote.composer import Composer
+from trapbench.models.remote.connections import Connections
+from trapbench.models.remote.draft import Draft
+from trapbench.models.remote.faults import FaultError, Kind
+from trapbench.models.remote.retries import Retries
+from trapbench.models.remote.terms import Terms
+from trapbench.models.remote.throttle import throttle_for
+
+_LOST_CALLS_IN_A_ROW = 3
+"""After so many calls have used up their attempts with no answer between them, the service is down."""
+
+
+class Caller:
+    def __init__(
+        self, spec: ModelSpec, connections: Connections, abilities: Abilities, workload: Workload
+    ) -> None:
+        self.abilities = abilities
+        self._spec = spec
+        self._connections = connections
+        self._endpoint = connections.endpoint
+        self._composer = Composer(spec, abilities, workload)
+        self._throttle = throttle_for(self._endpoint.address)
+        self._terms = Terms()
+        self._answers = 0
+        self._lost_in_a_row = 0
+        self._levels_opened_in_prompt: set[str] = set()
+        self._stopped = asyncio.Event()
+        self._why_stopped = ""
+
+    async def reply(self, request: Request, on_delta: Callable[[Delta], None]) -> Reply:
+        if request.tools and self.abilities.calls_tools is False:
+            # llama-server would leave the tools out without a word.
+            raise self._give_up(FaultError(Kind.NO_TOOLS, ""))
+        terms, retries = Terms(), Retries(self._answers)
+        while True:
+            attempt, fault = await self._attempt(request, terms, on_delta)
+            if fault is None:
+                # Only an answer proves that the right part of the request was blamed.
+                self._terms.adopt(terms)
+                return self._reply_from(attempt, request, on_delta)
+            adapted = terms.concede(fault, attempt.composed.offer)
+            delay = 0 if adapted else retries.delay_after(fault, self._answers, self._throttle.has_answered)
+            if delay is None:
+                raise self._give_up(fault)
+            if attempt.draft.size or not adapted:
+                on_delta(Delta("restart", f"trying again after: {advice.quoted(fault, self._endpoint)}"))
+            with suppress(TimeoutError):
+                async with asyncio.timeout(delay):
+                    await self._stopped.wait()
+
+    async def _attempt(
+        self, request: Request, terms: Terms, on_delta: Callable[[Delta], None]
+    ) -> tuple[Attempt, FaultError | None]:
+        self._check_not_stopped()
+        async with self._throttle:
+            self._check_not_stopped()
+            terms.adopt(self._terms)
+            composed = self._composer.compose(request, terms)
+            attempt = Attempt(composed, Draft(self._endpoint.scrubber), on_delta, self._spec.timeout)
+            try:
+                await attempt.run(self._connections)
+            except FaultError as fault:
+                if fault.kind is Kind.OVERLOAD:
+                    self._throttle.note_overload()
+                return attempt, fault
+            self._throttle.note_answer()
+            self._answers += 1
+            self._lost_in_a_row = 0
+            return attempt, None
+
+    def _check_not_stopped(self) -> None:
+        if self._stopped.is_set():
+            raise ModelUnavailableError(self._why_stopped)
+
+    def _give_up(self, fault: FaultError) -> ModelError:
+        self._lost_in_a_row += fault.kind in (Kind.PASSING, Kind.OVERLOAD)
+        hopeless = self._lost_in_a_row >= _LOST_CALLS_IN_A_ROW
+        error = advice.explain(fault, self._spec, self._endpoint, hopeless=hopeless)
+        if isinstance(error, ModelUnavailableError):
+            self._why_stopped = self._why_stopped or str(error)
+            self._stopped.set()
+            return ModelUnavailableError(self._why_stopped)
+        return error
+
+    def _reply_from(self, attempt: Attempt, request: Request, on_delta: Callable[[Delta], None]) -> Reply:
+        draft, composed = attempt.draft, attempt.composed
+        text, reasoning = draft.texts()
+        for delta in draft.take_deltas():
+            on_delta(delta)
+        finish = draft.finish or "stop"
+        if draft.opened_unseen:
+            self._levels_opened_in_prompt.add(composed.level_sent)
+        elif finish == "length" and not reasoning and composed.level_sent in self._levels_opened_in_prompt:
+            # This model's thoughts have no opening marker, and this one was cut before its closing one.
+            text, reasoning = "", text
+        calls = () if finish == "filtered" else draft.tool_calls(len(request.messages))
+        making = Making(
+            finish="tool_calls" if calls and finish == "stop" else finish,
+            level_sent=composed.level_sent,
+            sampling=composed.sampling,
+            usage=draft.usage,
+            seconds=attempt.seconds,
+            first_token_seconds=attempt.first_token_seconds,
+            replay=self._endpoint.scrubber.storable(composed.wire.replay()),
+        )
+        return Reply(text, reasoning, calls, making)
