@@ -1,0 +1,1 @@
+"""Local models: GGUF files, played by llama.cpp in a worker process."""

@@ -1,0 +1,1 @@
+"""The process that holds a model. Nothing else imports llama_cpp."""

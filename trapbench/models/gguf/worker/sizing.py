@@ -1,0 +1,67 @@
+"""Chooses how many sequences run together and how long each may get."""
+
+from dataclasses import dataclass
+
+from trapbench.core.errors import ModelUnavailableError
+from trapbench.models.gguf.messages import Setup
+from trapbench.models.gguf.worker.context import Context, Entry, NoRoomError
+from trapbench.models.gguf.worker.machine import free_memory
+from trapbench.models.gguf.worker.weights import Weights
+
+CELL_STEP = 256
+"""llama.cpp rounds a sequence's cache up to a multiple of this."""
+_WIDEST_ON_CPU, _WIDEST_ON_GPU = 16, 64
+"""A wider batch is no faster, and makes each conversation wait longer."""
+_USUAL_GENERATED_TOKENS = 4096
+_WORKING_MEMORY = 300 * 2**20
+_SHARE_OF_FREE_MEMORY = 0.8
+
+
+@dataclass(frozen=True, slots=True)
+class Room:
+    """The memory that caches may take, and what they cost; in bytes."""
+
+    free: int
+    for_token: int
+    for_sequence: int
+
+    def width_for(self, cells: int) -> int:
+        return self.free // max(1, self.for_sequence + cells * self.for_token)
+
+    def longest(self, wanted: int) -> int:
+        """The most tokens that one sequence can have when it is alone."""
+        fitting = (self.free - self.for_sequence) // self.for_token if self.for_token else wanted
+        return min(wanted, max(CELL_STEP, fitting - fitting % CELL_STEP))
+
+
+def measure_room(weights: Weights) -> Room:
+    """Two tokens are computed and their caches weighed, which holds for every architecture."""
+    try:
+        probe = Context(weights, 1, CELL_STEP)
+    except NoRoomError:
+        raise ModelUnavailableError("there is not enough memory for this model; use a smaller file") from None
+    sizes = []
+    for position in range(2):
+        probe.decode([Entry(0, position, token=0, wants_logits=False)], threads=1)
+        sizes.append(probe.state_size(0))
+    probe.free()
+    for_token = sizes[1] - sizes[0]
+    free = int(free_memory() * _SHARE_OF_FREE_MEMORY) - _WORKING_MEMORY
+    # A recurrent state is held twice: as it is, and at the point to which a sequence may go back.
+    return Room(free, for_token, for_sequence=2 * (sizes[0] - for_token))
+
+
+def choose_width(setup: Setup, weights: Weights, room: Room, usual_cells: int) -> int:
+    widest = _WIDEST_ON_GPU if weights.on_gpu else _WIDEST_ON_CPU
+    return max(1, min(setup.conversations, widest, room.width_for(usual_cells)))
+
+
+def usual_length(setup: Setup, fixed_tokens: int) -> int:
+    """Few conversations reach their caps, and the batch is narrowed later if they do."""
+    return fixed_tokens + min(setup.generated_tokens, _USUAL_GENERATED_TOKENS)
+
+
+def cells_for(tokens: int, limit: int) -> int:
+    """With a margin, so that a growing conversation is not moved at every turn."""
+    wanted = min(limit, tokens + max(tokens // 4, CELL_STEP))
+    return wanted + -wanted % CELL_STEP
