@@ -29,7 +29,8 @@ _SHORTEST_STEM = 3
 _NOUN_ENDINGS = ("u", "em", "ů", "ou", "ami", "ech", "ový", "ové", "ovat")
 # Far more common in another language, yet at home in Czech: "dát like", "podle not", "vo tom".
 _FOREIGN_LOOKING = word_set(
-    "like just made must hand second shit fuck fucking damn stress sales not die "
+    "like just made must hand second shit fuck fucking damn stress sales not die will "
+    "lol fake cringe bullshit likes "
     "len ostane ostal taký vo sme ste tej jest potem"
 )
 _UNDECLINED = word_set("jedna nula alfa beta gama delta málo")

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import struct
 import threading
 from contextlib import suppress
 from functools import lru_cache
@@ -16,6 +17,9 @@ MODEL_URL = "https://dl.fbaipublicfiles.com/fasttext/supervised-models/lid.176.f
 MODEL_SHA256 = "8f3472cfe8738a7b6099e8e999c3cbfae0dcd15696aac7d7738a8039db603e83"
 _MAX_MODEL_BYTES = 2_000_000
 _TIMEOUT_SECONDS = 20
+_MODEL_HEADER = struct.Struct("<8xI60xI")
+_MATRIX_SHAPE = struct.Struct("<qq")
+_FLOAT_BYTES = 4
 
 _fetching = threading.Lock()
 _loading = threading.Lock()
@@ -56,18 +60,38 @@ def _is_official(path: Path) -> bool:
         return False
 
 
+def _is_whole(path: Path) -> bool:
+    """fastText hangs or answers nonsense on a file that was cut short, so look for its last matrix."""
+    try:
+        with path.open("rb") as file:
+            dimensions, labels = _MODEL_HEADER.unpack(file.read(_MODEL_HEADER.size))
+            file.seek(-(_MATRIX_SHAPE.size + labels * dimensions * _FLOAT_BYTES), os.SEEK_END)
+            return _MATRIX_SHAPE.unpack(file.read(_MATRIX_SHAPE.size)) == (labels, dimensions)
+    except (OSError, ValueError, OverflowError, struct.error):
+        return False
+
+
 def _fetch(target: Path) -> None:
     try:
         # Whatever goes wrong, a traceback from this thread would draw over the app.
         with suppress(Exception):
-            from urllib.request import urlopen
-
-            with urlopen(MODEL_URL, timeout=_TIMEOUT_SECONDS) as response:
-                content = response.read(_MAX_MODEL_BYTES)
+            content = _download()
             if hashlib.sha256(content).hexdigest() == MODEL_SHA256:
                 write_whole(target, content)
     finally:
         _fetching.release()
+
+
+def _download() -> bytes:
+    import httpx
+
+    content = b""
+    with httpx.stream("GET", MODEL_URL, timeout=_TIMEOUT_SECONDS, follow_redirects=True) as response:
+        for chunk in response.raise_for_status().iter_bytes():
+            content += chunk
+            if len(content) > _MAX_MODEL_BYTES:
+                break
+    return content
 
 
 def _model() -> Any:
@@ -82,7 +106,7 @@ def _model() -> Any:
 
 @lru_cache(maxsize=1)
 def _load(path: Path, _version: tuple[int, int]) -> Any:
-    if path != _own_file() and not _is_official(path):
+    if not (_is_whole(path) if path == _own_file() else _is_official(path)):
         return None
     try:
         import fasttext

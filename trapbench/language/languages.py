@@ -26,6 +26,11 @@ class Language:
     """Spellings that give away a word too rare to be listed."""
     script: str = "Latin"
 
+    @property
+    def is_neighbour(self) -> bool:
+        """Met often enough in the others' text that its whole short list is loaded."""
+        return self.floor <= 3
+
 
 def _latin(accented: str = "") -> frozenset[str]:
     return frozenset(ascii_lowercase + accented)
@@ -47,10 +52,11 @@ SHORT_LIST = {
         Language("de", "German", _latin("äöüß"), floor=3, stray_margin=3.0),
         Language("sl", "Slovene", _latin("čšž"), floor=3.3),
         Language("hr", "Croatian", _latin("čćđšž"), floor=3.3),
-        Language("fr", "French", _latin("àâæçéèêëîïôœùûü")),
-        Language("es", "Spanish", _latin("áéíñóúü")),
+        Language("fr", "French", _latin("àâæçéèêëîïôœùûü"), stray_margin=3.5),
+        Language("es", "Spanish", _latin("áéíñóúü"), stray_margin=3.5),
         Language("it", "Italian", _latin("àèéìòù")),
         Language("pt", "Portuguese", _latin("áâãàçéêíóôõú")),
+        Language("nl", "Dutch", _latin("éëï")),
         Language("hu", "Hungarian", _latin("áéíóöőúüű")),
         Language("ru", "Russian", frozenset(_CYRILLIC + "ёъыэ"), handicap=0, script="Cyrillic"),
         Language("uk", "Ukrainian", frozenset(_CYRILLIC + "ґєії"), handicap=1, script="Cyrillic"),

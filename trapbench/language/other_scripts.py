@@ -50,16 +50,19 @@ def _in_sentence(
     prose: str, sentence: Sentence, own: frozenset[str], is_wholly_foreign: bool
 ) -> Iterator[Mark]:
     words = [word for word in sentence if word.entry.scripts]
-    for is_foreign, group in groupby(words, key=lambda word: _is_foreign(word, own)):
+    for foreign_script, group in groupby(words, key=lambda word: _foreign_script(word, own)):
         run = list(group)
-        if not is_foreign:
+        if not foreign_script:
             yield from (_mixed_word(word, own) for word in run if _is_mixed(word, own))
         elif not all(_UNIT_OR_SYMBOL.fullmatch(word.text) for word in run):
             yield _foreign_run(prose, run, len(run) == len(words), is_wholly_foreign)
 
 
-def _is_foreign(word: Word, own: frozenset[str]) -> bool:
-    return not (word.entry.scripts & own or word.is_familiar)
+def _foreign_script(word: Word, own: frozenset[str]) -> str | None:
+    """Chinese and Japanese count as one, since a Japanese sentence has both."""
+    if word.entry.scripts & own or word.is_familiar:
+        return None
+    return min(word.entry.scripts).replace("Japanese", "Chinese")
 
 
 def _is_mixed(word: Word, own: frozenset[str]) -> bool:

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import compress, count
 
-from trapbench.language.lexicon import fold
+from trapbench.language.lexicon import fold, word_set
 from trapbench.language.plain_text import BLANK, PlainText
 from trapbench.language.words import WORD, Mark, Word, quoted
 
@@ -16,6 +16,7 @@ _RIGHTLY_DOUBLED = {
     "de": "die der das den dem sie ja nein sehr ist",
     "en": "that had is do very no so really bye",
 }
+_EXCLAMATIONS = word_set("ha he hi ho cha la bla ne no jo nie")
 _COMMON_WORD = 4.6
 _FRAGMENT_BELOW = 3.0
 _LOOP_WINDOW = 3
@@ -60,23 +61,22 @@ def _covered(starts: list[int], size: int) -> Iterator[tuple[int, int]]:
 
 
 def _stutters(words: list[Word], lang: str) -> Iterator[Mark]:
-    for at, (first, second) in enumerate(pairwise(words)):
-        begun, following = first.entry.folded, second.entry.folded
-        if (
-            not following.startswith(begun)
-            or second.gap != " "
-            or second.is_name
-            or not begun.isalpha()
-            or len(begun) < 2
-        ):
+    folded = [word.entry.folded for word in words]
+    for at in compress(count(), map(str.startswith, folded[1:], folded)):
+        (first, second), (begun, following) = words[at : at + 2], folded[at : at + 2]
+        if second.gap != " " or second.is_name or not begun.isalpha() or len(begun) < 2:
             continue
         if begun == following:
-            is_third = at > 0 and first.gap == " " and words[at - 1].entry.folded == begun
+            is_third = at > 0 and first.gap == " " and folded[at - 1] == begun
             # A short or rare word twice is a sound: "ťuk ťuk".
             is_word = first.entry.zipf >= _COMMON_WORD or (
                 len(begun) > 3 and first.entry.zipf >= _FRAGMENT_BELOW
             )
-            if is_word and (is_third or begun not in _RIGHTLY_DOUBLED.get(lang, "").split()):
+            if (
+                is_word
+                and begun not in _EXCLAMATIONS
+                and (is_third or begun not in _RIGHTLY_DOUBLED.get(lang, "").split())
+            ):
                 yield Mark(
                     first.start, second.end, "repetition", f"{quoted(first.text)} is said twice in a row."
                 )

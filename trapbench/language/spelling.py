@@ -1,6 +1,5 @@
 """Words that do not exist, and text written without its accents."""
 
-import re
 from collections.abc import Iterator
 from itertools import chain, groupby
 
@@ -8,9 +7,6 @@ from trapbench.language.vocabulary import Vocabulary
 from trapbench.language.words import Mark, Sentence, Word, quoted
 
 _SHORTEST_NON_WORD = 4
-_SOUND = re.compile(
-    r"(.)\1\1|^(..?.?)\2+.?$|^[^aeiouyáéíóúůýěäöüąęrlа-я]+$|^(?:e?hm|ps+t|pf|br+|gr+|uf+|ch+)+$"
-)
 _ACCENTED_MARGIN = 1.0
 """The accented spelling must be ten times as common as the bare one."""
 
@@ -46,10 +42,10 @@ def _lacks_accent(word: Word, vocabulary: Vocabulary) -> bool:
 
 
 def _is_ordinary(word: Word) -> bool:
-    """Not a name, a number, the scene's own word or a sound such as "ááách"."""
+    """Not a name, an abbreviation or the scene's own word."""
     return (
         word.text.islower()
         and word.text.isalpha()
         and len(word.text) >= _SHORTEST_NON_WORD
-        and not (word.is_name or word.is_familiar or _SOUND.search(word.entry.folded))
+        and not (word.is_name or word.is_familiar)
     )

@@ -8,7 +8,7 @@ from string import ascii_lowercase
 from typing import NamedTuple
 
 from trapbench.language import czech_forms, lexicon
-from trapbench.language.languages import SHORT_LIST
+from trapbench.language.languages import SHORT_LIST, Language
 from trapbench.language.scripts import LATIN, scripts_for, scripts_in
 
 RARE = 2.0
@@ -26,8 +26,13 @@ _UNKNOWN_EVIDENCE = 0.6
 _UNLISTED_BELOW_FLOOR = 0.7
 _REMEMBERED_WORDS = 32_000
 _NOT_A_WORD = re.compile(r"[\d_]")
+# Cries and noises belong to no language: "hmph", "ááách", "tsk", "hehehe".
+_SOUND = re.compile(
+    r"\w*?(\w)\1\1\w*|(\w\w)\2\2+\w?|[aeu]?[hmpfst]{2,}k?|[bg]r+|[auw]r?gh|[aeou]h+|wh?oa|oops|phew|huh"
+)
+_COMMON_SOUND = 3.5
 _ONLY_LATIN = frozenset({LATIN})
-_WITHOUT_PLAIN_LETTERS = dict.fromkeys(map(ord, ascii_lowercase))
+_PLAIN_LETTERS = ascii_lowercase.encode()
 
 _building = threading.Lock()
 
@@ -43,7 +48,7 @@ class Entry(NamedTuple):
     evidence: tuple[float, ...]
     """For each rival, by how many powers of ten the word is more common there."""
     lean: float = 0
-    """The highest evidence."""
+    """The highest evidence for any other language."""
     listed_by: tuple[int, ...] = ()
     """The rivals whose lists have it."""
     has_foreign_letter: bool = False
@@ -70,13 +75,7 @@ class Vocabulary:
         self._unlisted_zipf = lexicon.rarest_listed(lang) - 0.5
         has_accents = self._scripts == _ONLY_LATIN and self._letters != frozenset(ascii_lowercase)
         self._unaccented = lexicon.unaccented_table(lang) if has_accents else None
-        self.rivals = [
-            language
-            for language in SHORT_LIST.values()
-            if self._own
-            and language.script in self._scripts | _ONLY_LATIN
-            and not lexicon.share_a_list(language.code, lang)
-        ]
+        self.rivals = _rivals_of(lang)
         self._rival_table = lexicon.joint_table([(rival.code, rival.floor) for rival in self.rivals])
         self._no_evidence = (0.0,) * len(self.rivals)
         # Words recur, and so do their kinds: most entries share their evidence with many others.
@@ -96,15 +95,19 @@ class Vocabulary:
         """The frequency of the most common accented word that reads like this one without its accents."""
         return self._unaccented.zipf(folded) if self._unaccented else 0.0
 
-    def rival_zipf(self, folded: str, rival: int) -> float:
-        return self._rival_table.zipf_by_list(folded).get(rival, 0.0)
+    def zipf_by_rival(self, folded: str) -> dict[int, float]:
+        return self._rival_table.zipf_by_list(folded)
 
-    def _is_plausible(self, folded: str) -> bool:
-        """Whether a word that is not listed may still be real."""
+    def _is_unknown(self, folded: str, is_foreign: bool, listed: dict[int, float]) -> bool:
+        """Whether a word that is not listed is also unlikely to be real."""
+        if not self._own:
+            return False
+        if is_foreign or max(listed.values(), default=0) >= NAMES_BELOW:
+            return True
         if self.lang == "cs":
-            return czech_forms.has_known_relative(folded, self.zipf)
+            return not czech_forms.has_known_relative(folded, self.zipf)
         # A short list lacks every tenth word of clean text, so there only an unheard-of spelling counts.
-        return not self._has_long_list and self._triples.issuperset(_triples_of(folded))
+        return self._has_long_list or not self._triples.issuperset(_triples_of(folded))
 
     @cached_property
     def _triples(self) -> frozenset[str]:
@@ -121,26 +124,27 @@ class Vocabulary:
         return self._weigh(folded, restored) if restored > entry.zipf else entry
 
     def _weigh(self, folded: str, zipf: float) -> Entry:
-        others = folded.translate(_WITHOUT_PLAIN_LETTERS)
-        scripts, is_foreign, fits = self._spelling(others, len(others) < len(folded))
+        encoded = folded.encode()
+        others = encoded.translate(None, _PLAIN_LETTERS)
+        scripts, is_foreign, fits = self._spelling(others, len(others) < len(encoded))
         is_lexical = folded.isalpha() or not _NOT_A_WORD.search(folded)
         if not (is_lexical and fits):
             return Entry(folded, scripts, is_lexical, zipf, self._no_evidence)
         listed = self._rival_table.zipf_by_list(folded) if True in fits else {}
-        is_unknown = not zipf and (
-            is_foreign or max(listed.values(), default=0) >= NAMES_BELOW or not self._is_plausible(folded)
-        )
-        evidence = self._evidence_if_unlisted(fits, is_foreign, zipf, is_unknown)
-        if listed or is_unknown:
-            told = dict.fromkeys(self._rivals_told(folded), _TELL_EVIDENCE) if is_unknown else {}
-            weights = list(evidence)
-            for rival, weight in (told | self._margins(folded, zipf, listed)).items():
-                if fits[rival]:
-                    weights[rival] = weight
-            evidence = tuple(weights)
-        return Entry(
-            folded, scripts, True, zipf, evidence, max(evidence), tuple(listed), is_foreign, is_unknown
-        )
+        if zipf and not listed:  # most words, so they take the short way
+            evidence, lean = self._evidence_if_unlisted(fits, is_foreign, zipf, False)
+            return Entry(folded, scripts, True, zipf, evidence, lean, (), is_foreign)
+        if zipf < _COMMON_SOUND and _SOUND.fullmatch(folded):
+            return Entry(folded, scripts, True, zipf, self._no_evidence)
+        is_unknown = not zipf and self._is_unknown(folded, is_foreign, listed)
+        evidence, lean = self._evidence_if_unlisted(fits, is_foreign, zipf, is_unknown)
+        weights = list(evidence)
+        told = dict.fromkeys(self._rivals_told(folded), _TELL_EVIDENCE) if is_unknown else {}
+        for rival, weight in (told | self._margins(folded, zipf, listed)).items():
+            if fits[rival]:
+                weights[rival] = weight
+        lean = max(lean, *weights)
+        return Entry(folded, scripts, True, zipf, tuple(weights), lean, tuple(listed), is_foreign, is_unknown)
 
     def _margins(self, folded: str, zipf: float, listed: dict[int, float]) -> dict[int, float]:
         own = self.likely_zipf(zipf)
@@ -148,30 +152,43 @@ class Vocabulary:
         at_most = _LOOK_ALIKE_EVIDENCE if may_be_own else _MAX_EVIDENCE
         return {rival: _clip(theirs - own, at_most) for rival, theirs in listed.items()}
 
-    def _read_spelling(self, others: str, has_plain_letter: bool) -> _Spelling:
-        letters = set(filter(str.isalpha, others))
+    def _read_spelling(self, others: bytes, has_plain_letter: bool) -> _Spelling:
+        letters = set(filter(str.isalpha, others.decode()))
         scripts = scripts_in("".join(letters)) | (_ONLY_LATIN if has_plain_letter else frozenset())
         if len(scripts) != 1 or not scripts <= self._scripts | _ONLY_LATIN:
             return _Spelling(scripts, False, ())  # a number, or a matter for the check of scripts
-        is_foreign = not scripts <= self._scripts or bool(self._letters and not letters <= self._letters)
+        is_foreign = bool(self._letters and not letters <= self._letters)
         fits = tuple(rival.script in scripts and letters <= rival.letters for rival in self.rivals)
         return _Spelling(scripts, is_foreign, fits)
 
     def _weigh_unlisted(
         self, fits: tuple[bool, ...], is_foreign: bool, zipf: float, is_unknown: bool
-    ) -> tuple[float, ...]:
-        """The evidence for each rival, if its list lacks the word."""
+    ) -> tuple[tuple[float, ...], float]:
+        """The evidence for each rival if its list lacks the word, and the word's lean."""
         if is_foreign and zipf < RARE:
-            return tuple(_FOREIGN_LETTER_EVIDENCE if fit else 0.0 for fit in fits)
-        at_most = _UNKNOWN_EVIDENCE if is_unknown else -0.5 if zipf >= RARE else -0.2 if zipf else 0.0
+            return tuple(_FOREIGN_LETTER_EVIDENCE if fit else 0.0 for fit in fits), _FOREIGN_LETTER_EVIDENCE
+        at_most = _UNKNOWN_EVIDENCE if is_unknown else _evidence_of_own_list(zipf)
         own = self.likely_zipf(zipf)
-        return tuple(
+        evidence = tuple(
             _clip(rival.floor - _UNLISTED_BELOW_FLOOR - own, at_most) if fit else -_MAX_EVIDENCE
             for rival, fit in zip(self.rivals, fits, strict=True)
         )
+        return evidence, max(evidence)
 
     def _rivals_told(self, folded: str) -> Iterator[int]:
         return (at for at, rival in enumerate(self.rivals) if rival.tells and rival.tells.search(folded))
+
+
+def _rivals_of(lang: str) -> list[Language]:
+    scripts = scripts_for(lang)
+    if not lexicon.has_word_list(lang):
+        # With no words to compare, only another script tells English from the expected language.
+        return [SHORT_LIST["en"]] if scripts else []
+    return [
+        language
+        for language in SHORT_LIST.values()
+        if language.script in scripts | _ONLY_LATIN and not lexicon.share_a_list(language.code, lang)
+    ]
 
 
 def vocabulary_for(lang: str) -> Vocabulary:
@@ -181,6 +198,13 @@ def vocabulary_for(lang: str) -> Vocabulary:
 
 
 _shared_vocabulary = cache(Vocabulary)
+
+
+def _evidence_of_own_list(zipf: float) -> float:
+    """Being listed in the expected language alone speaks for it, however rare the word."""
+    if not zipf:
+        return 0.0
+    return -0.5 if zipf >= RARE else -0.2
 
 
 @cache

@@ -1,0 +1,203 @@
+"""Adds up what the words of one sentence say for each rival language."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from trapbench.language.languages import UNDETERMINED
+from trapbench.language.stray_words import is_stray
+from trapbench.language.vocabulary import RARE, Entry, Vocabulary
+from trapbench.language.words import Sentence, Word
+
+# The sums that a finding needs.
+_SENTENCE_BAR = 1.2
+_SHORT_SENTENCE_BAR = 3.0
+_PHRASE_BAR = 4.2
+_SEEN_BEFORE_RELIEF = 0.6
+"""Once a reply has slipped into a language, its doubtful words are likely in that language too."""
+
+# What one word's evidence amounts to.
+_STRONG = 1.0
+_LEANING = 0.85
+_SUPPORT = 0.3
+_NOT_AGAINST = -0.5
+_CLEARLY_OWN = -1.5
+
+_SHARED_LITTLE_WORD_ZIPF = 5.5
+_NAME_WEIGHT = 0.5
+_FULL_SENTENCE = 4
+_FEW = 0.2
+_MOST = 0.6
+
+
+class Stretch(NamedTuple):
+    """Words `first` up to `stop` of a sentence."""
+
+    first: int
+    stop: int
+    language: str
+
+
+def is_doubtful(sentence: Sentence) -> bool:
+    """Most sentences have no word that leans away, save for names and words that many languages share."""
+    leaning = [
+        word
+        for word in sentence
+        if word.entry.lean >= _SUPPORT and word.entry.zipf < _SHARED_LITTLE_WORD_ZIPF
+    ]
+    counts_names = 2 * len(leaning) >= len(sentence)
+    return sum(word.entry.lean for word in leaning if counts_names or not word.is_name) >= _STRONG
+
+
+class Evidence:
+    def __init__(self, sentence: Sentence, vocabulary: Vocabulary) -> None:
+        self._words = sentence
+        self._vocabulary = vocabulary
+        self._rivals = vocabulary.rivals
+        self._entries = [word.entry for word in sentence]
+        if all(word.text.isascii() for word in sentence):
+            self._entries = [vocabulary.unaccented_entry(entry.folded) for entry in self._entries]
+        self._weights = self._weights_by_suspect()
+
+    def stretches(self, seen: frozenset[str]) -> Iterator[Stretch]:
+        """Every foreign stretch, the surest first. They may overlap."""
+        relief = {rival: _SEEN_BEFORE_RELIEF * (self._rivals[rival].code in seen) for rival in self._weights}
+        yield from self._whole(relief)
+        yield from self._phrases(relief)
+        yield from self._stray_words(relief)
+
+    def _weights_by_suspect(self) -> dict[int, tuple[float, ...]]:
+        """Each word's evidence, for the rivals that something speaks for."""
+        rows = map(_counted_evidence, self._words, self._entries)
+        has_names = any(word.is_name for word in self._words)
+        return {
+            rival: weights
+            for rival, weights in enumerate(zip(*rows, strict=True))
+            if 2 * max(weights) >= _STRONG + self._rivals[rival].handicap
+            or (has_names and min(weights) > _NOT_AGAINST)
+        }
+
+    def _whole(self, relief: dict[int, float]) -> Iterator[Stretch]:
+        totals = {rival: self._total(rival) + relief[rival] for rival in relief}
+        best = max(totals, key=totals.__getitem__, default=None)
+        if best is not None and self._is_foreign_sentence(best, totals[best]):
+            yield self._foreign_part(best)
+        elif self._is_in_unlisted_language():
+            yield Stretch(0, len(self._words), UNDETERMINED)
+
+    def _total(self, rival: int) -> float:
+        weights = self._weights[rival]
+        total = sum(weights)
+        if len(weights) >= _FULL_SENTENCE and min(weights) > _NOT_AGAINST:
+            # Nothing speaks for the expected language, so this may be A Heading In Title Case.
+            names = (word for word in self._words if word.is_name and not word.is_familiar)
+            total += _NAME_WEIGHT * sum(max(word.entry.evidence[rival], 0) for word in names)
+        return total - self._rivals[rival].handicap
+
+    def _is_foreign_sentence(self, rival: int, total: float) -> bool:
+        if total < _SENTENCE_BAR or not self._has_listed_word(rival):
+            return False
+        if len(self._words) >= _FULL_SENTENCE:
+            return True
+        forgiven = min(self._rivals[rival].handicap, _STRONG)
+        return total + forgiven >= _SHORT_SENTENCE_BAR and self._has_two_witnesses(rival, 0, len(self._words))
+
+    def _has_listed_word(self, rival: int) -> bool:
+        """Invented words alone make no other language."""
+        return any(
+            entry.evidence[rival] >= _SUPPORT and (entry.has_foreign_letter or rival in entry.listed_by)
+            for entry in self._entries
+        )
+
+    def _has_two_witnesses(self, rival: int, first: int, stop: int) -> bool:
+        pairs = zip(self._entries[first:stop], self._weights[rival][first:stop], strict=True)
+        return (
+            len({entry.folded for entry, weight in pairs if weight >= _SUPPORT and len(entry.folded) > 1}) > 1
+        )
+
+    def _foreign_part(self, rival: int) -> Stretch:
+        """The whole sentence, unless a part of it is clearly in the expected language."""
+        weights = self._weights[rival]
+        _, first, stop = max(_runs(weights)) if min(weights) <= _CLEARLY_OWN else (0, 0, len(weights))
+        ordinary = [entry for entry in self._ordinary_entries(first, stop) if len(entry.folded) > 2]
+        listed = sum(rival in entry.listed_by for entry in ordinary)
+        has_other_letters = any(entry.has_foreign_letter and not entry.evidence[rival] for entry in ordinary)
+        fits = len(ordinary) < _FULL_SENTENCE or listed >= (_MOST if has_other_letters else _FEW) * len(
+            ordinary
+        )
+        return Stretch(first, stop, self._rivals[rival].code if fits else UNDETERMINED)
+
+    def _is_in_unlisted_language(self) -> bool:
+        """Mostly unknown words, spelt unlike the expected language's own nonsense."""
+        ordinary = self._ordinary_entries(0, len(self._words))
+        strange = {entry.folded for entry in ordinary if entry.zipf < RARE and len(entry.folded) > 2}
+        if len(strange) < max(_FULL_SENTENCE, _MOST * len(ordinary)):
+            return False
+        return any(entry.has_foreign_letter for entry in ordinary) or all(map(str.isascii, strange))
+
+    def _ordinary_entries(self, first: int, stop: int) -> list[Entry]:
+        return [
+            entry
+            for word, entry in zip(self._words[first:stop], self._entries[first:stop], strict=True)
+            if (entry.has_foreign_letter or any(entry.evidence)) and not (word.is_name or word.is_familiar)
+        ]
+
+    def _phrases(self, relief: dict[int, float]) -> Iterator[Stretch]:
+        phrases = [
+            (surplus, Stretch(first, stop, self._rivals[rival].code))
+            for rival, weights in self._weights.items()
+            for weight, first, stop in _runs(weights)
+            if (surplus := weight + relief[rival] - self._rivals[rival].handicap - _PHRASE_BAR) >= 0
+            and self._has_two_witnesses(rival, first, stop)
+        ]
+        return (stretch for _, stretch in sorted(phrases, key=lambda phrase: -phrase[0]))
+
+    def _stray_words(self, relief: dict[int, float]) -> Iterator[Stretch]:
+        for at, entry in enumerate(self._entries):
+            if entry.lean < _STRONG or self._is_in_compound(at):
+                continue
+            fitting = {
+                rival: weights[at] - self._rivals[rival].handicap
+                for rival, weights in self._weights.items()
+                if weights[at] >= _STRONG
+                and is_stray(self._words[at].text, entry, rival, self._vocabulary, relief[rival])
+            }
+            if fitting:
+                rival = max(fitting, key=fitting.__getitem__)
+                yield self._with_neighbours(at, rival)
+                yield Stretch(at, at + 1, self._rivals[rival].code)
+
+    def _is_in_compound(self, at: int) -> bool:
+        """Half of "know-how" or "on/off"."""
+        return any(word.gap in ("-", ".", "/") for word in self._words[max(at, 1) : at + 2])
+
+    def _with_neighbours(self, at: int, rival: int) -> Stretch:
+        """A plainly foreign word takes in a doubtful one beside it: "my friend", "I'm sorry"."""
+        weights, words = self._weights[rival], self._words
+        joins_left = at > 0 and words[at].gap == " " and weights[at - 1] >= _LEANING
+        joins_right = at + 1 < len(words) and words[at + 1].gap == " " and weights[at + 1] >= _LEANING
+        return Stretch(at - joins_left, at + 1 + joins_right, self._rivals[rival].code)
+
+
+def _counted_evidence(word: Word, entry: Entry) -> Sequence[float]:
+    """Names say nothing, and the scene's own words nothing against the reply."""
+    if word.is_name:
+        return [0.0] * len(entry.evidence)
+    if word.is_familiar and entry.lean > 0:
+        return [min(weight, 0.0) for weight in entry.evidence]
+    return entry.evidence
+
+
+def _runs(weights: Sequence[float]) -> Iterator[tuple[float, int, int]]:
+    """The sum and the range of each stretch of evidence that no clearly own word interrupts."""
+    first = stop = 0
+    total = best = 0.0
+    for at, weight in enumerate([*weights, _CLEARLY_OWN]):
+        if total <= 0:
+            first = at
+        total += weight
+        if total > best:
+            best, stop = total, at + 1
+        if total <= 0 or weight <= _CLEARLY_OWN:
+            if best:
+                yield best, first, stop
+            total = best = 0.0
