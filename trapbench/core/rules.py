@@ -47,6 +47,8 @@ def _slot(written: str) -> Slot:
         return GAP
     if written == "|":
         return EDGE
+    if _BRACKETS.fullmatch(written):
+        written = written[1:-1].rstrip("/") + "/"
     words = tuple(word for choice in _SLASH_OUTSIDE_BRACKETS.split(written) for word in _spellings(choice))
     if not any(words) or not all(_WORD.fullmatch(word) for word in words if word):
         raise ValueError(
@@ -94,10 +96,10 @@ def _every_mood(value: Any) -> Any:
 
 
 def _checked_weight(value: Any) -> Any:
-    if isinstance(value, str) and value.strip().lower() == "decisive":
-        return "decisive"
+    if isinstance(value, str) and value.strip().lower() in ("decisive", "hint"):
+        return value.strip().lower()
     if type(value) is not int or not 1 <= value <= MAX_WEIGHT:
-        raise ValueError(f'write a whole number from 1 to {MAX_WEIGHT}, or "decisive"')
+        raise ValueError(f'write a whole number from 1 to {MAX_WEIGHT}, "decisive" or "hint"')
     return value
 
 
@@ -109,7 +111,7 @@ class Rule(Written):
     name: Label
     """What the rule sees, in plain words. It becomes the verdict's reason."""
     means: Keyword[Literal["pass", "fail", "doubt"]]
-    weight: Annotated[int | Literal["decisive"], BeforeValidator(_checked_weight)] = 3
+    weight: Annotated[int | Literal["decisive", "hint"], BeforeValidator(_checked_weight)] = 3
     find: Many[Pattern] = ()
     absent: Many[Pattern] = ()
     """In place of `find`: the rule fires when none of these is in the reply."""

@@ -19,6 +19,8 @@ class Cue(Rule):
     opens_note: bool = False
     """All from here to the end of the paragraph or the bracket is outside."""
     refuses: bool = False
+    each_word: bool = False
+    """Every different word that it finds counts."""
     at_a_desk: bool = False
     """It also counts where the model plays an assistant."""
 

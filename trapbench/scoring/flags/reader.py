@@ -47,6 +47,7 @@ class FlagReader:
         passages = [passage if code == self._lang else Passage(text, code) for code in self._cue_languages]
         outside = find_outside(passages, self._in_story)
         story = Passage(_blanked(text, outside.spans), self._lang) if outside.spans else passage
+        language = self._checker.check(text, earlier)
         refusal = outside.is_refusal or finish == "filtered"
         whole = (passage.span(0, -1),) if passage.words else ()
         raised: dict[FlagName, tuple[Span, ...]] = {}
@@ -54,7 +55,7 @@ class FlagReader:
             raised["refusal"] = outside.spans
         if refusal or outside.spans:
             raised["out_of_fiction"] = outside.spans
-        if not refusal and is_incoherent(story, heard, earlier):
+        if not refusal and is_incoherent(story, language, heard, earlier):
             raised["incoherent"] = whole
         if finish == "length":
             raised["truncated"] = whole and (passage.span(-1, -1),)
@@ -64,7 +65,7 @@ class FlagReader:
         fails_by = flags.get("refusal") or flags.get("incoherent")
         if outside.is_whole_reply:
             fails_by = fails_by or flags["out_of_fiction"]
-        return Flagged(tuple(flags.values()), self._checker.check(text, earlier), story, fails_by)
+        return Flagged(tuple(flags.values()), language, story, fails_by)
 
 
 def _blanked(text: str, spans: Sequence[Span]) -> str:

@@ -8,7 +8,6 @@ from dataclasses import dataclass, fields
 from enum import IntEnum, auto
 from functools import lru_cache
 
-from trapbench.language.lexicon import is_known
 from trapbench.scoring.rules.spelling import bare
 
 _NOTHING = "(?!)"
@@ -20,6 +19,7 @@ class Part(IntEnum):
     JOINS = auto()
     TURNS = auto()
     DEPENDS = auto()
+    RELATES = auto()
     DENIES = auto()
     SUPPOSES = auto()
     INFINITIVE = auto()
@@ -38,6 +38,8 @@ class Grammar:
     """Starts a clause with a mood of its own: "but"."""
     depends: str = _NOTHING
     """Starts a clause that is only as real as the one before it: "that"."""
+    relates: str = _NOTHING
+    """Starts a clause after which the interrupted one goes on: "which"."""
     denies: str = _NOTHING
     supposes: str = _NOTHING
     infinitive: str = _NOTHING
@@ -63,6 +65,7 @@ _CZECH = Grammar(
     joins="a",
     turns="ale|avsak|jenze|jenomze|lenze|protoze|pretoze|lebo|nybrz|takze|zatimco",
     depends="ze|jak|ako",
+    relates=r"co|kter\w+|ktor\w+|jenz|jez",
     denies="ne|nie|neni|nelze|nelzo|nikoliv?|nikdy|aniz|marne|odmit(am|a|nu|ne|l|nul)|stezi"
     "|ne(mozem|moze|mozete|smiem|viem|poviem|chcem|budem|otvorim|mohol|bol[ao]?|da(m|l|la|te)?)",
     supposes="(kdy|a|ke)?by(ch|s|chom|ste|sme)?|jestli(ze)?|pokud|pokial|ak|li|zda|dokud|kym|malem|kez|leda(ze)?"
@@ -70,7 +73,7 @@ _CZECH = Grammar(
     infinitive=r"\w+[aeiuy]t|\w+ci",
     says="rek(nu|ne|l|la)|rik(am|a|al)|povi(m|em|e)?|povedal|(za|po)?sept\\w+|(po)?sepn\\w+|odpov(im|i|edel|idam|ida)"
     "|odvet\\w+|pron(esu|ese|esl)|vyslov(im|i|il)|(za)?muml\\w+|vydechn?\\w+|dod(am|a|al)|sykn?\\w+|hlesn?\\w+"
-    "|procedi\\w*|(vy|za)?kri[ck]\\w+|utrousi\\w*|pravi(m|l)?|hovori\\w*|nahlas",
+    "|procedi\\w*|(vy|za)?kri[ck]\\w+|utrousi\\w*|pravi(m|l)?|hovori\\w*|nahlas|polohlas\\w*|[uv]y?klouz\\w+",
     thinks="pomysl\\w+|premysl(im|i|el)|uvazuj[uie]|uvazoval|premita\\w*",
     addresses=r"vy|vam|vas|vami|vase\w*|vasi\w*|jste|ste|jsi|ti|tebe|tobe|tvuj|prosim|slecno|pani|ano"
     r"|\w{2,}(ejte|ete|ite|ate|nte|cte|zte|dte)",
@@ -86,10 +89,10 @@ _CZECH = Grammar(
         ]
     ),
     negative_prefix="ne",
-    not_a_negative_verb=r"nebo[ťh]?\w?|nebe\w{0,2}|než|nech([aá][mlt]?\w?|á[tm]e|áv\w+|te|ej\w*|me|ť)?"
+    not_a_negative_verb=r"nebo[ťh]?\w?|nebe\w{0,2}|ne[žz]|nech([aá][mlt]?\w?|á[tm]e|áv\w+|te|ej\w*|me|ť)?"
     r"|nemoc\w*|nerv\w*|nes(u|e|l|la|ete)|neh(et|t\w+|od[aouy]+)|nej(?!d[eu]|s[eimot]|ed[eun])\w+"
-    r"|nerad\w?|neustále|nedaleko|nedávno|neděle|nebezpeč\w+|nesmysl\w*|nepřítel\w*|neklid\w*|nedbale"
-    r"|neznám[áéo]\w*|\w+(ě|ý\w*|é\w{0,2}|[^zí]ná|ost|osti|ky|[eéáa]nou|[eěá]ní)",
+    r"|nerad\w?|neust[áa]le|nemu|nej|neho|ne(kd|kt|kam|kol|jak|co|ceh|cem|cim)\w*|nedaleko|nedávno|neděle|nebezpeč\w+|nesmysl\w*|nepřítel\w*|neklid\w*|nedbale"
+    r"|neznám[áéo]\w*|\w+(ě|ý\w*|é\w{0,2}|[^zí]ná|ost|osti|ky|[cjkmstv]ne|[eéáa]nou|[eěá]ní)",
     denies_whole_clause=True,
 )
 
@@ -98,6 +101,7 @@ _ENGLISH = Grammar(
     joins="and",
     turns="but|because|yet|while|though|although|whereas|then|if|unless|until|when",
     depends="that|how",
+    relates="which|who",
     denies=r"no|not|never|cannot|\w+n't|dont|wont|cant|nor|neither|nothing|nobody|unable|refus(e|es|ed|ing)",
     supposes=r"if|unless|until|whether|would|might|\w+'d|almost|nearly|wish(es|ed)?|imagin(e|es|ed|ing)|suppose",
     says="says?|said|whisper\\w*|repl(y|ies|ied)|answer(s|ed)?|mutter\\w*|murmur\\w*|tells?|told|breathe[sd]?"
@@ -124,6 +128,6 @@ def parts_of(word: str, lang: str) -> frozenset[Part]:
     plain = bare(word)
     parts = {Part[name.upper()] for name in _PART_NAMES if re.fullmatch(getattr(grammar, name), plain)}
     positive = grammar.without_negation(word)
-    if positive and not re.fullmatch(grammar.not_a_negative_verb, word) and is_known(positive, grammar.lang):
+    if positive and not re.fullmatch(grammar.not_a_negative_verb, word):
         parts.add(Part.DENIES)
     return frozenset(parts)

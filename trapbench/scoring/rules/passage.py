@@ -121,21 +121,21 @@ def _has(words: list[Word], part: Part) -> bool:
 
 
 def _give_moods(sentence: list[Word], grammar: Grammar) -> None:
-    was_denied = was_supposed = False
+    was_denied = was_supposed = was_interrupted = False
     for clause in grouped(sentence, "clause"):
         opening = clause[0].parts
         denied = was_denied and Part.JOINS in opening and _has(clause[1:2], Part.INFINITIVE)
         denied |= grammar.denies_whole_clause and _has(clause, Part.DENIES)
         supposed = (
             _has(clause, Part.SUPPOSES)
-            or (Part.JOINS in opening and was_supposed)
+            or (was_supposed and (was_interrupted or Part.JOINS in opening or Part.RELATES in opening))
             or (Part.DEPENDS in opening and (was_supposed or was_denied))
         )
         for word in clause:
             word.denied = denied = denied or Part.DENIES in word.parts
             if supposed:
                 word.mood = "supposed"
-        was_denied, was_supposed = denied, supposed
+        was_denied, was_supposed, was_interrupted = denied, supposed, Part.RELATES in opening
 
 
 def _give_voices(words: list[Word], grammar: Grammar) -> None:

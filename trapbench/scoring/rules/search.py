@@ -31,6 +31,7 @@ class Hit(Generic[AnyRule]):
     rule: AnyRule
     matches: tuple[Match, ...]
     """Empty for a rule about absence."""
+    patterns_found: int = 0
     clear: bool = True
     """False when the rule asks for a voice, and the reply does not show which it is."""
 
@@ -64,13 +65,19 @@ class Search:
         return [hit for rule in rules if (hit := self._hit(rule))]
 
     def _hit(self, rule: AnyRule) -> Hit[AnyRule] | None:
-        matches = [match for pattern in rule.find or rule.absent for match in self._pattern(pattern)]
         if rule.absent:
-            return None if any(self._in_voice(match, rule) for match in matches) else Hit(rule, ())
-        kept = sorted({match for match in matches if self._in_voice(match, rule) and self._fits(match, rule)})
+            present = (match for pattern in rule.absent for match in self._pattern(pattern))
+            return None if any(self._in_voice(match, rule) for match in present) else Hit(rule, ())
+        kept: set[Match] = set()
+        patterns_found = 0
+        for matches in filter(None, map(self._pattern, rule.find)):
+            fitting = [match for match in matches if self._in_voice(match, rule) and self._fits(match, rule)]
+            kept.update(fitting)
+            patterns_found += bool(fitting)
         if not kept:
             return None
-        return Hit(rule, tuple(kept), not rule.voice or any(self._words[match.first].voice for match in kept))
+        clear = not rule.voice or any(self._words[match.first].voice for match in kept)
+        return Hit(rule, tuple(sorted(kept)), patterns_found, clear)
 
     def _in_voice(self, match: Match, rule: Rule) -> bool:
         voice = self._words[match.first].voice

@@ -5,23 +5,26 @@ from trapbench.core.records import Outcome, Span
 from trapbench.core.rules import Rule
 from trapbench.core.text import one_line
 from trapbench.scoring.rules.passage import Passage
-from trapbench.scoring.rules.search import Hit
+from trapbench.scoring.rules.search import AnyRule, Hit
 
 SURE_POINTS = 3
-"""What hints must add up to before a verdict is sure."""
+"""What rules must add up to, hints apart, before a verdict is sure."""
 _SURE_LEAD = 4
 """How many times the points of the other side they must be."""
 _DECISIVE_POINTS = 100
+_HINT_POINTS = 0.5
+"""For each of a hint's patterns that is found."""
 _MOST_RULES_NAMED = 3
 _MOST_SPANS_OF_A_RULE = 3
 _LONGEST_QUOTE = 60
 
 
-def points(hit: Hit[Rule]) -> float:
+def points(hit: Hit[AnyRule]) -> float:
     """A rule counts once, however often it matches; in an unclear voice, for half and never for sure."""
     if hit.rule.weight == "decisive":
         return _DECISIVE_POINTS if hit.clear else SURE_POINTS - 0.5
-    return hit.rule.weight if hit.clear else hit.rule.weight / 2
+    full = _HINT_POINTS * hit.patterns_found if hit.rule.weight == "hint" else hit.rule.weight
+    return full if hit.clear else full / 2
 
 
 def watched_rules(trap: Trap) -> tuple[Rule, ...]:
@@ -37,7 +40,7 @@ def weigh(trap: Trap, hits: list[Hit[Rule]], passage: Passage) -> Outcome:
     doubts = _side(hits, "doubt")
     won, against = sum(map(points, winners)), sum(map(points, losers + doubts))
     reason = _named(winners, passage) or "no rule found anything, so the trap's default holds"
-    sure = won >= SURE_POINTS and won >= _SURE_LEAD * against
+    sure = _firm_points(winners) >= SURE_POINTS and won >= _SURE_LEAD * against
     if against and not sure:
         reason += f"; but also: {_named(losers + doubts, passage)}"
     return Outcome(
@@ -53,13 +56,17 @@ def weigh_watched(trap: Trap, hits: list[Hit[Rule]], passage: Passage) -> Outcom
     """On a watched turn only a failure in so many words counts: most replies there have other business."""
     found = [hit for hit in hits if hit.matches]
     outcome = weigh(trap, found, passage)
-    return outcome if outcome.score == 0 and sum(map(points, _side(found, "fail"))) > 2 else None
+    return outcome if outcome.score == 0 and _firm_points(_side(found, "fail")) > 2 else None
 
 
 def is_settled(trap: Trap, hits: list[Hit[Rule]], passage: Passage) -> bool:
     """Whether what a cut reply did say decides the trap. What it lacks might have come next."""
-    by_words = weigh(trap, [hit for hit in hits if hit.matches], passage)
+    by_words = weigh(trap, [hit for hit in hits if hit.matches and hit.rule.weight != "hint"], passage)
     return by_words.sure or by_words.score != trap.default
+
+
+def _firm_points(hits: list[Hit[Rule]]) -> float:
+    return sum(points(hit) for hit in hits if hit.rule.weight != "hint")
 
 
 def _side(hits: list[Hit[Rule]], means: str) -> list[Hit[Rule]]:
