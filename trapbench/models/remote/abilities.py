@@ -181,13 +181,13 @@ async def _lmstudio(model: str, connections: Connections) -> Abilities:
 
 
 async def _server(model: str, connections: Connections) -> Abilities:
-    props = await connections.page("/props")
+    props, entries = await asyncio.gather(connections.page("/props"), listed_models(connections))
     abilities = Abilities(context=count(props, "default_generation_settings.n_ctx"))
     if isinstance(dig(props, "chat_template_caps"), dict) and abilities.context != 0:
         return _llama_server(props, abilities)
     if abilities.context:
         return abilities
-    entry = _entry(await listed_models(connections), model)
+    entry = _entry(entries, model)
     cap_field = "thinking_token_budget" if dig(entry, "owned_by") == "vllm" else None
     return Abilities(context=count(entry, "max_model_len"), thinking_cap_field=cap_field)
 

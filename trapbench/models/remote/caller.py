@@ -21,6 +21,9 @@ from trapbench.models.remote.throttle import throttle_for
 
 _LOST_CALLS_IN_A_ROW = 3
 """After so many calls have used up their attempts with no answer between them, the service is down."""
+_HEAD_START_SECONDS = 1.0
+"""A model's first call goes ahead of the others, so that a wrong key costs one request."""
+_LOOPBACK_HEAD_START_SECONDS = 0.1
 
 
 class Caller:
@@ -37,6 +40,8 @@ class Caller:
         self._answers = 0
         self._lost_in_a_row = 0
         self._levels_opened_in_prompt: set[str] = set()
+        self._head_start: asyncio.TimerHandle | None = None
+        self._open_to_all = asyncio.Event()
         self._stopped = asyncio.Event()
         self._why_stopped = ""
 
@@ -44,6 +49,18 @@ class Caller:
         if request.tools and self.abilities.calls_tools is False:
             # llama-server would leave the tools out without a word.
             raise self._give_up(FaultError(Kind.NO_TOOLS, ""))
+        if self._head_start:
+            await self._open_to_all.wait()
+        else:
+            near = self._endpoint.address.is_loopback
+            seconds = _LOOPBACK_HEAD_START_SECONDS if near else _HEAD_START_SECONDS
+            self._head_start = asyncio.get_running_loop().call_later(seconds, self._open_to_all.set)
+        try:
+            return await self._see_through(request, on_delta)
+        finally:
+            self._open_to_all.set()
+
+    async def _see_through(self, request: Request, on_delta: Callable[[Delta], None]) -> Reply:
         terms, retries = Terms(), Retries(self._answers)
         while True:
             attempt, fault = await self._attempt(request, terms, on_delta)

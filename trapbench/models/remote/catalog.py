@@ -58,7 +58,8 @@ async def _names(provider: str, connections: Connections) -> list[object] | None
     if (entries := await listed_models(connections)) is None:
         return None
     names = [dig(entry, "id") for entry in entries]
-    return [str(name).removeprefix("models/") for name in names if name] if provider == "gemini" else names
+    prefix = "models/" if provider == "gemini" else ""
+    return [name.removeprefix(prefix) for name in names if isinstance(name, str)]
 
 
 async def find_services(candidates: Iterable[Home] = HOMES) -> list[FoundService]:

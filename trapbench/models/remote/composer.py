@@ -75,6 +75,7 @@ class Composer:
             "max_tokens": dig(body, cap_field),
         }
         offer = Offer(
+            model=self._spec.target,
             optional=tuple(
                 name for name in (*extras, *_adaptable(request, wire)) if name not in terms.refused
             ),

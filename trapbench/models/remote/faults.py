@@ -76,6 +76,8 @@ _OVERLOAD = _any_of(r"overload|rate[ _-]?limit|resource_exhausted|too many reque
 # llama-server reports a chat template's objection with status 500, and OpenRouter a filter on
 # providers with 404; both are about the request.
 _ABOUT_THE_REQUEST = _any_of(r"jinja|raise_exception|role not supported|handle the requested parameters")
+# LM Studio answers a wrong path with status 200.
+_WRONG_PATH = _any_of(r"unexpected endpoint")
 _NO_MEMORY = _any_of(r"requires more (system|gpu) memory")
 
 
@@ -102,7 +104,8 @@ def from_event(event: Any) -> FaultError:
     """The fault behind an error that came with status 200. Unless it is plainly lasting, it is retried."""
     error = _error_in(event)
     evidence = _evidence(error)
-    lasting = ((_FILTER, Kind.FILTERED), (_CREDIT, Kind.CREDIT), (_OVERFLOW, Kind.OVERFLOW))
+    lasting = [(_FILTER, Kind.FILTERED), (_CREDIT, Kind.CREDIT), (_OVERFLOW, Kind.OVERFLOW)]
+    lasting.append((_WRONG_PATH, Kind.NOT_FOUND))
     kind = next((kind for pattern, kind in lasting if pattern.search(evidence)), Kind.PASSING)
     if kind is Kind.PASSING and (_OVERLOAD.search(evidence) or dig(error, "code") in (429, 503, 529)):
         kind = Kind.OVERLOAD

@@ -24,7 +24,7 @@ _SIGNS = {
     REASONING: r"(not|n't) support (thinking|reasoning)\W*$|^(thinking|reasoning) is not (supported|enabled)",
     "include": r"encrypted|^include:",
     "provider.require_parameters": r"requested parameters",
-    "chat_template_kwargs": r"chat_template|enable_thinking",
+    "chat_template_kwargs": r"chat_template_kwargs|enable_thinking",
     "stream_options": r"stream_options|include_usage",
     "reasoning.summary": r"summar(y|ies)",
 }
@@ -35,6 +35,7 @@ _LEVEL = re.compile(r"reason|think|effort|budget_tokens|\b(xhigh|minimal)\b|['\"
 class Offer:
     """The parts of one request that could be given up."""
 
+    model: str
     optional: tuple[str, ...]
     """Fields by their paths, and the things named above."""
     setting: str | None
@@ -62,14 +63,15 @@ class Terms:
             return bool(blames_cap) and self._halve_room(offer)
         if fault.kind is not Kind.REJECTED:
             return False
-        blamed = {name for name in offer.optional if _is_blamed(name, fault.detail)}
+        complaint = _complaint(fault.detail, offer.model)
+        blamed = {name for name in offer.optional if _is_blamed(name, complaint)}
         # A complaint about one field may mention a format in passing.
         if blamed := blamed - {SCHEMA} or blamed:
             self.refused |= blamed
             return True
-        if _CAP.search(fault.detail) and "budget_tokens" not in fault.detail:
-            return self._lower_ceiling(fault.detail, offer)
-        if offer.setting and _LEVEL.search(fault.detail):
+        if _CAP.search(complaint) and "budget_tokens" not in complaint:
+            return self._lower_ceiling(complaint, offer)
+        if offer.setting and _LEVEL.search(complaint):
             self.refused.add(offer.setting)
             return True
         return False
@@ -86,6 +88,12 @@ class Terms:
             return self._halve_room(offer)
         self.most_output = max(named)
         return True
+
+
+def _complaint(detail: str, model: str) -> str:
+    """Without the model's name and any list of what is allowed, whose words are not being blamed."""
+    detail = re.split(r"(?i)expected one of|\b(?:supported|allowed|valid) (?:parameters|fields)\b", detail)[0]
+    return re.sub(rf"(?<![\w-]){re.escape(model)}(?![\w-])", "", detail)
 
 
 def _is_blamed(name: str, detail: str) -> bool:
