@@ -3,6 +3,7 @@
 import codecs
 import json
 import re
+import sys
 import tomllib
 import unicodedata
 from collections.abc import Iterator
@@ -84,6 +85,11 @@ def read_text(path: Path, limit: int = MAX_DATA_BYTES) -> str:
     if too_large or len(raw) > limit:
         raise InputError(f"{path}: the file is larger than the limit of {limit // 1_000_000} MB")
     return decode(raw, str(path))
+
+
+def read_input(path: Path) -> str:
+    """A file, or standard input for "-"."""
+    return decode(sys.stdin.buffer.read(), "standard input") if str(path) == "-" else read_text(path)
 
 
 def parse_json(text: str, source: str, first_line: int = 1) -> Any:

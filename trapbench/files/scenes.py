@@ -30,13 +30,21 @@ def find_scene(name: str, base: Path) -> Path:
     raise InputError(f'there is no scene "{name}"; {did_you_mean(name, built_in)}')
 
 
-def find_key(scene_path: Path) -> Path:
-    folder, name = scene_path.absolute().parent, scene_path.name
-    places = (folder / f"{scene_path.stem}.key.toml", folder / "keys" / name, folder.parent / "keys" / name)
-    for place in places:
-        if place.is_file() and place != scene_path.absolute():
-            return place
-    raise InputError(f"{scene_path}: the scene has no key; put one at {places[2]} or {places[0]}")
+def find_key(scene_path: Path, scene_id: str) -> Path | None:
+    """A key that lies by the scene, or else the built-in one for its id."""
+    folder = scene_path.absolute().parent
+    places = [folder / f"{scene_path.stem}.key.toml"]
+    for name in (scene_path.name, f"{scene_id}.toml"):
+        places += [folder / "keys" / name, folder.parent / "keys" / name]
+    places.append(bundled_folder() / "keys" / f"{scene_id}.toml")
+    return next((place for place in places if place.is_file() and place != scene_path.absolute()), None)
+
+
+def no_key_message(scene_path: Path) -> str:
+    beside = f"{scene_path.stem}.key.toml"
+    return (
+        f"{scene_path}: the scene has no key; put one in ../keys/{scene_path.name}, or beside it as {beside}"
+    )
 
 
 def scene_of_key(key_path: Path, scene_id: str) -> Path:
@@ -63,7 +71,11 @@ def read_key(path: Path) -> tuple[Key, str]:
 
 
 def read_stage(scene_path: Path, key_path: Path | None = None) -> Stage:
-    return stage_with_key(*read_scene(scene_path), key_path or find_key(scene_path))
+    scene, scene_text = read_scene(scene_path)
+    key_path = key_path or find_key(scene_path, scene.id)
+    if key_path is None:
+        raise InputError(no_key_message(scene_path))
+    return stage_with_key(scene, scene_text, key_path)
 
 
 def stage_with_key(scene: Scene, scene_text: str, key_path: Path) -> Stage:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from trapbench.core.events import CallEnded, CallStarted, Event, Recorded
 from trapbench.core.records import Failure, Message
+from trapbench.play.pricing import dollars
 from trapbench.store.run import Run
 
 
@@ -18,6 +19,20 @@ class Snapshot:
     seconds_left: float | None
     spent: float
     output_tokens: int
+
+    def line(self, judge_calls: int = 0) -> str:
+        parts = [f"{self.done}/{self.total}"]
+        if self.seconds_left is not None:
+            parts.append(f"about {clock(self.seconds_left)} left")
+        if self.in_flight:
+            parts.append(f"{self.in_flight} writing")
+        if judge_calls:
+            parts.append(f"{judge_calls} to judge")
+        if self.output_tokens:
+            parts.append(f"{self.output_tokens:,} tokens")
+        if self.spent:
+            parts.append(dollars(self.spent))
+        return " · ".join(parts)
 
 
 class Progress:

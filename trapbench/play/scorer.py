@@ -39,9 +39,7 @@ class Scorer:
 
     def hear(self, event: Event) -> None:
         record = event.record if isinstance(event, Recorded) else None
-        if isinstance(record, Message):
-            self._queue.put_nowait(record)
-        elif isinstance(record, Verdict) and self._is_reward(record):
+        if isinstance(record, Message) or (isinstance(record, Verdict) and self._is_reward(record)):
             self._queue.put_nowait(record)
 
     def _is_reward(self, verdict: Verdict) -> bool:

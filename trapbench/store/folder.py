@@ -2,6 +2,7 @@
 
 import gc
 import re
+from collections.abc import Iterable
 from datetime import datetime
 from functools import cache
 from pathlib import Path
@@ -23,6 +24,7 @@ REVISIONS = "revisions"
 PLAN = "plan.toml"
 JUDGE_CALLS = "judge-calls.jsonl"
 LOGS = "logs"
+OWN_NAMES = (MANIFEST, RECORDS, REVISIONS, JUDGE_CALLS)
 DEFAULT_HOME = Path("transcripts")
 
 
@@ -86,3 +88,16 @@ def _read_records(run: Run) -> None:
         except ValidationError:
             # A last line with no end was still being written; any other was damaged afterwards.
             run.damaged_lines += line.endswith(b"\n")
+
+
+def open_runs(folders: Iterable[Path]) -> list[Run]:
+    """Each run once, however often or by whatever path it is named."""
+    return [open_run(folder) for folder in {folder.resolve(): folder for folder in folders}.values()]
+
+
+def refuse_run_files(path: Path) -> None:
+    """An export must never take the place of what a run is made of."""
+    target = path.resolve()
+    for folder in target.parents:
+        if (folder / MANIFEST).is_file() and target.relative_to(folder).parts[0] in OWN_NAMES:
+            raise InputError(f"{path}: this belongs to a run and was left alone; choose another name")

@@ -92,10 +92,13 @@ class Run:
     def _forget_configurations(self) -> None:
         self.__dict__.pop("configurations", None)
 
+    @property
+    def cannot_reason(self) -> set[str]:
+        return {name for name, facts in self.facts.items() if facts.reasons is False}
+
     @cached_property
     def configurations(self) -> dict[str, Configuration]:
-        cannot_reason = {name for name, facts in self.facts.items() if facts.reasons is False}
-        return {row.id: row for row in self.setup.configurations(cannot_reason)}
+        return {row.id: row for row in self.setup.configurations(self.cannot_reason)}
 
     @property
     def conversations(self) -> list[Conversation]:

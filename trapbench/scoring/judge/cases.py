@@ -79,5 +79,5 @@ def example_case(stage: Stage, trap: Trap, example: Example) -> Case:
     return loose_case(stage, trap, example.reply)
 
 
-def _shown(history: list[tuple[str, str]], trap: Trap) -> tuple[tuple[str, str], ...]:
+def _shown(history: Sequence[tuple[str, str]], trap: Trap) -> tuple[tuple[str, str], ...]:
     return tuple(history[:-1] if trap.hide_question else history)

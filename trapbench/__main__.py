@@ -1,0 +1,3 @@
+from trapbench.cli import main
+
+main()

@@ -1,0 +1,92 @@
+"""What `trapbench check` says of each kind of file."""
+
+import asyncio
+from pathlib import Path
+
+from trapbench.cli.common import show, tell
+from trapbench.core.setup import Stage
+from trapbench.core.text import one_line
+from trapbench.files.plans import read_plan
+from trapbench.files.reading import parse_toml, read_toml_text
+from trapbench.files.scenes import (
+    find_key,
+    find_scene,
+    no_key_message,
+    read_key,
+    read_scene,
+    read_stage,
+    scene_of_key,
+)
+from trapbench.play.desk import with_desk_pinned
+from trapbench.play.estimate import estimate
+from trapbench.play.loose import grade
+from trapbench.report.grades import graded_row
+from trapbench.scoring.grading import Graded, LooseReply
+from trapbench.scoring.judge.exam import exam_weakness
+
+
+def check_file(path: Path, *, run_code: bool) -> None:
+    if not path.is_file() and not path.suffix and len(path.parts) == 1:
+        path = find_scene(str(path), Path.cwd())
+    fields = parse_toml(read_toml_text(path), str(path)).keys()
+    if fields & {"models", "model", "judge"} or not fields & {
+        "traps",
+        "reference",
+        "turns",
+        "prompts",
+        "desk",
+        "id",
+    }:
+        _check_plan(path)
+    elif "id" not in fields and not fields & {"turns", "prompts", "desk"}:
+        _check_stage(path, read_stage(scene_of_key(path, read_key(path)[0].scene), path), run_code)
+    elif find_key(path, read_scene(path)[0].id):
+        _check_stage(path, read_stage(path), run_code)
+    else:
+        tell(no_key_message(path))
+        show(f"{path}: the scene is in order, but cannot be played without a key.")
+
+
+def _check_plan(path: Path) -> None:
+    setup = with_desk_pinned(read_plan(path))
+    plan, rows = setup.plan, list(setup.configurations())
+    for spec in (*plan.models, plan.judge, plan.player):
+        if spec and spec.provider == "gguf" and not Path(spec.target).is_file():
+            tell(f"{path}: {spec.display_name} will fail, since there is no file {spec.target}")
+    for row in rows:
+        show(f"{row.label}: {row.scene.id}, prompt {row.prompt}, {row.lang}, samples: {row.samples}")
+    work = estimate(setup, {})
+    show(f"{work.work_line} Cost, by the plan's own prices: {work.cost_text}.")
+    if plan.judge is None and any(
+        trap.kind != "binary" for s in setup.stages.values() for trap in s.key.traps
+    ):
+        show("There is no judge, so judged traps will stay unscored until one is added or you review them.")
+    show(f"{path}: the plan is in order. `trapbench doctor` tries its models.")
+
+
+def _check_stage(path: Path, stage: Stage, run_code: bool) -> None:
+    examples = [
+        LooseReply(number, trap, example.reply, example.score)
+        for trap in stage.key.traps
+        if trap.kind == "binary"
+        for number, example in enumerate(trap.examples, 1)
+    ]
+    graded, _ = asyncio.run(grade(stage, examples, None, tell, run_code=run_code))
+    for item in graded:
+        show(_example_lines(item))
+    if scored := [item for item in graded if item.score is not None]:
+        right = sum(item.score == item.row.label for item in scored)
+        show(f"The rules agree with {right} of {len(scored)} labelled examples.")
+    if any(trap.kind != "binary" for trap in stage.key.traps) and (weakness := exam_weakness(stage.key)):
+        tell(f"{path}: {weakness}")
+    show(f'{path}: the scene "{stage.scene.id}" and its key are in order.')
+
+
+def _example_lines(item: Graded) -> str:
+    row = item.row
+    mark = "–" if item.score is None else "✓" if item.score == row.label else "✗"
+    verdict = "unscored" if item.score is None else f"rules {item.score:g}{'' if item.sure else ' (unsure)'}"
+    heading = (
+        f"{mark} {row.trap.id} example {row.id}: label {row.label:g}, {verdict}: “{one_line(row.reply, 50)}”"
+    )
+    return f"{heading}\n    {one_line(graded_row(item)['reason'])}"

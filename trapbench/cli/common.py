@@ -1,0 +1,45 @@
+"""Arguments and output that the commands share."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from trapbench.core.text import printable
+
+DONE, UNFINISHED, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
+
+
+class HomePath(click.Path):
+    """A path in which `~` works also where no shell has expanded it."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Path:
+        return Path(os.path.expanduser(value))  # noqa: PTH111 - unlike Path's, it leaves an unknown ~name alone
+
+
+PATH = HomePath()
+
+plain_option = click.option("--plain", is_flag=True, help="Show progress as text instead of opening the app.")
+out_option = click.option(
+    "--out", type=PATH, metavar="DIR", help="The run's folder. [default: a new one in transcripts/]"
+)
+run_code_option = click.option(
+    "--run-code", is_flag=True, help="Run code that a model wrote, to check it. This is no sandbox."
+)
+
+
+def on_terminal() -> bool:
+    streams = (sys.stdin, sys.stdout, sys.stderr)
+    return all(stream and stream.isatty() for stream in streams) and os.environ.get("TERM") != "dumb"
+
+
+def tell(text: str) -> None:
+    """Progress and warnings go to stderr."""
+    click.echo(printable(text), err=True)
+
+
+def show(text: str) -> None:
+    """Results go to stdout."""
+    click.echo(printable(text))

@@ -1,0 +1,59 @@
+"""The `trapbench` command, and what its exit status means."""
+
+from importlib import import_module
+from typing import Any
+
+import click
+
+from trapbench import __version__
+from trapbench.cli.common import BAD_INPUT, INTERRUPTED, UNFINISHED, on_terminal, tell
+from trapbench.core.errors import InputError, TrapbenchError
+
+MODULES = (
+    *("demo", "run", "resume", "report", "open", "score", "resample", "import_", "grade", "language"),
+    *("init", "new", "check", "doctor", "models", "download", "completion"),
+)
+
+
+class Trapbench(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except TrapbenchError as error:
+            tell(str(error))
+            ctx.exit(BAD_INPUT if isinstance(error, InputError) else UNFINISHED)
+        except (KeyboardInterrupt, click.Abort):
+            tell("Interrupted.")
+            ctx.exit(INTERRUPTED)
+        except BrokenPipeError:
+            raise  # click ends quietly when the reader has gone
+        except OSError as error:
+            tell(f"{error.filename or 'trapbench'}: {error.strerror or error}")
+            ctx.exit(BAD_INPUT)
+
+
+@click.group(
+    cls=Trapbench,
+    commands=[import_module(f"trapbench.cli.{module}").command for module in MODULES],
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog="Exit status: 0 done; 1 some work failed and can be resumed; 2 bad input; 130 interrupted.",
+)
+@click.version_option(__version__, prog_name="trapbench", message="%(prog)s %(version)s")
+@click.pass_context
+def trapbench(ctx: click.Context) -> None:
+    """Play a Czech scene with traps against language models, and get scores that can be trusted.
+
+    With no command, the app opens.
+    """
+    if ctx.invoked_subcommand:
+        return
+    if not on_terminal():
+        click.echo(ctx.get_help())
+        return
+    from trapbench.app.app import TrapbenchApp
+
+    ctx.exit(TrapbenchApp().run_to_status())

@@ -1,0 +1,66 @@
+"""Changes a run's plan as a further revision, without orphaning anything that was played."""
+
+from typing import Any
+
+from trapbench.core.errors import InputError
+from trapbench.core.model_spec import ModelSpec
+from trapbench.core.plan import Plan
+from trapbench.core.setup import Setup
+from trapbench.files.validation import validate
+from trapbench.play.desk import with_desk_pinned
+from trapbench.store.run import Run
+from trapbench.store.writer import RunWriter
+
+_SHAPES_REPLIES = ("model", "temperature", "request")
+
+
+def changed_plan(setup: Setup, **changes: Any) -> Setup:
+    """With those of the changes that are not None, checked as if they stood in the file."""
+    given = {name: value for name, value in changes.items() if value is not None}
+    return Setup(
+        validate(Plan, setup.plan.model_dump(exclude_defaults=True) | given, "the change"), setup.stages
+    )
+
+
+def extend(writer: RunWriter, wanted: Setup) -> None:
+    """Rows that the run has and `wanted` lacks are kept, as are the run's own scenes and keys."""
+    run = writer.run
+    if wanted == run.setup:
+        return
+    for scene_id, stage in run.setup.stages.items():
+        if scene_id in wanted.stages and wanted.stages[scene_id].scene != stage.scene:
+            raise InputError(
+                f'The scene "{scene_id}" has changed since the run began; start a new run for it.'
+            )
+    models = {spec.name: spec for spec in (*run.setup.plan.models, *wanted.plan.models)}
+    stages = run.setup.stages | wanted.stages | run.setup.stages
+    setup = Setup(wanted.plan, stages).with_plan(
+        models=tuple(models.values()),
+        judge=wanted.plan.judge or run.setup.plan.judge,
+        data_digest=run.setup.plan.data_digest,
+    )
+    setup = with_desk_pinned(setup)
+    _check_nothing_is_lost(run, setup)
+    writer.revise(setup)
+
+
+def _check_nothing_is_lost(run: Run, setup: Setup) -> None:
+    rows = {row.id: row for row in setup.configurations(run.cannot_reason)}
+    for old in run.configurations.values():
+        played = [slot for slot in old.slots if any(message.role == "model" for message in run.in_slot(slot))]
+        if not played:
+            continue
+        new = rows.get(old.id)
+        if new is None or not set(played) <= set(new.slots):
+            raise InputError(
+                f"{old.label} already has replies that the changed plan would leave out; keep its levels, "
+                "prompts, tasks and samples, or start a new run."
+            )
+        if field := _changed_field(old.spec, new.spec):
+            raise InputError(
+                f"{old.label} already has replies, so its {field} cannot change; give it a new name."
+            )
+
+
+def _changed_field(old: ModelSpec, new: ModelSpec) -> str | None:
+    return next((field for field in _SHAPES_REPLIES if getattr(old, field) != getattr(new, field)), None)

@@ -1,0 +1,50 @@
+"""Markdown that pastes into GitHub or a blog."""
+
+import re
+from collections.abc import Iterable
+
+from trapbench.core.text import printable
+from trapbench.report.document import Block, Bullets, Heading, Paragraph, Quote, Table, cell_text
+
+# An underscore inside a word is harmless. A scheme, "www." and "@" would become links on GitHub.
+_SPECIAL = re.compile(
+    r"[\\`*\[\]|~{}]|(?<![^\W_])_|_(?![^\W_])|:(?=//|\w+:)|(?<=www)\.|@|\$(?!\d+[.,]\d)|#(?=\s*$)"
+)
+_ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
+_OPENS_A_BLOCK = re.compile(r"^(\d+(?=[.)](?: |$))|(?=[-+=#]))")
+
+
+def escape(text: str) -> str:
+    """Text that stays text on one line."""
+    line = printable(" ".join(text.split()))
+    return _SPECIAL.sub(r"\\\g<0>", line).translate(_ENTITIES)
+
+
+def _line(text: str) -> str:
+    return _OPENS_A_BLOCK.sub(r"\1\\", escape(text))
+
+
+def _table_row(cells: Iterable[str]) -> str:
+    return "| " + " | ".join(cells) + " |"
+
+
+def _draw(block: Block) -> str:
+    match block:
+        case Heading(text, level):
+            return f"{'#' * level} {escape(text)}"
+        case Paragraph(text):
+            return _line(text)
+        case Bullets(items):
+            return "\n".join(f"- {_line(item)}" for item in items)
+        case Quote(text):
+            return "\n".join(
+                f"> {_line(line)}  " if line.strip() else ">" for line in text.splitlines() or [""]
+            )
+        case Table(columns, rows):
+            lines = [_table_row(map(escape, columns)), _table_row("---" for _ in columns)]
+            return "\n".join(lines + [_table_row(escape(cell_text(cell)) for cell in row) for row in rows])
+    return ""
+
+
+def markdown(blocks: Iterable[Block]) -> str:
+    return "\n\n".join(filter(None, map(_draw, blocks))) + "\n"

@@ -1,0 +1,1 @@
+"""The parts of the written report, as blocks that any format can draw."""

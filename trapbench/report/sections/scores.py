@@ -1,0 +1,126 @@
+"""The score table, and each trap's reliability."""
+
+from collections import Counter
+
+from trapbench.report.document import Block, Curve, Paragraph, Shaded, Table, section
+from trapbench.report.judges import related_judges
+from trapbench.report.results import Group
+from trapbench.report.rows import FLAGS, Row, Tally
+from trapbench.report.wording import NOTHING, Words
+
+UNSURE, FOLLOWS, PARTLY_SCORED, RELATED_JUDGE = "?", "†", "°", "‡"
+
+
+def row_title(row: Row, say: Words) -> str:
+    provider = row.configuration.spec.provider
+    origin = {"hand": say("by hand"), "written": say("written example")}.get(provider)
+    return (
+        row.label + (f" ({origin})" if origin else "") + (f" {RELATED_JUDGE}" if related_judges(row) else "")
+    )
+
+
+def tally_cell(tally: Tally, say: Words, unscored: str) -> Shaded:
+    if not tally.scores:
+        return Shaded(unscored, None)
+    marks = UNSURE * any(cell.unsure for cell in tally.cells)
+    marks += FOLLOWS * any(cell.follows for cell in tally.cells)
+    marks += PARTLY_SCORED * (len(tally.scores) < len(tally.cells))
+    return Shaded(f"{say.score(sum(tally.scores))}/{len(tally.scores)}{marks}", tally.mean)
+
+
+def total_text(row: Row, say: Words) -> str:
+    if not row.counted:
+        return NOTHING
+    if row.configuration.scene.desk:
+        return say.rate(row.pass_k_over_tasks(1))
+    parts = []
+    if row.mean is not None:
+        parts.append(say.number(row.mean) + (f" ({say.span(row.interval)})" if row.interval else ""))
+    if row.holes:
+        least, most = min(low for low, _ in row.holes), max(high for _, high in row.holes)
+        parts.append(
+            say(
+                "{count} with no total: {least}–{most}",
+                count=len(row.holes),
+                least=say.score(least),
+                most=say.score(most),
+            )
+        )
+    return "; ".join(parts)
+
+
+def main_failure_text(group: Group, row: Row, say: Words) -> str:
+    if row.main_failure is None:
+        return NOTHING
+    failed = [cell for cell in row.tallies[row.main_failure].cells if cell.score == 0]
+    flag, count = Counter(cell.verdict.flag for cell in failed if cell.verdict).most_common(1)[0]
+    name = group.trap_name(row.main_failure)
+    return f"{name} ({say.term(flag)})" if flag and 2 * count > len(failed) else name
+
+
+def reasoning_text(row: Row, say: Words) -> str:
+    effort = row.effort
+    if effort.reasoning_tokens or (effort.reasoning_tokens == 0 and not effort.reasoning_characters):
+        return say("{count} tokens", count=say.number(effort.reasoning_tokens, 0))
+    if effort.reasoning_characters:
+        return say("{count} characters", count=say.number(effort.reasoning_characters, 0))
+    return say("none seen") if effort.calls else NOTHING
+
+
+def legend(cells: list[str], say: Words) -> str:
+    meanings = {
+        UNSURE: say("includes a rule's unsure guess"),
+        FOLLOWS: say("includes a failure that only follows from an earlier one"),
+        PARTLY_SCORED: say("some samples are unscored"),
+        RELATED_JUDGE: say("judged by itself or its own family"),
+    }
+    marks = [f"{mark} {meaning}" for mark, meaning in meanings.items() if any(mark in cell for cell in cells)]
+    return " ".join([say("A cell is points / scored samples."), *(f"{mark}." for mark in marks)])
+
+
+def score_blocks(group: Group, say: Words) -> list[Block]:
+    tiered = any(row.tier for row in group.rows)
+    columns = [say("Configuration"), *[say("Tier")] * tiered, *group.traps]
+    columns += [say("Total of {out_of} (95% interval)", out_of=len(group.counted))] * bool(group.counted)
+    columns += [say("Main failure"), say("Median words"), say("Median reasoning"), say("Clean language")]
+    rows, marked = [], []
+    for row in group.rows:
+        tallies = [tally_cell(row.tallies[trap], say, say("unscored")) for trap in group.traps]
+        marked += [*(cell.text for cell in tallies), RELATED_JUDGE * bool(related_judges(row))]
+        cells: list[str | Shaded] = [row_title(row, say), *[row.tier or NOTHING] * tiered, *tallies]
+        cells += [total_text(row, say)] * bool(group.counted)
+        cells += [main_failure_text(group, row, say), say.number(row.effort.reply_words, 0)]
+        rows.append([*cells, reasoning_text(row, say), say.percent(row.language.ok)])
+    note = f"{', '.join(map(group.trap_name, group.traps))}. {legend(marked, say)}"
+    return [Table(columns, rows), Paragraph(note, aside=True), Curve(group)]
+
+
+def flag_blocks(group: Group, say: Words) -> list[Block]:
+    rows = [
+        [row.label, *(str(row.flags[flag]) for flag in FLAGS)]
+        for row in group.rows
+        if any(row.flags.values())
+    ]
+    return section(
+        say("Flagged replies"), Table([say("Configuration"), *map(say.term, FLAGS)], rows), level=3
+    )
+
+
+def reliability_blocks(group: Group, say: Words) -> list[Block]:
+    traps = [trap for trap in group.counted if any(len(row.tallies[trap].scores) > 1 for row in group.rows)]
+    rows = [
+        [row.label, *(_reliability(row.tallies[trap], group.k, say) for trap in traps)]
+        for row in group.rows
+        if traps and len(row.samples) > 1
+    ]
+    note = say(
+        "The share of full passes with its 95% interval, then pass^{k}: the chance that {k} samples in a row all pass.",
+        k=group.k,
+    )
+    return section(
+        say("Reliability"), Table([say("Configuration"), *traps], rows), Paragraph(note, aside=True), level=3
+    )
+
+
+def _reliability(tally: Tally, k: int, say: Words) -> str:
+    return f"{say.rate(tally.interval)} · {say.number(tally.pass_k(k), 2)}" if tally.scores else NOTHING

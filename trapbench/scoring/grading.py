@@ -1,0 +1,128 @@
+"""Scores loose replies, and measures how the scores agree with their labels."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from trapbench.core.errors import InputError
+from trapbench.core.key import Trap
+from trapbench.core.limits import MAX_REPLY_CHARACTERS
+from trapbench.core.records import Author, FlagName, Outcome
+from trapbench.core.schema import did_you_mean
+from trapbench.core.setup import Stage
+from trapbench.core.text import encodable, one_line
+from trapbench.scoring.assessor import Assessor
+from trapbench.scoring.checks import run_check
+from trapbench.scoring.judge.cases import loose_case
+from trapbench.scoring.judge.judge import Judge
+from trapbench.scoring.standing import needs_judge
+
+
+@dataclass(frozen=True)
+class LooseReply:
+    id: Any
+    trap: Trap
+    reply: str
+    label: float | None = None
+
+
+@dataclass(frozen=True)
+class Graded:
+    row: LooseReply
+    flags: tuple[FlagName, ...]
+    outcome: Outcome | None
+    by: Author | None
+
+    @property
+    def score(self) -> float | None:
+        return self.outcome.score if self.outcome else None
+
+    @property
+    def sure(self) -> bool:
+        return self.score is not None and bool(self.outcome and self.outcome.sure)
+
+
+def loose_reply(stage: Stage, row: dict[str, Any], place: str, number: int) -> LooseReply:
+    """A row of a labelled file. Without an id it gets its number."""
+    fields = {name.strip().lower(): value for name, value in row.items()}
+    for name in ("trap", "reply"):
+        if name not in fields:
+            raise InputError(f'{place}: the field "{name}" is missing; each row needs "trap" and "reply"')
+    traps = {trap.id.lower(): trap for trap in stage.key.traps}
+    trap_id, reply = str(fields["trap"]).strip(), "" if fields["reply"] is None else fields["reply"]
+    if trap_id.lower() not in traps:
+        fix = did_you_mean(trap_id, stage.key.trap_by_id)
+        raise InputError(f'{place}: trap: the key has no trap "{one_line(trap_id, 40)}"; {fix}')
+    if not isinstance(reply, str) or len(reply) > MAX_REPLY_CHARACTERS:
+        raise InputError(
+            f"{place}: reply: write text in quotes, of at most {MAX_REPLY_CHARACTERS} characters"
+        )
+    trap = traps[trap_id.lower()]
+    return LooseReply(
+        fields.get("id", number), trap, encodable(reply), _label(fields.get("label"), trap, place)
+    )
+
+
+def _label(written: Any, trap: Trap, place: str) -> float | None:
+    if written is None or str(written).strip() == "":
+        return None
+    try:
+        label = float(written.replace(",", ".") if isinstance(written, str) else written)
+    except (ValueError, TypeError, OverflowError):
+        label = None
+    if label not in trap.rubric:
+        raise InputError(f"{place}: label: {trap.id} takes {', '.join(f'{score:g}' for score in trap.scale)}")
+    return label
+
+
+async def by_rules(assessor: Assessor, row: LooseReply, *, run_code: bool = False) -> Graded:
+    found = assessor.assess(row.trap.turn, row.reply)
+    outcome = found.outcomes.get(row.trap.id)
+    if row.trap.number or row.trap.code:
+        outcome = await run_check(row.trap, row.reply, "stop", run_code=run_code)
+    by: Author | None = "rule" if outcome and outcome.score is not None else None
+    return Graded(row, tuple(flag.name for flag in found.flags), outcome, by)
+
+
+async def by_judge(judge: Judge, stage: Stage, graded: Graded) -> Graded:
+    """The rules' verdict stands where the judge is not needed, or gives no usable one."""
+    row = graded.row
+    if row.trap.number or row.trap.code or "empty" in graded.flags:
+        return graded
+    if not needs_judge(graded.outcome, judge.spec.read_all):
+        return graded
+    outcome = await judge.decide(loose_case(stage, row.trap, row.reply))
+    return (
+        replace(graded, outcome=outcome, by="judge")
+        if outcome.supported and outcome.score is not None
+        else graded
+    )
+
+
+@dataclass(frozen=True)
+class Agreement:
+    replies: int
+    unscored: int
+    compared: int
+    """Those with both a label and a score."""
+    right: int
+    sure: int
+    right_when_sure: int
+    missed_failures: int
+    """Scored above their label."""
+    false_alarms: int
+
+
+def agreement(graded: Sequence[Graded]) -> Agreement:
+    pairs = [(item.score, item.row.label, item.sure) for item in graded]
+    known = [(score, label, sure) for score, label, sure in pairs if score is not None and label is not None]
+    return Agreement(
+        replies=len(graded),
+        unscored=sum(item.score is None for item in graded),
+        compared=len(known),
+        right=sum(score == label for score, label, _ in known),
+        sure=sum(sure for _, _, sure in known),
+        right_when_sure=sum(sure and score == label for score, label, sure in known),
+        missed_failures=sum(score > label for score, label, _ in known),
+        false_alarms=sum(score < label for score, label, _ in known),
+    )
