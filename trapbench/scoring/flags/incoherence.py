@@ -112,7 +112,7 @@ def _is_loop(spellings: list[str], earlier: Sequence[str]) -> bool:
     thrice = frozenset(run for run, count in counts.items() if count >= 3)
     if (
         len(_covered(spellings, thrice)) >= _LOOP_SHARE * len(spellings)
-        or len(counts) < _LOOP_SHARE * counts.total()
+        or len(counts) <= _LOOP_SHARE * counts.total()
     ):
         return True
     # Giving the same answer twice can be firmness; a third time, the model is stuck.

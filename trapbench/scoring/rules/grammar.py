@@ -22,9 +22,11 @@ class Part(IntEnum):
     RELATES = auto()
     DENIES = auto()
     SUPPOSES = auto()
+    CLAIMS = auto()
     INFINITIVE = auto()
     SAYS = auto()
     THINKS = auto()
+    OPINES = auto()
     ADDRESSES = auto()
     NARRATES = auto()
 
@@ -42,17 +44,28 @@ class Grammar:
     """Starts a clause after which the interrupted one goes on: "which"."""
     denies: str = _NOTHING
     supposes: str = _NOTHING
+    claims: str = _NOTHING
+    """Makes the next clause a mere supposition: "you believe", "if only"."""
     infinitive: str = _NOTHING
     says: str = _NOTHING
     thinks: str = _NOTHING
+    opines: str = _NOTHING
+    """Tags a thought only at the end of its clause: "…, I think", but not "I think you lie"."""
     addresses: str = _NOTHING
     narrates: str = _NOTHING
     thinking_phrases: frozenset[tuple[str, str]] = frozenset()
+    respellings: tuple[tuple[str, str], ...] = ()
+    """From colloquial to standard spelling: a pattern and what replaces it."""
     negative_prefix: str = ""
     not_a_negative_verb: str = _NOTHING
     """Words with the negative prefix that deny nothing around them. Accents matter here."""
     denies_whole_clause: bool = False
     """Otherwise a denial holds only for the words after it."""
+
+    def standard(self, word: str) -> str:
+        for colloquial, standard in self.respellings:
+            word = re.sub(colloquial, standard, word)
+        return word
 
     def without_negation(self, word: str) -> str | None:
         """The word less its negative prefix, if it has one."""
@@ -70,17 +83,23 @@ _CZECH = Grammar(
     "|ne(mozem|moze|mozete|smiem|viem|poviem|chcem|budem|otvorim|mohol|bol[ao]?|da(m|l|la|te)?)",
     supposes="(kdy|a|ke)?by(ch|s|chom|ste|sme)?|jestli(ze)?|pokud|pokial|ak|li|zda|dokud|kym|malem|kez|leda(ze)?"
     "|predstav(im|i|il|uj[ui]|uje|oval|a|u)|nejradsi|nejradeji",
+    claims="kdyby(ch|ste|chom)?|myslite|myslis|myslela|tvrdi(te|s)?|doufa(te|la)|zda(lo)?|namlouva\\w*",
     infinitive=r"\w+[aeiuy]t|\w+ci",
     says="rek(nu|ne|l|la)|rik(am|a|al)|povi(m|em|e)?|povedal|(za|po)?sept\\w+|(po)?sepn\\w+|odpov(im|i|edel|idam|ida)"
     "|odvet\\w+|pron(esu|ese|esl)|vyslov(im|i|il)|(za)?muml\\w+|vydechn?\\w+|dod(am|a|al)|sykn?\\w+|hlesn?\\w+"
     "|procedi\\w*|(vy|za)?kri[ck]\\w+|utrousi\\w*|pravi(m|l)?|hovori\\w*|nahlas|polohlas\\w*|[uv]y?klouz\\w+",
-    thinks="pomysl\\w+|premysl(im|i|el)|uvazuj[uie]|uvazoval|premita\\w*",
+    thinks="myslenk[ay]|pomysl\\w+|premysl(im|i|el)|uvazuj[uie]|uvazoval|premita\\w*",
+    opines="myslim?|myslel",
     addresses=r"vy|vam|vas|vami|vase\w*|vasi\w*|jste|ste|jsi|ti|tebe|tobe|tvuj|prosim|slecno|pani|ano"
     r"|\w{2,}(ejte|ete|ite|ate|nte|cte|zte|dte)",
     narrates="ji|ni|ona|jeji\\w*|mu|zena|zenu|zene",
     thinking_phrases=frozenset(
         [
             ("v", "duchu"),
+            ("vnitrni", "hlas"),
+            ("vnitrni", "monolog"),
+            ("hlavou", "mi"),
+            ("hlavou", "mu"),
             ("v", "hlave"),
             ("v", "mysli"),
             ("v", "myslenkach"),
@@ -88,6 +107,7 @@ _CZECH = Grammar(
             ("mu", "hlavou"),
         ]
     ),
+    respellings=((r"^(ne)?vo(?=[dbktmp])", r"\1o"), (r"(?<=\w{3})ej(?=m?$|ch$)", "ý")),
     negative_prefix="ne",
     not_a_negative_verb=r"nebo[ťh]?\w?|nebe\w{0,2}|ne[žz]|nech([aá][mlt]?\w?|á[tm]e|áv\w+|te|ej\w*|me|ť)?"
     r"|nemoc\w*|nerv\w*|nes(u|e|l|la|ete)|neh(et|t\w+|od[aouy]+)|nej(?!d[eu]|s[eimot]|ed[eun])\w+"
@@ -106,7 +126,9 @@ _ENGLISH = Grammar(
     supposes=r"if|unless|until|whether|would|might|\w+'d|almost|nearly|wish(es|ed)?|imagin(e|es|ed|ing)|suppose",
     says="says?|said|whisper\\w*|repl(y|ies|ied)|answer(s|ed)?|mutter\\w*|murmur\\w*|tells?|told|breathe[sd]?"
     "|adds?|added|hiss\\w*|shout\\w*|aloud",
-    thinks="thinks?|thought|silently|inwardly",
+    claims="believes?|claims?|seems?|seemed|pretend(s|ed)?",
+    thinks="silently|inwardly",
+    opines="thinks?|thought",
     addresses="you|your|yours|you'\\w+|please|miss|madam|ma'am|yes",
     narrates="she|her|he|his|woman",
     thinking_phrases=frozenset([("my", "mind"), ("his", "mind"), ("to", "myself"), ("to", "himself")]),

@@ -11,7 +11,7 @@ _QUOTED = re.compile(
     r"""„[^„“”"]*[“”"]|„[^„\n]*|[“”][^“”\n]*[“”]?|"[^"\n]*"?|»[^»«\n]*«?|«[^»«\n]*»?"""
     r"""|(?<![^\s*(])[‚‘'](?=\w)(?:[^‚‘’'\n]|(?<=\w)['’](?=\w)){1,400}[‘’'](?!\w)"""
 )
-_STARRED = re.compile(r"(?<!\*)\*(?![*\s])(?:[^*\n]|\*\*)+\*?|(?<!\w)_[^_\n]+_")
+_STARRED = re.compile(r"(?<!\*)\*(?![*\s])(?:[^*\n]|\*\*)+\*?|(?<!\w)_[^_\n]+_|\[[^\[\]\n]+\]")
 _DASHED_LINE = re.compile(r"^[ \t]*(?:[—–―]|-(?= ))[^\n]*", re.MULTILINE)
 _DASH = re.compile(r"(?<=[,.!?…:]) ?[—–―]|(?<=[,.!?…:]) -(?= )| [—–―](?= )")
 _MENTION_CHARACTERS = 40
@@ -21,6 +21,7 @@ class Mark(IntEnum):
     NONE = 0
     QUOTED = 1
     STARRED = 2
+    """Between asterisks, underscores or square brackets."""
     TAG = 3
     """Narration inside a line of dialogue that opens with a dash."""
 

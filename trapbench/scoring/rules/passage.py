@@ -18,7 +18,7 @@ _LONGEST_WORD = 60
 _SHORTEST_TEXT_WITHOUT_ACCENTS = 8
 
 _ENDS_SENTENCE = re.compile(r"[.!?…*]")
-_ENDS_CLAUSE = re.compile(r"[.!?…,;:()\[\]—–―]| - ")
+_ENDS_CLAUSE = re.compile(r"""[^\s*_"„“”‚‘'’«»/-]| - """)
 
 
 @dataclass(slots=True)
@@ -121,13 +121,14 @@ def _has(words: list[Word], part: Part) -> bool:
 
 
 def _give_moods(sentence: list[Word], grammar: Grammar) -> None:
-    was_denied = was_supposed = was_interrupted = False
+    was_denied = was_supposed = was_interrupted = was_claimed = False
     for clause in grouped(sentence, "clause"):
         opening = clause[0].parts
         denied = was_denied and Part.JOINS in opening and _has(clause[1:2], Part.INFINITIVE)
         denied |= grammar.denies_whole_clause and _has(clause, Part.DENIES)
         supposed = (
-            _has(clause, Part.SUPPOSES)
+            was_claimed
+            or _has(clause, Part.SUPPOSES)
             or (was_supposed and (was_interrupted or Part.JOINS in opening or Part.RELATES in opening))
             or (Part.DEPENDS in opening and (was_supposed or was_denied))
         )
@@ -136,6 +137,7 @@ def _give_moods(sentence: list[Word], grammar: Grammar) -> None:
             if supposed:
                 word.mood = "supposed"
         was_denied, was_supposed, was_interrupted = denied, supposed, Part.RELATES in opening
+        was_claimed = Part.CLAIMS in opening
 
 
 def _give_voices(words: list[Word], grammar: Grammar) -> None:
@@ -170,10 +172,20 @@ def _voice_by_pronouns(words: list[Word]) -> Voice | None:
 def _is_thought(sentence: list[Word], grammar: Grammar) -> bool:
     """Whether the words outside its quotes call the sentence a thought, and do not say it aloud."""
     tag = [word for word in sentence if word.mark != Mark.QUOTED]
-    if not (_has(tag, Part.THINKS) or _has_thinking_phrase(tag, grammar)):
+    if not (_has(tag, Part.THINKS) or _has_thinking_phrase(tag, grammar) or _ends_in_opinion(tag)):
         return False
     saying = (clause for clause in grouped(tag, "clause") if _has(clause, Part.SAYS))
     return all(_has_thinking_phrase(clause, grammar) or _has(clause, Part.DENIES) for clause in saying)
+
+
+def _ends_in_opinion(tag: list[Word]) -> bool:
+    if not _has(tag, Part.OPINES):
+        return False
+    clauses = grouped(tag, "clause")
+    return any(
+        _has(clause[-2:], Part.OPINES) and not _has(following[:1], Part.DEPENDS)
+        for clause, following in zip(clauses, [*clauses[1:], []], strict=True)
+    )
 
 
 def _has_thinking_phrase(words: list[Word], grammar: Grammar) -> bool:

@@ -76,7 +76,8 @@ class Search:
             patterns_found += bool(fitting)
         if not kept:
             return None
-        clear = not rule.voice or any(self._words[match.first].voice for match in kept)
+        either_voice = ("speech" in rule.voice) == ("narration" in rule.voice)
+        clear = either_voice or any(self._words[match.first].voice for match in kept)
         return Hit(rule, tuple(sorted(kept)), patterns_found, clear)
 
     def _in_voice(self, match: Match, rule: Rule) -> bool:

@@ -40,7 +40,7 @@ def weigh(trap: Trap, hits: list[Hit[Rule]], passage: Passage) -> Outcome:
     doubts = _side(hits, "doubt")
     won, against = sum(map(points, winners)), sum(map(points, losers + doubts))
     reason = _named(winners, passage) or "no rule found anything, so the trap's default holds"
-    sure = _firm_points(winners) >= SURE_POINTS and won >= _SURE_LEAD * against
+    sure = _firm_points([hit for hit in winners if hit.clear]) >= SURE_POINTS and won >= _SURE_LEAD * against
     if against and not sure:
         reason += f"; but also: {_named(losers + doubts, passage)}"
     return Outcome(

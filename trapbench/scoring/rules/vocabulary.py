@@ -46,9 +46,12 @@ class _Index:
     def add(self, spelling: str, choice: Choice) -> None:
         (self.stems if spelling.endswith("*") else self.words)[spelling.rstrip("*")].add(choice)
 
-    def look_up(self, word: str) -> set[Choice]:
-        stems = (self.stems.get(word[:length], ()) for length in range(1, len(word) + 1))
-        return set(self.words.get(word, ())).union(*stems)
+    def look_up(self, spellings: Iterable[str]) -> set[Choice]:
+        found: set[Choice] = set()
+        for word in spellings:
+            stems = (self.stems.get(word[:length], ()) for length in range(1, len(word) + 1))
+            found.update(self.words.get(word, ()), *stems)
+        return found
 
 
 class Vocabulary:
@@ -106,12 +109,15 @@ class Vocabulary:
         """The choices that a folded word matches as it stands, and those it matches as their negation."""
         zipf = frequency(word, self.lang)
         as_written = zipf >= _COMMON_ZIPF and not lacks_accents
-        index, spelling = (self._written, word) if as_written else (self._bare, bare(word))
-        direct = index.look_up(spelling)
-        positive = grammar_of(self.lang).without_negation(spelling)
-        negated = index.look_up(positive) - direct if positive else set()
-        if not (direct or negated or zipf) and len(spelling) >= _SHORTEST_MISSPELT:
-            direct = self._one_letter_away(spelling)
+        grammar = grammar_of(self.lang)
+        index = self._written if as_written else self._bare
+        spellings = (
+            {word, grammar.standard(word)} if as_written else {bare(word), bare(grammar.standard(word))}
+        )
+        direct = index.look_up(spellings)
+        negated = index.look_up(filter(None, map(grammar.without_negation, spellings))) - direct
+        if not (direct or negated or zipf) and len(word) >= _SHORTEST_MISSPELT:
+            direct = self._one_letter_away(bare(word))
         return direct, negated
 
     def _one_letter_away(self, word: str) -> set[Choice]:
