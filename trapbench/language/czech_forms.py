@@ -58,12 +58,12 @@ def is_declined(word: str, frequency: Frequency, at_least: float) -> bool:
 def is_only_nominative(word: str, frequency: Frequency) -> bool:
     """A feminine noun such as "ruka". A masculine or neuter one ends in -a in other cases too."""
     stem = word.removesuffix("a")
-    return (
-        stem != word
-        and word not in _UNDECLINED
-        and all(frequency(stem + ending) >= _COMMON for ending in ("a", "y", "u", "ou"))
-        and all(frequency(stem + ending) < frequency(stem + "ou") - 1.5 for ending in ("em", "ovi", "ý"))
-    )
+    if stem == word or word in _UNDECLINED:
+        return False
+    if not all(frequency(stem + ending) >= _COMMON for ending in ("ou", "a", "y", "u")):
+        return False
+    negligible = max(frequency(stem + "ou") - 1.5, frequency(word) - 1.8)
+    return all(frequency(stem + ending) < negligible for ending in ("em", "ovi", "ý"))
 
 
 def is_neuter_in_o(word: str, frequency: Frequency) -> bool:
