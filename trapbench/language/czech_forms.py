@@ -31,7 +31,7 @@ _NOUN_ENDINGS = ("u", "em", "ů", "ou", "ami", "ech", "ový", "ové", "ovat")
 _FOREIGN_LOOKING = word_set(
     "like just made must hand second shit fuck fucking damn stress sales not die will "
     "lol fake cringe bullshit likes "
-    "len ostane ostal taký vo sme ste tej jest potem"
+    "len ostane ostal taký vo sme ste tej jest potem much prvý prvá prvé prvým president"
 )
 _UNDECLINED = word_set("jedna nula alfa beta gama delta málo")
 _COMMON = 2.5
@@ -57,24 +57,25 @@ def is_declined(word: str, frequency: Frequency, at_least: float) -> bool:
 
 def is_only_nominative(word: str, frequency: Frequency) -> bool:
     """A feminine noun such as "ruka". A masculine or neuter one ends in -a in other cases too."""
-    stem = word.removesuffix("a")
-    if stem == word or word in _UNDECLINED:
+    if not _declines(word, "a", ("ou", "y", "u"), frequency):
         return False
-    if not all(frequency(stem + ending) >= _COMMON for ending in ("ou", "a", "y", "u")):
-        return False
+    stem = word[:-1]
     negligible = max(frequency(stem + "ou") - 1.5, frequency(word) - 1.8)
     return all(frequency(stem + ending) < negligible for ending in ("em", "ovi", "ý"))
 
 
 def is_neuter_in_o(word: str, frequency: Frequency) -> bool:
     """A declinable noun such as "okno", and not an adverb such as "přímo"."""
-    stem = word.removesuffix("o")
-    return (
-        stem != word
-        and word not in _UNDECLINED
-        and all(frequency(stem + ending) >= _COMMON for ending in ("o", "a", "em"))
-        and all(frequency(stem + ending) < _COMMON for ending in ("ý", "ého", "ovi"))
+    return _declines(word, "o", ("a", "em"), frequency) and all(
+        frequency(word[:-1] + ending) < _COMMON for ending in ("ý", "ého", "ovi")
     )
+
+
+def _declines(word: str, ending: str, others: tuple[str, ...], frequency: Frequency) -> bool:
+    stem = word.removesuffix(ending)
+    if stem == word or len(stem) < _SHORTEST_STEM or word in _UNDECLINED:
+        return False
+    return all(frequency(stem + other) >= _COMMON for other in (*others, ending))
 
 
 def _bases(word: str) -> Iterator[str]:
