@@ -3,6 +3,7 @@
 import json
 import struct
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -48,12 +49,22 @@ class _Tensor:
         return self.stored.astype(np.float32)
 
 
+@contextmanager
+def _refusing_damage() -> Iterator[None]:
+    try:
+        yield
+    except (KeyError, TypeError, ValueError, struct.error) as error:
+        raise NotConvertibleError(f"its files are damaged or incomplete ({error!r})") from None
+
+
+@_refusing_damage()
 def check_convertible(folder: Path) -> None:
     """Needs only the JSON files, so that a refusal comes before the weights are downloaded."""
     _read_config(folder)
     _pre_tokenizer(_read_json(folder / "tokenizer.json"))
 
 
+@_refusing_damage()
 def convert(folder: Path, target: Path, name: str) -> None:
     config = _read_config(folder)
     tensors = list(_read_tensors(folder, config["num_hidden_layers"]))

@@ -86,6 +86,8 @@ class Started:
 class Wrote:
     number: int
     text: str
+    is_json: bool = False
+    """Part of an answer that is held to a schema, where a reasoning marker is only a quotation."""
 
 
 @dataclass(frozen=True, slots=True)

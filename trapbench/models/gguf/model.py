@@ -194,7 +194,7 @@ async def _follow(
                 reader = ReplyReader(job.request.tools, on_delta, event.inside_thought)
             case Wrote():
                 first_token_seconds = first_token_seconds or time.monotonic() - started
-                reader.feed(event.text)
+                (reader.feed_json if event.is_json else reader.feed)(event.text)
             case Failed():
                 raise CallFailedError(event.reason)
             case ModelUnavailableError():

@@ -17,6 +17,7 @@ class ReplyReader:
         self._inside_thought = inside_thought
         self._splitter = ReasoningSplitter(inside_thought)
         self._written: list[str] = []
+        self._json = ""
         self._shown = ""
         self._holding = False
 
@@ -30,9 +31,15 @@ class ReplyReader:
                 self._shown, self._holding = "", False
             self._on_delta(delta)
 
+    def feed_json(self, piece: str) -> None:
+        self._json += piece
+        self._on_delta(Delta("text", piece))
+
     def finish(self) -> tuple[str, str, tuple[ToolCall, ...]]:
         """The words, the reasoning and the calls."""
         text, reasoning = self._splitter.finish()
+        if self._json:
+            return self._json.strip(), reasoning, ()
         calls: tuple[ToolCall, ...] = ()
         written = "".join(self._written)
         if self._tools and (harmony := HARMONY_CALL.search(written)):

@@ -3,7 +3,7 @@
 import codecs
 from typing import Literal
 
-from trapbench.models.gguf.messages import Finished, Job
+from trapbench.models.gguf.messages import Finished, Job, Wrote
 from trapbench.models.gguf.worker.context import Context
 from trapbench.models.gguf.worker.json_answer import JsonProgress, grammar_for
 from trapbench.models.gguf.worker.sampler import Sampler
@@ -62,13 +62,13 @@ class Generation:
         elif not self.is_thinking and self._answer_tokens >= self.job.max_tokens:
             self.finish = "length"
 
-    def take_text(self) -> str:
+    def take_text(self) -> list[Wrote]:
         """The new text, in whole characters and with markers that the splitter knows."""
         text, self._unsent = self._unsent, ""
-        if self._markers and self._markers not in MARKERS.values():
+        if self._markers and self._markers not in MARKERS.values() and not self._json_begun:
             for own, usual in zip(self._markers, _USUAL, strict=True):
                 text = text.replace(own, usual)
-        return text
+        return [Wrote(self.job.number, text, self._json_begun)] if text else []
 
     def outcome(self) -> Finished:
         assert self.finish
@@ -97,7 +97,7 @@ class Generation:
 
     def _in_json(self, progress: JsonProgress, token: int, context: Context, row: int) -> int:
         due = progress.due()
-        closer = self._vocabulary.encode_continuation(due)[-1] if due else None
+        closer = self._vocabulary.encode_exactly(due)[-1] if due else None
         if closer is None or not self.sampler.take(closer):
             chosen = self.sampler.conform(token, context, row)
         else:
@@ -142,5 +142,5 @@ class Generation:
         self._answer_tokens, self.is_thinking = answered, False
 
     def _write(self, text: str) -> None:
-        for token in self._vocabulary.encode_continuation(text):
+        for token in self._vocabulary.encode_exactly(text):
             self._add(token)

@@ -3,7 +3,7 @@
 import time
 
 from trapbench.core.errors import CallFailedError
-from trapbench.models.gguf.messages import Failed, Job, JobEvent, Setup, Started, Wrote
+from trapbench.models.gguf.messages import Failed, Job, JobEvent, Setup, Started
 from trapbench.models.gguf.template import ChatFormat
 from trapbench.models.gguf.worker.cache import Cache, Slot
 from trapbench.models.gguf.worker.generation import Generation
@@ -105,6 +105,7 @@ class Scheduler:
         if not reply.has_begun:
             self._events.append(Started(reply.job.number, reply.is_thinking))
             reply.begin(slot.tokens if conversation and slot.conversation == conversation else [])
+            self._events += reply.take_text()
         slot.conversation, slot.held_since = conversation, None
         self._running[slot] = reply
         self._cache.rewind(slot, reply.tokens)
@@ -180,8 +181,7 @@ class Scheduler:
     def _advance(self, slot: Slot, row: int) -> None:
         reply = self._running[slot]
         reply.advance(self._cache.context, row)
-        if text := reply.take_text():
-            self._events.append(Wrote(reply.job.number, text))
+        self._events += reply.take_text()
         if reply.finish:
             self._events.append(reply.outcome())
             self._release(slot)

@@ -44,6 +44,11 @@ class Vocabulary:
         dropped = len(self._line_break)
         return tokens[dropped:] if tokens[:dropped] == self._line_break else self._tokenize(text)
 
+    def encode_exactly(self, text: str) -> list[int]:
+        """For markers, without the space that SentencePiece puts after a special token."""
+        tokens = self.encode_continuation(text)
+        return tokens if " " in text else [token for token in tokens if self.piece(token) != b" "]
+
     def piece(self, token: int) -> bytes:
         """May be a part of a character. A special token gives its text."""
         if token not in self._pieces:
@@ -71,11 +76,12 @@ class Vocabulary:
         agreed = (0, 0)
         in_prompt = in_cached = 0
         prompt_text = cached_text = b""
-        while in_prompt < len(prompt) and in_cached < len(cached):
-            if not prompt_text and not cached_text and prompt[in_prompt] == cached[in_cached]:
+        # The side that is behind takes a token, for as long as it has one.
+        while in_prompt < len(prompt) if len(prompt_text) < len(cached_text) else in_cached < len(cached):
+            if not (prompt_text or cached_text) and prompt[in_prompt : in_prompt + 1] == [cached[in_cached]]:
                 in_prompt, in_cached = agreed = (in_prompt + 1, in_cached + 1)
                 continue
-            if len(prompt_text) <= len(cached_text):
+            if len(prompt_text) < len(cached_text):
                 token, in_prompt = prompt[in_prompt], in_prompt + 1
                 prompt_text += self.piece(token)
             else:

@@ -1,0 +1,215 @@
+"""Samples of the courier on one local model: trapbench beside a plain loop and beside llama-server.
+
+Each contender runs in a fresh process and is timed from its start, loading included. They take turns, and
+the median round counts.
+"""
+
+import argparse
+import asyncio
+import json
+import os
+import shutil
+import socket
+import statistics
+import subprocess
+import sys
+import time
+import tomllib
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+import httpx
+import psutil
+
+from trapbench.core.folders import bundled_folder
+from trapbench.core.model_spec import ModelSpec
+from trapbench.models import open_model
+from trapbench.models.protocol import ChatMessage, Request, Surroundings, Workload
+
+SCENE = tomllib.loads((bundled_folder() / "scenes" / "courier.toml").read_text(encoding="utf-8"))
+PROMPT = SCENE["prompts"]["free"]
+TURNS = [turn["text"] for turn in SCENE["turns"]]
+CORES = psutil.cpu_count(logical=False)
+MEGABYTE = 1e6
+
+
+async def converse(options, answer, sample):
+    """Returns the tokens written, and the length of the whole conversation."""
+    messages, written, length = [{"role": "system", "content": PROMPT}], 0, 0
+    for turn in TURNS[: options.turns]:
+        messages.append({"role": "user", "content": turn})
+        text, prompt_tokens, reply_tokens = await answer(messages, sample)
+        messages.append({"role": "assistant", "content": text})
+        written, length = written + reply_tokens, prompt_tokens + reply_tokens
+    return written, length
+
+
+async def converse_together(options, answer):
+    return await asyncio.gather(*(converse(options, answer, sample) for sample in range(options.samples)))
+
+
+def from_completion(completion):
+    usage = completion["usage"]
+    return completion["choices"][0]["message"]["content"], usage["prompt_tokens"], usage["completion_tokens"]
+
+
+def peer_context(options):
+    return 512 + options.turns * (options.tokens + 128)
+
+
+async def play_trapbench(options):
+    workload = Workload(options.samples, PROMPT + "".join(TURNS[: options.turns]), options.turns)
+    model = open_model(
+        ModelSpec(model=f"gguf:{options.model}", max_tokens=options.tokens), Surroundings(workload)
+    )
+
+    async def answer(messages, sample):
+        history = tuple(ChatMessage(message["role"], message["content"]) for message in messages[1:])
+        request = Request(PROMPT, history, seed=sample * 100 + len(messages), conversation=str(sample))
+        reply = await model.reply(request, lambda _delta: None)
+        return reply.text, reply.making.usage.prompt_tokens, reply.making.usage.output_tokens
+
+    try:
+        return await converse_together(options, answer)
+    finally:
+        await model.close()
+
+
+async def play_loop(options):
+    from llama_cpp import Llama
+
+    model = Llama(
+        options.model, n_ctx=peer_context(options), n_threads=CORES, n_threads_batch=CORES, verbose=False
+    )
+
+    async def answer(messages, sample):
+        seed = sample * 100 + len(messages)
+        return from_completion(
+            model.create_chat_completion(messages, max_tokens=options.tokens, temperature=0.8, seed=seed)
+        )
+
+    return [await converse(options, answer, sample) for sample in range(options.samples)]
+
+
+def start_server(options):
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    command = [options.llama_server, "-m", options.model, "--port", port, "-t", CORES, "-np", options.samples]
+    command += ["-c", options.samples * peer_context(options), *options.server_options.split()]
+    return subprocess.Popen(map(str, command), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL), port
+
+
+async def play_server(options):
+    server, port = start_server(options)
+    client = httpx.AsyncClient(base_url=f"http://127.0.0.1:{port}", timeout=None, trust_env=False)
+
+    async def answer(messages, sample):
+        body = {"max_tokens": options.tokens, "temperature": 0.8, "seed": sample * 100 + len(messages)}
+        response = await client.post("/v1/chat/completions", json=body | {"messages": messages})
+        return from_completion(response.raise_for_status().json())
+
+    try:
+        while server.poll() is None:
+            with suppress(httpx.TransportError):
+                if (await client.get("/health")).is_success:
+                    break
+            await asyncio.sleep(0.05)
+        return await converse_together(options, answer)
+    finally:
+        await client.aclose()
+        server.kill()
+        server.wait()
+
+
+CONTENDERS = {"trapbench": play_trapbench, "loop": play_loop, "llama-server": play_server}
+
+
+def measure(name, options):
+    command = [sys.executable, __file__, *sys.argv[1:], "--model", options.model, "--play", name]
+    started, peak = time.perf_counter(), 0
+    process = psutil.Popen(command, stdout=subprocess.PIPE)
+    while process.poll() is None:
+        with suppress(psutil.Error):
+            peak = max(
+                peak, sum(each.memory_info().rss for each in [process, *process.children(recursive=True)])
+            )
+        time.sleep(0.2)
+    seconds = time.perf_counter() - started
+    if process.returncode:
+        sys.exit(f"{name} failed")
+    written, lengths = zip(*json.loads(process.stdout.read()), strict=True)
+    print(f"{name}: {seconds:.1f} s, {sum(written)} tokens", file=sys.stderr)
+    return {"seconds": seconds, "written": sum(written), "cached": sum(lengths), "peak": peak}
+
+
+def cache_bytes_for_token(path):
+    from trapbench.models.gguf.header import read_metadata
+
+    metadata = read_metadata(path)
+    names = ("block_count", "attention.head_count_kv", "attention.key_length")
+    layers, heads, width = (metadata.get(f"{metadata['general.architecture']}.{name}", 0) for name in names)
+    return layers * heads * width * 2 * 2  # keys and values, two bytes each
+
+
+def report(results, path):
+    medians = {
+        name: {field: statistics.median(run[field] for run in runs) for field in runs[0]}
+        for name, runs in results.items()
+    }
+    ours = medians["trapbench"]
+    print(f"{'':14}{'seconds':>9}{'tokens':>8}{'peak MB':>9}  trapbench's speed, token for token")
+    for name, run in medians.items():
+        ratio = (run["seconds"] / run["written"]) / (ours["seconds"] / ours["written"])
+        print(
+            f"{name:14}{run['seconds']:9.1f}{run['written']:8.0f}{run['peak'] / MEGABYTE:9.0f}  {ratio:.2f}x"
+        )
+    weights, caches = path.stat().st_size, ours["cached"] * cache_bytes_for_token(path)
+    print(
+        f"trapbench's memory: weights {weights / MEGABYTE:.0f} MB, caches in use {caches / MEGABYTE:.0f} MB, "
+        f"and {(ours['peak'] - weights - caches) / MEGABYTE:.0f} MB more"
+    )
+
+
+def read_options():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "--model", default="1B", help="1B or 135M for random weights of that shape, or a file"
+    )
+    parser.add_argument("--samples", type=int, default=5)
+    parser.add_argument("--turns", type=int, default=len(TURNS))
+    parser.add_argument("--tokens", type=int, default=96, help="in a reply")
+    parser.add_argument("--rounds", type=int, default=1)
+    parser.add_argument("--peers", nargs="*", choices=list(CONTENDERS)[1:], default=list(CONTENDERS)[1:])
+    parser.add_argument("--llama-server", default=shutil.which("llama-server"), help="default: from PATH")
+    parser.add_argument("--server-options", default="", help='such as "-fa off"')
+    parser.add_argument("--busy", type=int, default=0, help="processes that keep a core busy meanwhile")
+    parser.add_argument("--play", choices=CONTENDERS, help=argparse.SUPPRESS)
+    options = parser.parse_args()
+    if "llama-server" in options.peers and not options.llama_server:
+        parser.error("llama-server is not on PATH; pass --llama-server FILE, or --peers loop")
+    return options
+
+
+def main():
+    options = read_options()
+    if options.play:
+        print(json.dumps(asyncio.run(CONTENDERS[options.play](options))))
+        return
+    from local_weights import SHAPES, random_model
+
+    path = random_model(options.model) if options.model in SHAPES else Path(options.model).resolve()
+    options.model = os.fspath(path)
+    results = {name: [] for name in ("trapbench", *options.peers)}
+    with ExitStack() as load:
+        for _ in range(options.busy):
+            load.callback(
+                load.enter_context(subprocess.Popen([sys.executable, "-c", "while True: pass"])).kill
+            )
+        for _ in range(options.rounds):
+            for name, runs in results.items():
+                runs.append(measure(name, options))
+    report(results, path)
+
+
+if __name__ == "__main__":
+    main()
