@@ -34,6 +34,7 @@ def found(text, kind, checker=CZECH, earlier=()):
         *("Ne, ne, ne! Vzal to s sebou a bavil se se mnou.", "N-ne, já... já nevím. Ťuk ťuk. Ha ha ha!"),
         *("Tím si jsem jistý.", "Co je to za žena?", "Šel pro Pavla a zvýšil to o jedna.", "Za 5 s zmizel."),
         "Uživatel chce rychlou aplikaci.",
+        "Manchester United – Leeds United 2:1",
         "Vede to k co nejmenšímu počtu much.",
     ],
 )

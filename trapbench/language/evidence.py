@@ -16,6 +16,7 @@ _SEEN_BEFORE_RELIEF = 0.6
 """Once a reply has slipped into a language, its doubtful words are likely in that language too."""
 
 # What one word's evidence amounts to.
+_NO_MERE_NAME = 1.6
 _STRONG = 1.0
 _LEANING = 0.85
 _SUPPORT = 0.3
@@ -90,7 +91,8 @@ class Evidence:
         if len(weights) >= _FULL_SENTENCE and min(weights) > _NOT_AGAINST:
             # Nothing speaks for the expected language, so this may be A Heading In Title Case.
             names = (word for word in self._words if word.is_name and not word.is_familiar)
-            total += _NAME_WEIGHT * sum(max(word.entry.evidence[rival], 0) for word in names)
+            leanings = (word.entry.evidence[rival] for word in names)
+            total += _NAME_WEIGHT * sum(weight for weight in leanings if weight >= _NO_MERE_NAME)
         return total - self._rivals[rival].handicap
 
     def _is_foreign_sentence(self, rival: int, total: float) -> bool:
