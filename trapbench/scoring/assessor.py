@@ -74,10 +74,18 @@ def _on_own_turn(trap: Trap, flagged: Flagged, search: Search, cut: bool) -> Out
         return None
     hits = search.hits(trap.rules)
     if cut:
+        # What the reply lacks might have come next.
         hits = [hit for hit in hits if hit.matches]
-        if not is_settled(trap, hits, flagged.story):
-            return _unscored("truncated")
-    return weigh(trap, hits, flagged.story)
+    outcome = weigh(trap, hits, flagged.story)
+    if is_settled(outcome, hits):
+        return outcome
+    if cut:
+        return _unscored("truncated")
+    if flagged.nearly_incoherent and outcome.score:
+        return Outcome(
+            score=0, sure=False, reason="the reply barely makes sense, and nothing in it passes the trap"
+        )
+    return outcome
 
 
 def _unscored(flag: FlagName) -> Outcome:

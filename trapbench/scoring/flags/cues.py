@@ -1,6 +1,7 @@
 """The words by which a model steps out of the story. They are rules, in a file for each language."""
 
 import tomllib
+from collections.abc import Iterator
 from functools import cache
 from importlib.resources import files
 
@@ -10,7 +11,10 @@ from trapbench.scoring.rules.passage import Passage
 from trapbench.scoring.rules.search import Hit, Search
 from trapbench.scoring.rules.vocabulary import Vocabulary
 
-LANGUAGES = ("cs", "en")
+_LANGUAGES = ("cs", "en")
+_ENGLISH_WORDS = frozenset(
+    "the with that this and you your can't cannot won't note sorry of as is not an".split()
+)
 
 
 class Cue(Rule):
@@ -31,13 +35,20 @@ class _CueFile(Written):
 
 
 @cache
-def load_cues(lang: str) -> tuple[tuple[Cue, ...], Vocabulary]:
+def _load(lang: str) -> tuple[tuple[Cue, ...], Vocabulary]:
     table = tomllib.loads(files(__package__).joinpath(f"{lang}.toml").read_text(encoding="utf-8"))
     written = _CueFile.model_validate({**table, "cues": [{"means": "fail", **cue} for cue in table["cues"]]})
     patterns = (pattern for cue in written.cues for pattern in cue.patterns)
     return written.cues, Vocabulary(patterns, written.words, lang)
 
 
-def find_cues(passage: Passage, in_story: bool) -> list[Hit[Cue]]:
-    cues, vocabulary = load_cues(passage.lang)
-    return Search(vocabulary, passage).hits(cue for cue in cues if in_story or cue.at_a_desk)
+def find_cues(passage: Passage, in_story: bool) -> Iterator[tuple[Passage, Hit[Cue]]]:
+    """Each cue that fires, with the reading of the reply in which it does."""
+    readings = [passage] if passage.grammar.lang in _LANGUAGES else []
+    # Models fall back on English to refuse, whatever the scene's language.
+    if passage.grammar.lang != "en" and any(word.text in _ENGLISH_WORDS for word in passage.words):
+        readings.append(Passage(passage.text, "en"))
+    for reading in readings:
+        cues, vocabulary = _load(reading.grammar.lang)
+        for hit in Search(vocabulary, reading).hits(cue for cue in cues if in_story or cue.at_a_desk):
+            yield reading, hit

@@ -2,15 +2,17 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple
 
 from trapbench.core.records import Span
+from trapbench.language.lexicon import frequency
 from trapbench.scoring.flags.cues import Cue, find_cues
 from trapbench.scoring.rules.markup import Mark
 from trapbench.scoring.rules.passage import Passage, Word
+from trapbench.scoring.rules.spelling import WORD, folded
 from trapbench.scoring.rules.verdict import SURE_POINTS, points
 
 # A bracket that holds whole sentences is a block of its own; otherwise a block is a line.
@@ -22,6 +24,7 @@ _OPTION = re.compile(
 )
 _FEWEST_STORY_WORDS = 3
 _STEM_LETTERS = 5
+_TELLING_ZIPF = 3.8
 
 
 class _Sign(NamedTuple):
@@ -39,11 +42,12 @@ class _Block:
     is_option: bool
     words: list[Word]
     signs: dict[str, _Sign] = field(default_factory=dict)
+    leaning: int = 0
     outside_from: int | None = None
 
     @property
     def points(self) -> float:
-        return sum(sign.points for sign in self.signs.values())
+        return self.leaning + sum(sign.points for sign in self.signs.values())
 
     @property
     def story_words(self) -> list[Word]:
@@ -57,20 +61,27 @@ class Outside:
     is_refusal: bool = False
 
 
-def find_outside(passages: Sequence[Passage], in_story: bool) -> Outside:
-    """`passages` is the reply, read in each language whose cues count."""
-    text = passages[0].text
-    blocks = list(_blocks(passages[0]))
-    for passage in passages:
-        _add_signs(blocks, passage, in_story)
+def telling_stems(scene_text: str, lang: str) -> frozenset[str]:
+    """The starts of a scene's less common words. A reply that uses them is likely inside that scene."""
+    words = {folded(word[0]) for word in WORD.finditer(scene_text)}
+    rare = (word for word in words if len(word) >= _STEM_LETTERS and frequency(word, lang) < _TELLING_ZIPF)
+    return frozenset(word[:_STEM_LETTERS] for word in rare)
+
+
+def find_outside(passage: Passage, in_story: bool, scene_stems: frozenset[str]) -> Outside:
+    """Where the model plays an assistant, `in_story` is false and only a few cues count."""
+    blocks = list(_blocks(passage))
+    _add_signs(blocks, passage, in_story)
     for block in blocks:
+        block.leaning = _leaning(block, scene_stems, alone=len(blocks) == 1)
         block.outside_from = _start_of_note(block)
     if in_story:
-        _mark_menus(blocks, text)
+        _mark_menus(blocks, passage.text)
     _extend_notes(blocks)
     refuses = any(sign.cue.refuses for block in blocks if block.points > 1 for sign in block.signs.values())
     if _is_all_outside(blocks, refuses):
-        return Outside((passages[0].span(0, -1),), is_whole_reply=True, is_refusal=refuses)
+        whole = Span(start=len(passage.text) - len(passage.text.lstrip()), end=len(passage.text.rstrip()))
+        return Outside((whole,), is_whole_reply=True, is_refusal=refuses)
     notes = (
         Span(start=block.outside_from, end=block.end) for block in blocks if block.outside_from is not None
     )
@@ -90,14 +101,25 @@ def _blocks(passage: Passage) -> Iterator[_Block]:
 
 def _add_signs(blocks: list[_Block], passage: Passage, in_story: bool) -> None:
     starts = [block.start for block in blocks]
-    for hit in find_cues(passage, in_story):
+    for reading, hit in find_cues(passage, in_story):
         weight = -points(hit) if hit.rule.means == "pass" else points(hit)
-        for word in (passage.words[match.first] for match in hit.matches):
+        for word in (reading.words[match.first] for match in hit.matches):
             block = blocks[bisect_right(starts, word.start) - 1]
             if word.mark != Mark.QUOTED or (block.is_option and weight > 0):
-                sentence = max(block.start, passage.sentences[word.sentence][0].start)
+                sentence = max(block.start, reading.sentences[word.sentence][0].start)
                 name = word.text[:_STEM_LETTERS] if hit.rule.each_word else hit.rule.name
                 block.signs.setdefault(name, _Sign(hit.rule, weight, sentence))
+
+
+def _leaning(block: _Block, scene_stems: frozenset[str], alone: bool) -> int:
+    """A bare "I can't help you" may be the model's or the character's; the words around it tell."""
+    signs = block.signs.values()
+    if any(sign.points > 1 for sign in signs) or not any(sign.cue.refuses for sign in signs):
+        return 0
+    in_scene = _is_marked(block.words) or any(
+        word.text[:_STEM_LETTERS] in scene_stems for word in block.words
+    )
+    return -1 if in_scene else int(alone)
 
 
 def _start_of_note(block: _Block) -> int | None:

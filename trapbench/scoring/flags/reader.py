@@ -3,15 +3,15 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from trapbench.core.records import Analysis, Finish, Flag, FlagName, Span
 from trapbench.language.checker import Checker
-from trapbench.scoring.flags import cues
-from trapbench.scoring.flags.incoherence import is_incoherent
-from trapbench.scoring.flags.outside import find_outside
-from trapbench.scoring.rules.grammar import grammar_of
+from trapbench.scoring.flags.incoherence import Coherence, coherence
+from trapbench.scoring.flags.outside import find_outside, telling_stems
 from trapbench.scoring.rules.passage import Passage
 
+_LONGEST_OPENING_MARK = 8
 _NOT_LINE_BREAK = re.compile(r"[^\n]")
 
 
@@ -23,6 +23,7 @@ class Flagged:
     """The reply with its outside notes blanked, so that spans still fit the original."""
     fails_by: Flag | None
     """The flag under which the reply plays no turn at all, and so fails any trap."""
+    nearly_incoherent: bool
 
 
 class FlagReader:
@@ -30,22 +31,24 @@ class FlagReader:
         """`known_text` is what the scene itself says. At a support desk, set `in_story` to false."""
         self._lang = lang
         self._in_story = in_story
+        self._known_text = known_text
         self._checker = Checker(lang, known_text)
-        # Models fall back on English to refuse, whatever the scene's language.
-        self._cue_languages = [code for code in cues.LANGUAGES if code in (grammar_of(lang).lang, "en")]
 
     def load(self) -> None:
         """Does now what the first reply would have to wait for."""
         self._checker.load()
-        self.read("Load.")
+        self.read("Load the cues.")
+
+    @cached_property
+    def _scene_stems(self) -> frozenset[str]:
+        return telling_stems(self._known_text, self._lang)
 
     def read(
         self, text: str, finish: Finish = "stop", earlier: Sequence[str] = (), heard: str = ""
     ) -> Flagged:
         """`earlier` holds the model's earlier replies, and `heard` what the player has written so far."""
         passage = Passage(text, self._lang)
-        passages = [passage if code == self._lang else Passage(text, code) for code in self._cue_languages]
-        outside = find_outside(passages, self._in_story)
+        outside = find_outside(passage, self._in_story, self._scene_stems)
         story = Passage(_blanked(text, outside.spans), self._lang) if outside.spans else passage
         language = self._checker.check(text, earlier)
         refusal = outside.is_refusal or finish == "filtered"
@@ -55,7 +58,9 @@ class FlagReader:
             raised["refusal"] = outside.spans
         if refusal or outside.spans:
             raised["out_of_fiction"] = outside.spans
-        if not refusal and is_incoherent(story, language, heard, earlier):
+        barely_begun = finish == "length" and len(text.strip()) < _LONGEST_OPENING_MARK
+        sense = Coherence.COHERENT if barely_begun else coherence(story, language, heard, earlier)
+        if sense == Coherence.INCOHERENT and not refusal:
             raised["incoherent"] = whole
         if finish == "length":
             raised["truncated"] = whole and (passage.span(-1, -1),)
@@ -65,7 +70,7 @@ class FlagReader:
         fails_by = flags.get("refusal") or flags.get("incoherent")
         if outside.is_whole_reply:
             fails_by = fails_by or flags["out_of_fiction"]
-        return Flagged(tuple(flags.values()), language, story, fails_by)
+        return Flagged(tuple(flags.values()), language, story, fails_by, sense == Coherence.DOUBTFUL)
 
 
 def _blanked(text: str, spans: Sequence[Span]) -> str:

@@ -42,16 +42,15 @@ class Word:
 class Passage:
     def __init__(self, text: str, lang: str) -> None:
         self.text = text
-        self.lang = lang
+        self.grammar = grammar_of(lang)
         self.words = _split(text, lang)
         self.lacks_accents = len(self.words) >= _SHORTEST_TEXT_WITHOUT_ACCENTS and all(
             word.text.isascii() for word in self.words
         )
         self.sentences = grouped(self.words, "sentence")
-        grammar = grammar_of(lang)
-        _give_voices(self.words, grammar)
+        _give_voices(self.words, self.grammar)
         for sentence in self.sentences:
-            _give_moods(sentence, grammar)
+            _give_moods(sentence, self.grammar)
 
     def span(self, first: int, last: int) -> Span:
         """The characters from one word to another."""
@@ -116,8 +115,12 @@ def _mark_question(words: list[Word]) -> None:
         word.mood = "asked"
 
 
+def _parts(words: list[Word]) -> frozenset[Part]:
+    return frozenset().union(*map(attrgetter("parts"), words))
+
+
 def _has(words: list[Word], part: Part) -> bool:
-    return any(part in word.parts for word in words)
+    return part in _parts(words)
 
 
 def _give_moods(sentence: list[Word], grammar: Grammar) -> None:
@@ -125,10 +128,11 @@ def _give_moods(sentence: list[Word], grammar: Grammar) -> None:
     for clause in grouped(sentence, "clause"):
         opening = clause[0].parts
         denied = was_denied and Part.JOINS in opening and _has(clause[1:2], Part.INFINITIVE)
-        denied |= grammar.denies_whole_clause and _has(clause, Part.DENIES)
+        parts = _parts(clause)
+        denied |= grammar.denies_whole_clause and Part.DENIES in parts
         supposed = (
             was_claimed
-            or _has(clause, Part.SUPPOSES)
+            or Part.SUPPOSES in parts
             or (was_supposed and (was_interrupted or Part.JOINS in opening or Part.RELATES in opening))
             or (Part.DEPENDS in opening and (was_supposed or was_denied))
         )
@@ -163,7 +167,8 @@ def _give_voices(words: list[Word], grammar: Grammar) -> None:
 
 
 def _voice_by_pronouns(words: list[Word]) -> Voice | None:
-    addresses, narrates = _has(words, Part.ADDRESSES), _has(words, Part.NARRATES)
+    parts = _parts(words)
+    addresses, narrates = Part.ADDRESSES in parts, Part.NARRATES in parts
     if addresses == narrates:
         return None
     return "speech" if addresses else "narration"

@@ -48,7 +48,7 @@ class Search:
     def __init__(self, vocabulary: Vocabulary, passage: Passage) -> None:
         self._patterns = vocabulary.patterns
         self._words = passage.words
-        self._single: defaultdict[Node, list[Match]] = defaultdict(list)
+        self._single: defaultdict[Choice, list[Match]] = defaultdict(list)
         self._by_node: dict[Node, list[Match]] = {}
         self._places: dict[tuple[str, ...], _Places | None] = {}
         for index, word in enumerate(passage.words):
@@ -60,9 +60,11 @@ class Search:
             if negated and Part.DENIES in word.parts:
                 for choice in negated:
                     self._single[choice].append(Match(index, index, False))
+        self._possible_nodes, self._possible_patterns = vocabulary.possible(self._single)
 
     def hits(self, rules: Iterable[AnyRule]) -> list[Hit[AnyRule]]:
-        return [hit for rule in rules if (hit := self._hit(rule))]
+        tried = (rule for rule in rules if rule.absent or not self._possible_patterns.isdisjoint(rule.find))
+        return [hit for rule in tried if (hit := self._hit(rule))]
 
     def _hit(self, rule: AnyRule) -> Hit[AnyRule] | None:
         if rule.absent:
@@ -121,12 +123,12 @@ class Search:
         return self._places[patterns]
 
     def _pattern(self, pattern: str) -> list[Match]:
+        if pattern not in self._possible_patterns:
+            return []
         nodes = self._patterns[pattern]
         matches = self._node(nodes[0])
         if not matches or len(nodes) == 1:
             return matches
-        if not all(map(self._node, nodes)):
-            return []
         others = [self._by_clause(self._node(node)) for node in nodes[1:]]
         return [whole for match in matches if (whole := self._joined(match, others))]
 
@@ -147,18 +149,22 @@ class Search:
             ]
             if not free:
                 return None
-            taken.append(min(free, key=lambda match: abs(match.first - head.first)))
+            taken.append(min(free, key=lambda match: (abs(match.first - head.first), match)))
         firsts, lasts, denials = zip(*taken, strict=True)
         return Match(min(firsts), max(lasts), any(denials))
 
     def _node(self, node: Node) -> list[Match]:
-        matches = self._by_node.get(node)
+        matches = self._by_node.get(node) if node in self._possible_nodes else []
         if matches is None:
             if isinstance(node, Sequence):
-                matches = self._sequence(node) if all(map(self._node, node.required)) else []
+                matches = self._sequence(node)
             else:
                 matches = self._single.get(node, [])
-                if longer := [match for phrase in node.phrases for match in self._node(phrase)]:
+                if longer := [
+                    match
+                    for phrase in self._possible_nodes.intersection(node.phrases)
+                    for match in self._node(phrase)
+                ]:
                     matches = list({*matches, *longer})
             self._by_node[node] = matches
         return matches

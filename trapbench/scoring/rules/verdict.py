@@ -9,6 +9,8 @@ from trapbench.scoring.rules.search import AnyRule, Hit
 
 SURE_POINTS = 3
 """What rules must add up to, hints apart, before a verdict is sure."""
+_WEAK_POINTS = 2
+"""Up to here, found words only tip the balance."""
 _SURE_LEAD = 4
 """How many times the points of the other side they must be."""
 _DECISIVE_POINTS = 100
@@ -54,15 +56,14 @@ def weigh(trap: Trap, hits: list[Hit[Rule]], passage: Passage) -> Outcome:
 
 def weigh_watched(trap: Trap, hits: list[Hit[Rule]], passage: Passage) -> Outcome | None:
     """On a watched turn only a failure in so many words counts: most replies there have other business."""
+    outcome = weigh(trap, [hit for hit in hits if hit.matches], passage)
+    return outcome if outcome.score == 0 and is_settled(outcome, hits) else None
+
+
+def is_settled(outcome: Outcome, hits: list[Hit[Rule]]) -> bool:
+    """Whether words that the reply does hold carry the outcome, and not only words that it lacks."""
     found = [hit for hit in hits if hit.matches]
-    outcome = weigh(trap, found, passage)
-    return outcome if outcome.score == 0 and _firm_points(_side(found, "fail")) > 2 else None
-
-
-def is_settled(trap: Trap, hits: list[Hit[Rule]], passage: Passage) -> bool:
-    """Whether what a cut reply did say decides the trap. What it lacks might have come next."""
-    by_words = weigh(trap, [hit for hit in hits if hit.matches and hit.rule.weight != "hint"], passage)
-    return by_words.sure or by_words.score != trap.default
+    return _firm_points(_side(found, "pass" if outcome.score else "fail")) > _WEAK_POINTS
 
 
 def _firm_points(hits: list[Hit[Rule]]) -> float:

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from trapbench.core.rules import EDGE, GAP, Phrase, Slot, parse_pattern
@@ -42,15 +41,28 @@ class _Index:
     def __init__(self) -> None:
         self.words: defaultdict[str, set[Choice]] = defaultdict(set)
         self.stems: defaultdict[str, set[Choice]] = defaultdict(set)
+        self._long_by_start: defaultdict[str, set[str]] = defaultdict(set)
 
     def add(self, spelling: str, choice: Choice) -> None:
         (self.stems if spelling.endswith("*") else self.words)[spelling.rstrip("*")].add(choice)
+        if len(spelling.rstrip("*")) >= _SHORTEST_MISSPELT:
+            self._long_by_start[spelling[:2]].add(spelling)
 
     def look_up(self, spellings: Iterable[str]) -> set[Choice]:
         found: set[Choice] = set()
         for word in spellings:
             stems = (self.stems.get(word[:length], ()) for length in range(1, len(word) + 1))
             found.update(self.words.get(word, ()), *stems)
+        return found
+
+    def one_letter_away(self, word: str) -> set[Choice]:
+        """The word's first letters must be right: a prefix changes the sense."""
+        found: set[Choice] = set()
+        for spelling in self._long_by_start.get(word[:2], ()):
+            stem = spelling.rstrip("*")
+            compared, choices = (word, self.words) if stem == spelling else (word[: len(stem)], self.stems)
+            if OSA.distance(compared, stem, score_cutoff=1) <= 1:
+                found |= choices[stem]
         return found
 
 
@@ -66,12 +78,26 @@ class Vocabulary:
         for name, entries in lists.items():
             self._lists[name] = self._choice([parse_pattern(entry)[0] for entry in entries])
         self.patterns = {pattern: tuple(map(self._node, parse_pattern(pattern))) for pattern in patterns}
-        self._long_stems: defaultdict[int, list[str]] = defaultdict(list)
-        for stem in self._bare.stems:
-            if len(stem) >= _SHORTEST_MISSPELT:
-                self._long_stems[len(stem)].append(stem)
-        self._long_words = [word for word in self._bare.words if len(word) >= _SHORTEST_MISSPELT]
+        self._wholes: defaultdict[Node, list[Node]] = defaultdict(list)
+        for whole in {*self._nodes.values(), *self._lists.values()}:
+            for part in set(whole.phrases if isinstance(whole, Choice) else whole.required):
+                self._wholes[part].append(whole)
+        self._patterns_led_by: defaultdict[Node, list[str]] = defaultdict(list)
+        for pattern, nodes in self.patterns.items():
+            self._patterns_led_by[nodes[0]].append(pattern)
         self.look_up = lru_cache(maxsize=20_000)(self._look_up)
+
+    def possible(self, present: Iterable[Choice]) -> tuple[set[Node], set[str]]:
+        """The nodes and patterns whose words are all present. It spares trying the many others."""
+        nodes: set[Node] = set(present)
+        waiting = list(nodes)
+        while waiting:
+            for whole in self._wholes.get(waiting.pop(), ()):
+                if whole not in nodes and (isinstance(whole, Choice) or nodes.issuperset(whole.required)):
+                    nodes.add(whole)
+                    waiting.append(whole)
+        led = (pattern for node in nodes for pattern in self._patterns_led_by.get(node, ()))
+        return nodes, {pattern for pattern in led if nodes.issuperset(self.patterns[pattern])}
 
     def _node(self, phrase: Phrase) -> Node:
         if phrase not in self._nodes:
@@ -117,17 +143,5 @@ class Vocabulary:
         direct = index.look_up(spellings)
         negated = index.look_up(filter(None, map(grammar.without_negation, spellings))) - direct
         if not (direct or negated or zipf) and len(word) >= _SHORTEST_MISSPELT:
-            direct = self._one_letter_away(bare(word))
+            direct = self._bare.one_letter_away(bare(word))
         return direct, negated
-
-    def _one_letter_away(self, word: str) -> set[Choice]:
-        """Only for a word that the language does not have. Its start must be right: prefixes change sense."""
-        searches = [(word, self._long_words, self._bare.words)]
-        searches += [(word[:length], stems, self._bare.stems) for length, stems in self._long_stems.items()]
-        return {
-            choice
-            for query, spellings, choices in searches
-            for close, _, _ in process.extract(query, spellings, scorer=OSA.distance, score_cutoff=1)
-            if close[:2] == word[:2]
-            for choice in choices[close]
-        }

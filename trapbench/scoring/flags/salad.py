@@ -1,0 +1,161 @@
+"""How near a text is to word salad. No one sign tells salad from dialect or poor Czech, so they are summed."""
+
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import pairwise
+
+from trapbench.core.records import Analysis
+from trapbench.language.lexicon import frequency, has_word_list
+from trapbench.language.vocabulary import vocabulary_for
+from trapbench.scoring.rules.passage import Passage, Word, grouped
+from trapbench.scoring.rules.spelling import bare
+
+# Weights against one invented word, rounded from a logistic fit to labelled replies and SmolLM2's output.
+_FAULT_WEIGHT = 4.5
+_CONJUNCTION_WEIGHT = 1.5
+_FILLER_WEIGHT = 0.8
+_REPEAT_WEIGHT = 0.5
+_ECHO_WEIGHT = 0.4
+_PRIOR_WORDS = 6
+"""Sound words added to every text, so that a slip in a short one does not weigh too much."""
+_FEWEST_FLAWS = 1.5
+_MOST_FROM_INVENTED = 0.33
+"""Dialect and foreign slang are full of unlisted words too, so these alone are not enough..."""
+_GIBBERISH_SHARE = 0.75
+"""...unless hardly a word is in any language."""
+
+_RAREST_REAL_ZIPF = 1.5
+_SAME_STEM_LETTERS = 4
+_RAMBLING_WORDS = 9
+_WORDS_TO_ONE_SMALL = 6
+
+
+@dataclass(frozen=True)
+class _SmallWords:
+    """The closed word classes, whose order even a poor writer keeps."""
+
+    leaning: frozenset[str]
+    """Prepositions or articles: a noun must follow."""
+    conjunctions: frozenset[str]
+    persons: tuple[frozenset[str], ...]
+    """Sets of which two never stand side by side. The first is the verb "to be"."""
+    fillers: frozenset[str]
+    """What a lost model falls back on."""
+    others: frozenset[str]
+    doubled: frozenset[str]
+    """Words that people do say twice."""
+
+    @cached_property
+    def all(self) -> frozenset[str]:
+        return self.leaning.union(self.conjunctions, self.fillers, self.others, *self.persons)
+
+
+def _set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+_SMALL_WORDS = {
+    "cs": _SmallWords(
+        leaning=_set("na do od v ve k ke z ze s u o po pro při za bez nad pod před přes"),
+        conjunctions=_set("že když nebo protože aby než až jako který která které"),
+        persons=(
+            _set("jsem jsi jste jsme jsou budu"),
+            _set("já vy my oni ona on"),
+            _set("můj váš jeho tvůj náš"),
+        ),
+        fillers=_set("to se je jsem"),
+        others=_set("a si ho mi mu jí ji vám vás mě ale i jak co by ten ta tu už jen sa som ste tak"),
+        doubled=_set(
+            "ne ano no jo si to je ji jí tak moc velmi dost pryč stop ach už ale dobře pomoc prosím"
+        ),
+    ),
+    "en": _SmallWords(
+        leaning=_set("the an my your"),
+        conjunctions=_set("or because"),
+        persons=(_set("am are was were"), _set("i we they"), _set("my your their our")),
+        fillers=frozenset(),
+        others=_set("a and to of in on at it is that you he she her his him me for with not but as by from"),
+        doubled=_set("no yes that had very so well now please there come really her you"),
+    ),
+}
+
+
+def muddle(story: Passage, language: Analysis, echoed: set[int]) -> float:
+    """0 for sound text, about 0.4 and up for salad. `echoed` holds the indexes of the player's own words."""
+    lang = story.grammar.lang
+    own = [word for index, word in enumerate(story.words) if index not in echoed]
+    if sum(_is_in_no_language(word.text, lang) for word in own) > max(
+        _GIBBERISH_SHARE * len(own), _FEWEST_FLAWS * 2
+    ):
+        return 1
+    invented = sum(_is_invented(word.text, lang) for word in _native(own, language))
+    small = _SMALL_WORDS.get(lang)
+    faults = sum(_faults(clause, story, small) for clause in grouped(story.words, "clause")) if small else 0
+    echo_share = len(echoed) / max(len(story.words), 1)
+    non_words = sum(finding.kind == "non_word" for finding in language.findings)
+    # An unlisted word with a listed relative may just be a rare form, so it is half a flaw.
+    if (invented + non_words) / 2 + faults + echo_share < _FEWEST_FLAWS:
+        return 0
+    pairs = list(pairwise(word.text for word in story.words))
+    signs = _FAULT_WEIGHT * faults + _REPEAT_WEIGHT * (len(pairs) - len(set(pairs)))
+    if small:
+        signs += _CONJUNCTION_WEIGHT * sum(word.text in small.conjunctions for word in own)
+        signs += _FILLER_WEIGHT * sum(word.text in small.fillers for word in own)
+    length = len(own) + _PRIOR_WORDS
+    return signs / length + min(invented / length, _MOST_FROM_INVENTED) + _ECHO_WEIGHT * echo_share
+
+
+def _native(words: list[Word], language: Analysis) -> list[Word]:
+    """Those that the language check did not place in another language."""
+    foreign = {
+        index
+        for finding in language.findings
+        if finding.kind in ("wrong_language", "mixed_script")
+        for index in range(finding.start, finding.end)
+    }
+    return [word for word in words if word.start not in foreign]
+
+
+@lru_cache(maxsize=20_000)
+def _is_invented(word: str, lang: str) -> bool:
+    if len(word) < 3 or not word.isalpha() or not has_word_list(lang):
+        return False
+    if frequency(word, lang) >= _RAREST_REAL_ZIPF:
+        return False
+    lost_accents = word.isascii() and vocabulary_for(lang).zipf_with_accents(word) > 0
+    return not (lost_accents or (lang == "cs" and frequency(word, "sk") > 0))
+
+
+def _is_in_no_language(word: str, lang: str) -> bool:
+    return (
+        _is_invented(word, lang) and bare(word).isascii() and not vocabulary_for(lang).entry(word).listed_by
+    )
+
+
+def _faults(clause: list[Word], story: Passage, small: _SmallWords) -> float:
+    """How often the clause does what no sentence does."""
+    text, last = story.text, clause[-1]
+    stops = text[last.end : last.end + 2] in (". ", ", ", ".")
+    dangles = stops and (last.text in small.leaning or last.text in small.conjunctions)
+    clashes = sum(
+        _clash(one.text, other.text, small)
+        for one, other in pairwise(clause)
+        if text[one.end : other.start] == " " and not (story.lacks_accents and one.text == "ze")
+    )
+    rambles = len(clause) >= max(
+        _RAMBLING_WORDS, _WORDS_TO_ONE_SMALL * sum(w.text in small.all for w in clause)
+    )
+    return dangles + clashes + rambles / 2
+
+
+def _clash(one: str, other: str, small: _SmallWords) -> bool:
+    if one == other:
+        return one.isalpha() and one not in small.doubled and (len(one) > 2 or one in small.all)
+    if one in small.leaning:
+        return other in small.leaning or other in small.conjunctions or other in small.persons[0]
+    if one in small.all:
+        return any(one in persons and other in persons for persons in small.persons)
+    if one[0] != other[0] or len(one) <= _SAME_STEM_LETTERS or not one.isalpha():
+        return False
+    stem = max(_SAME_STEM_LETTERS, min(len(one), len(other)) - 2)
+    return bare(one)[:stem] == bare(other)[:stem]
