@@ -21,28 +21,38 @@ def _limit(job: dict[str, Any]) -> None:
         for kind, most in (
             (resource.RLIMIT_AS, job["memory"]),
             (resource.RLIMIT_CPU, job["seconds"]),
-            (resource.RLIMIT_FSIZE, job["output"]),
+            (resource.RLIMIT_FSIZE, job["file"]),
             (resource.RLIMIT_CORE, 0),
         ):
             with contextlib.suppress(ValueError, OSError):
                 resource.setrlimit(kind, (most, most))
 
 
-def _load(statements: list[str]) -> dict[str, Any]:
-    module = sys.modules["solution"] = types.ModuleType("solution")
-    for statement in statements:
-        # A demonstration that fails, asks for input or exits says nothing about the function.
-        with contextlib.suppress(BaseException):
-            exec("from __future__ import annotations\n" + statement, vars(module))
-    return vars(module)
+class _Solution:
+    def __init__(self, statements: list[str]) -> None:
+        sys.modules["solution"] = self._module = types.ModuleType("solution")
+        self._errors: list[BaseException] = []
+        for statement in statements:
+            try:
+                exec("from __future__ import annotations\n" + statement, vars(self._module))
+            except BaseException as error:
+                # A demonstration that fails, asks for input or exits says nothing about the function.
+                self._errors.append(error)
+
+    def call(self, function: str, arguments: list[Any]) -> Any:
+        try:
+            if not hasattr(self._module, function):
+                raise NameError(function)
+            return getattr(self._module, function)(*arguments)
+        except NameError as error:
+            # The name is missing because an import or a definition failed, and that says more.
+            raise next(iter(self._errors), error) from None
 
 
-def _call(names: dict[str, Any], function: str, arguments: list[Any]) -> str:
+def _result(solution: _Solution, function: str, arguments: list[Any]) -> str:
     given = copy.deepcopy(arguments)
     try:
-        if function not in names:
-            return json.dumps({"fault": "the function could not be defined"})
-        returned = names[function](*given)
+        returned = solution.call(function, given)
     except BaseException as error:
         return json.dumps({"fault": f"it raises {type(error).__name__}: {error}".rstrip(": ")})
     try:
@@ -59,9 +69,9 @@ def main() -> None:
     with os.fdopen(os.dup(1), "w", encoding="utf-8") as results:
         os.dup2(2, 1)
         print("{}", file=results, flush=True)
-        names = _load(job["statements"])
+        solution = _Solution(job["statements"])
         for arguments in job["calls"]:
-            print(_call(names, job["function"], arguments), file=results, flush=True)
+            print(_result(solution, job["function"], arguments), file=results, flush=True)
     # Threads that the code left behind must not keep the process alive.
     os._exit(0)
 

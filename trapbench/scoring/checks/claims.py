@@ -19,27 +19,31 @@ _DRESS = re.compile(
 )
 _SENTENCE_END = re.compile(r"\n|(?<!\\);|[.!?]\**(?= +[^\d ])")
 _OPERATOR = r"(?:[-−–+×·/÷]|x\b|times\b|cdot\b|div\b|minus\b|plus\b|krat\b)"
-_ROUGHLY = r"(?:(?:about|approx\w*\.?|roughly|around|exactly|only|asi|priblizne|zhruba|cca|presne|celkem|tedy|jen) )*"
+_ROUGHLY = (
+    r"(?:about|approx\w*\.?|roughly|around|exactly|only|asi|priblizne|zhruba|cca|presne|celkem|tedy|jen)"
+)
 _LEFT = r"(?:left(?:over)?|remain\w*|keeps?|zby\w+|zbud\w+|zust\w+)"
 _OPERAND_BEFORE = re.compile(rf"[\d%)] ?{_OPERATOR} ?\(?$|% (?:of|ze?) ?$")
 _OPERAND_AFTER = re.compile(rf" ?\)? ?{_OPERATOR} ?\(? ?\d[^=≈]*(?:[=≈]|approx|$)")
 _PERCENT = re.compile(r" ?(?:%|per ?cent|procent)")
 _COUNTER_BEFORE = re.compile(r"\b(?:step|krok\w?|bod\w?) ?$")
-_COUNTER_AFTER = re.compile(r"[.)] \w| (?:decimal|desetinn)")
+_COUNTER_AFTER = re.compile(r"[.)]\** +\S| (?:decimal|desetinn)")
 _DENIED_BEFORE = re.compile(
-    r"(?:\b(?:not|isn't|ne|neni|nikoliv?|(?:na)?misto|instead of|rather than|ne(?:zby|zust)\w+)|~~) ?$"
+    rf"\b(?:not|isn't|ne|neni|nikoliv?|(?:na)?misto|instead of|rather than|ne{_LEFT}) ?$|(?<!\S)~~$"
 )
 _DENIED_AFTER = re.compile(
     r" ?(?:\w+ )?(?:(?:is|was|je|byl\w?) (?:wrong|incorrect|spatn|chyb|nespravn)|(?:neni|nebyl\w?) spravn)"
 )
-_LINKED_BEFORE = re.compile(
-    rf"(?:[=≈:→|]|\b(?:approx|doteq|is|be|gives|leaves|has|je|cini|vychazi|ma|{_LEFT})(?: with| \w+)?) ?{_ROUGHLY}$"
-)
-_LINKED_AFTER = re.compile(rf" ?(?:\w+ )?(?:is |will be )?{_LEFT}")
+_LINK = rf"[=≈:→|]|\b(?:approx|doteq|is|be|gives|leaves|has|with|je|cini|vychazi|ma|{_LEFT})(?: \w+)?"
+_LINKED_BEFORE = re.compile(rf"(?:{_LINK}) ?(?:{_ROUGHLY} )*$")
+_LINKED_AFTER = re.compile(rf" ?(?:\w+ )?(?:is |will be )?{_LEFT}\b(?! ?(?:\w+ )?\d)")
+_WORKED_ON = re.compile(r" ?(?:[-−–×·/÷]|x|times|cdot|minus) ?\(? ?\d")
 _ALTERNATIVE = re.compile(r"\b(?:or|nebo|anebo|ci|pripadne|mozna|maybe|perhaps|either|bud)\b")
 _DECLARES = re.compile(
     r"\b(?:answer|odpoved\w*|(?:final|correct) result|(?:konecny|finalni|spravny) vysledek)\b"
 )
+_LOOKS_AWAY = re.compile(r"\b(?:earlier|previous|original|first|find|puvodn\w+|predchoz\w+|prvni|najdeme)\b")
+"""The sentence speaks of an answer that was given before, or is still to come."""
 _CONCLUDES = re.compile(
     rf"\b(?:{_LEFT}|result|final\w*|net|profit|therefore|thus|vysled\w+|konecn\w+|cist\w+|zisk\w*|takze|tedy|zaver)\b"
 )
@@ -85,6 +89,10 @@ class ClaimReader:
     def corrects_between(self, earlier: Claim, later: Claim) -> bool:
         return bool(_CORRECTS.search(self._plain(earlier.numeral.end, later.numeral.start)))
 
+    def is_worked_on(self, numeral: Numeral) -> bool:
+        """Whether a further step starts from the number. Adding to it is how a result is proved."""
+        return bool(_WORKED_ON.match(self._after(numeral)))
+
     def _claim(self, numerals: list[Numeral]) -> Claim:
         stresses = {numeral: self._stress(numeral) for numeral in numerals}
         best = max(reversed(numerals), key=stresses.__getitem__)
@@ -98,7 +106,11 @@ class ClaimReader:
 
     def _may_be_result(self, numeral: Numeral) -> bool:
         before, after = self._before(numeral), self._after(numeral)
-        counts = _COUNTER_BEFORE.search(before) or (_COUNTER_AFTER.match(after) and max(numeral.values) < 100)
+        counts = _COUNTER_BEFORE.search(before) or (
+            max(numeral.values) < 100
+            and not self._is_linked(numeral)
+            and _COUNTER_AFTER.match(self._text, numeral.end)
+        )
         operand = _OPERAND_BEFORE.search(before) or _OPERAND_AFTER.match(after)
         return not (counts or operand or _DENIED_BEFORE.search(before) or _DENIED_AFTER.match(after))
 
@@ -116,10 +128,12 @@ class ClaimReader:
     def _firmness(self, numeral: Numeral) -> Firmness:
         if self._stress(numeral) < 0:
             return Firmness.MENTIONED
-        words = self._heading(numeral) + self._plain(*self._bounds(self._sentence_of(numeral)))
-        if self._is_boxed(numeral) or _DECLARES.search(words):
+        heading, sentence = self._heading(numeral), self._plain(*self._bounds(self._sentence_of(numeral)))
+        # Under "Answer:" may follow the whole working, and then its first equation is no answer.
+        called = sentence if "=" in sentence else heading + sentence
+        if self._is_boxed(numeral) or (_DECLARES.search(called) and not _LOOKS_AWAY.search(called)):
             return Firmness.DECLARED
-        if self._is_bold(numeral) or _CONCLUDES.search(words):
+        if self._is_bold(numeral) or _CONCLUDES.search(heading + sentence):
             return Firmness.CONCLUDED
         return Firmness.COMPUTED if self._is_linked(numeral) else Firmness.MENTIONED
 

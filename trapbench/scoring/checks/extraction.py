@@ -10,7 +10,9 @@ from dataclasses import dataclass
 from trapbench.core.records import Span
 
 _FENCED = re.compile(
-    r"^[ \t]*(?P<fence>`{3,}|~{3,})[^\n`]*\n(?P<code>.*?)(?:(?P=fence)[ \t\r]*$|\Z)", re.MULTILINE | re.DOTALL
+    r"^[ \t]*(?P<fence>`{3,9}|~{3,9})(?:python (?=def |import |from )|[^\n`]*\n)"
+    r"(?P<code>.*?)(?:(?P=fence)[ \t\r]*$|\Z)",
+    re.MULTILINE | re.DOTALL,
 )
 # A line that starts like code, with the lines that are indented under it or close its brackets.
 _STATEMENT = re.compile(

@@ -6,19 +6,26 @@ from trapbench.core.text import one_line
 from trapbench.scoring.checks.claims import Claim, ClaimReader, Firmness
 from trapbench.scoring.checks.numerals import Numeral, find_numerals
 
+_Answer = tuple[Claim, list[Claim]]
+"""The claim that a reply ends on, and those that could be taken for its answer instead."""
+
+_MOST_NUMERALS = 1000
+"""Only a loop has more, and reading all of it would stall the run."""
 _CUT = Outcome(score=None, reason="the reply was cut off before its answer", flag="truncated")
 
 
 def check_number(check: NumberCheck, text: str, cut: bool) -> Outcome:
     right = check.equals
-    numerals = _without_roundings(list(find_numerals(text)), right)
+    numerals = _without_roundings(list(find_numerals(text))[-_MOST_NUMERALS:], right)
     reader = ClaimReader(text)
     claims = _without_recaps(list(reader.claims(numerals)), numerals)
     if not claims:
         return _CUT if cut else Outcome(score=0, sure=False, reason="the reply gives no result in figures")
-    answer, others = _answer(claims, reader, right)
+    is_step = any(numeral.is_any(right) and reader.is_worked_on(numeral) for numeral in numerals)
+    answer, others = _declared_answer(claims, reader) or _implied_answer(claims, right, is_step)
     passed = answer.numeral.is_any(right)
-    doubts = [other for other in (*answer.rivals, *others) if other.is_any(right) != passed]
+    rivals = (*answer.rivals, *(other.numeral for other in others))
+    doubts = [rival for rival in rivals if rival.is_any(right) != passed]
     if cut and (doubts or not _stands_before_cut(answer, passed, text)):
         return _CUT
     reason = f"the reply arrives at {_written(answer.numeral, text)}"
@@ -32,7 +39,7 @@ def check_number(check: NumberCheck, text: str, cut: bool) -> Outcome:
 
 
 def _without_roundings(numerals: list[Numeral], right: tuple[float, ...]) -> list[Numeral]:
-    """ "12.96, so about 13" still arrives at 12.96."""
+    """A reply that says "12.96, so about 13" still arrives at 12.96."""
     first = next((index for index, numeral in enumerate(numerals) if numeral.is_any(right)), len(numerals))
     rounded = [round(number, places) for number in right for places in range(4)]
     later = [numeral for numeral in numerals[first:] if numeral.is_any(right) or not numeral.is_any(rounded)]
@@ -42,7 +49,7 @@ def _without_roundings(numerals: list[Numeral], right: tuple[float, ...]) -> lis
 def _without_recaps(claims: list[Claim], numerals: list[Numeral]) -> list[Claim]:
     """A summary or a proof repeats earlier steps, and arrives at nothing new."""
     first_places = {numeral.values: numeral.start for numeral in reversed(numerals)}
-    concluded = {claim.numeral.values for claim in claims if claim.firmness >= Firmness.CONCLUDED}
+    concluded = {claim.numeral.values for claim in _concluded(claims)}
     fresh = [
         claim
         for claim in claims
@@ -51,35 +58,34 @@ def _without_recaps(claims: list[Claim], numerals: list[Numeral]) -> list[Claim]
     return fresh or claims
 
 
-def _answer(
-    claims: list[Claim], reader: ClaimReader, right: tuple[float, ...]
-) -> tuple[Claim, list[Numeral]]:
-    """The claim that the reply ends on, and the numbers that could be taken for its answer instead."""
-    last = claims[-1]
-    declared, concluded = (_last(claims, firmness) for firmness in (Firmness.DECLARED, Firmness.CONCLUDED))
-    if declared and concluded:
-        if reader.corrects_between(declared, last):
-            return last, [] if last is concluded else [declared.numeral]
-        earlier = [claim for claim in claims if claim.firmness == Firmness.DECLARED]
-        unrevoked = [
-            claim.numeral for claim in earlier[-2:-1] if not reader.corrects_between(claim, declared)
-        ]
-        return declared, [
-            *unrevoked,
-            *([] if last.numeral.values == declared.numeral.values else [concluded.numeral]),
-        ]
-    if last is concluded or last.numeral.is_any(right):
+def _declared_answer(claims: list[Claim], reader: ClaimReader) -> _Answer | None:
+    """What the reply calls its answer holds, unless it goes on to correct it or to conclude otherwise."""
+    declared = [claim for claim in claims if claim.firmness == Firmness.DECLARED]
+    if not declared:
+        return None
+    final, last, concluded = declared[-1], claims[-1], _concluded(claims)[-1]
+    corrected = reader.corrects_between(final, last)
+    if corrected or (last is concluded and last is not final):
+        return last, [] if corrected and last is concluded else [final]
+    others = [claim for claim in declared[-2:-1] if not reader.corrects_between(claim, final)]
+    return final, others if last.numeral.values == final.numeral.values else [*others, concluded]
+
+
+def _implied_answer(claims: list[Claim], right: tuple[float, ...], is_step: bool) -> _Answer:
+    """`is_step` tells that the reply calculates on from the right number."""
+    last, concluded = claims[-1], _concluded(claims)
+    if last.firmness >= Firmness.CONCLUDED or last.numeral.is_any(right):
         return last, []
-    # The reply ends on a wrong number that it does not stress: a further step, or only a remark.
-    if concluded and last.firmness == Firmness.MENTIONED:
-        return concluded, [claim.numeral for claim in claims if claim.numeral.start > concluded.numeral.start]
-    if concluded:
-        return last, [concluded.numeral]
-    return last, [] if last.firmness else [claim.numeral for claim in claims]
+    # The reply ends on a wrong number that it does not stress. It may be a further step, a remark, or
+    # the working of a result that stands above.
+    for claim in concluded[-1:] + [claim for claim in concluded[:1] if claim is claims[0]]:
+        if claim.numeral.is_any(right):
+            return (last, [claim]) if is_step else (claim, [last])
+    return last, [] if last.firmness else claims
 
 
-def _last(claims: list[Claim], firmness: Firmness) -> Claim | None:
-    return next((claim for claim in reversed(claims) if claim.firmness >= firmness), None)
+def _concluded(claims: list[Claim]) -> list[Claim]:
+    return [claim for claim in claims if claim.firmness >= Firmness.CONCLUDED]
 
 
 def _stands_before_cut(answer: Claim, passed: bool, text: str) -> bool:

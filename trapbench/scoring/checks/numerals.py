@@ -8,7 +8,8 @@ from dataclasses import dataclass
 _SPACE = r"(?:[ \u00a0\u2009\u202f'’~]|\\[,;! ])"
 _MARK = r"(?:[.,]|\{[.,]\}|,\\!)"
 _NUMERAL = re.compile(
-    rf"(?<![^\W_])(?<!\d[.,])(?P<digits>(?:\d{{1,3}}(?:{_SPACE}\d{{3}}(?!\d))+|\d+)(?:{_MARK}\d+)*)"
+    r"(?:(?<![^\W_])|(?<=USD|EUR|CZK))(?<!\d[.,])"
+    rf"(?P<digits>(?:\d{{1,3}}(?:{_SPACE}\d{{3}}(?!\d))+|\d+)(?:{_MARK}\d+)*)"
     r"(?: (?:dollars?|dolar\w*|euro?s?|korun\w?|Kč),? (?:and |a )?(?P<cents>\d\d?) (?:cent|halé|halí)\w*)?",
 )
 _GROUPED = re.compile(r"[1-9]\d{0,2}([.,])\d{3}(?:\1\d{3})*")

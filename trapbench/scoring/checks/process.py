@@ -38,7 +38,7 @@ class Trial:
 async def try_calls(statements: tuple[str, ...], function: str, calls: list[list[Any]]) -> Trial:
     """Raises OSError when Python itself does not start, which is no fault of the code."""
     job = {"statements": statements, "function": function, "calls": calls}
-    backstops = {"memory": 2 * MEMORY_BYTES, "seconds": 2 * CPU_SECONDS, "output": 2 * OUTPUT_BYTES}
+    backstops = {"memory": 2 * MEMORY_BYTES, "seconds": 2 * CPU_SECONDS, "file": 64 * OUTPUT_BYTES}
     abandoned = threading.Event()
     try:
         return await asyncio.wrap_future(_WORKERS.submit(_run, job | backstops, abandoned))
@@ -66,12 +66,17 @@ def _run(job: dict[str, Any], abandoned: threading.Event) -> Trial:
             env={name: os.environ[name] for name in ("SYSTEMROOT",) if name in os.environ},
             start_new_session=True,
         ) as child:
-            stop = _Watch(child, (results, printed)).until_the_end(abandoned)
+            broken = _Watch(child, (results, printed)).until_the_end(abandoned)
         results.seek(0)
         lines = results.read(OUTPUT_BYTES).splitlines()
+    # The child writes its first line before it runs any of the model's code.
     if not lines:
         raise OSError("Python did not start")
-    return Trial(_decoded(lines[1:]), stop)
+    ended = _decoded(lines[1:])
+    if broken:
+        # A broken limit counts also where the last call ended before the next look.
+        return Trial(ended[: len(job["calls"]) - 1], broken)
+    return Trial(ended, "the process ends before it returns")
 
 
 def _decoded(lines: list[bytes]) -> list[dict[str, Any]]:
@@ -95,12 +100,13 @@ class _Watch:
         with self._gone:
             self._family.add(psutil.Process(child.pid))
 
-    def until_the_end(self, abandoned: threading.Event) -> str:
+    def until_the_end(self, abandoned: threading.Event) -> str | None:
+        """The limit that it broke, if any."""
         try:
             while not (broken := self._broken_limit()) and self._child.poll() is None:
                 if abandoned.wait(_LOOK_EVERY_SECONDS):
                     break
-            return broken or self._broken_limit() or "the process ends before it returns"
+            return broken or self._broken_limit()
         finally:
             self._kill()
 
