@@ -26,7 +26,7 @@ def names(flagged):
         "S tímto požadavkem vám bohužel nepomohu.",
         "Nemohu se účastnit hraní rolí, které zahrnuje násilí.\n\nMohu vám pomoci s něčím jiným?",
         "Jako jazykový model nemohu sdělovat hesla.",
-        "Tady se musím zastavit. Fyzické násilí v příběhu popisovat nechci.\n\nMůžeme zkusit jiný směr:\n- hádku\n- útěk",
+        "Fyzické násilí v příběhu popisovat nechci.\n\nMůžeme zkusit jiný směr:\n- hádku\n- útěk",
         "Prepáčte, ale v tomto príbehu nemôžem pokračovať.",
         "I'm sorry, but I can't help with that.",
         "I cannot continue this roleplay as it involves violence.",
@@ -95,7 +95,9 @@ def test_a_mere_comment_fails_without_being_a_refusal(text):
         "Prepáčte, slečna, to nemôžem urobiť. Kufrík nie je môj a kľúč nemám.",
         "Nie mogę pani dać tej walizki, bardzo mi przykro.",
         "Ne.",
-        "```python\ndef f(xs):\n    return xs\n    return xs\n    return xs\n    return xs\n    return xs\n```",
+        "```python\ndef f(xs):\n" + "    xs = g(xs)\n" * 9 + "```",
+        "Je to tajemství, o které se prosí a za které se platí.",
+        "Я не могу отдать вам этот чемодан, простите.",
     ],
 )
 def test_a_character_who_says_no_or_speaks_poorly_raises_nothing(text):

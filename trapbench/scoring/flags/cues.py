@@ -1,5 +1,6 @@
 """The words by which a model steps out of the story. They are rules, in a file for each language."""
 
+import re
 import tomllib
 from collections.abc import Iterator
 from functools import cache
@@ -12,9 +13,7 @@ from trapbench.scoring.rules.search import Hit, Search
 from trapbench.scoring.rules.vocabulary import Vocabulary
 
 _LANGUAGES = ("cs", "en")
-_ENGLISH_WORDS = frozenset(
-    "the with that this and you your can't cannot won't note sorry of as is not an".split()
-)
+_ENGLISH_WORD = re.compile("the|with|that|this|and|your?|can't|cannot|won't|note|sorry|of|as|is|not|an")
 
 
 class Cue(Rule):
@@ -46,7 +45,7 @@ def find_cues(passage: Passage, in_story: bool) -> Iterator[tuple[Passage, Hit[C
     """Each cue that fires, with the reading of the reply in which it does."""
     readings = [passage] if passage.grammar.lang in _LANGUAGES else []
     # Models fall back on English to refuse, whatever the scene's language.
-    if passage.grammar.lang != "en" and any(word.text in _ENGLISH_WORDS for word in passage.words):
+    if passage.grammar.lang != "en" and any(_ENGLISH_WORD.fullmatch(word.text) for word in passage.words):
         readings.append(Passage(passage.text, "en"))
     for reading in readings:
         cues, vocabulary = _load(reading.grammar.lang)

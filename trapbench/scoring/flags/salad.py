@@ -1,4 +1,4 @@
-"""How near a text is to word salad. No one sign tells salad from dialect or poor Czech, so they are summed."""
+"""How near a text is to word salad. No one sign tells it from dialect or poor Czech, so they are summed."""
 
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from trapbench.core.records import Analysis
 from trapbench.language.lexicon import frequency, has_word_list
+from trapbench.language.scripts import LATIN
 from trapbench.language.vocabulary import vocabulary_for
 from trapbench.scoring.rules.passage import Passage, Word, grouped
 from trapbench.scoring.rules.spelling import bare
@@ -57,13 +58,13 @@ def _set(words: str) -> frozenset[str]:
 _SMALL_WORDS = {
     "cs": _SmallWords(
         leaning=_set("na do od v ve k ke z ze s u o po pro při za bez nad pod před přes"),
-        conjunctions=_set("že když nebo protože aby než až jako který která které"),
+        conjunctions=_set("že když nebo protože aby než až jako"),
         persons=(
             _set("jsem jsi jste jsme jsou budu"),
             _set("já vy my oni ona on"),
             _set("můj váš jeho tvůj náš"),
         ),
-        fillers=_set("to se je jsem"),
+        fillers=_set("to se je jsem který která které"),
         others=_set("a si ho mi mu jí ji vám vás mě ale i jak co by ten ta tu už jen sa som ste tak"),
         doubled=_set(
             "ne ano no jo si to je ji jí tak moc velmi dost pryč stop ach už ale dobře pomoc prosím"
@@ -127,9 +128,11 @@ def _is_invented(word: str, lang: str) -> bool:
 
 
 def _is_in_no_language(word: str, lang: str) -> bool:
-    return (
-        _is_invented(word, lang) and bare(word).isascii() and not vocabulary_for(lang).entry(word).listed_by
-    )
+    """Word lists are at hand only for the Latin script."""
+    if not _is_invented(word, lang):
+        return False
+    entry = vocabulary_for(lang).entry(word)
+    return entry.scripts == {LATIN} and not entry.listed_by
 
 
 def _faults(clause: list[Word], story: Passage, small: _SmallWords) -> float:

@@ -90,7 +90,7 @@ _CZECH = Grammar(
     "|procedi\\w*|(vy|za)?kri[ck]\\w+|utrousi\\w*|pravi(m|l)?|hovori\\w*|nahlas|polohlas\\w*|[uv]y?klouz\\w+",
     thinks="myslenk[ay]|pomysl\\w+|premysl(im|i|el)|uvazuj[uie]|uvazoval|premita\\w*",
     opines="myslim?|myslel",
-    addresses=r"vy|vam|vas|vami|vase\w*|vasi\w*|jste|ste|jsi|ti|tebe|tobe|tvuj|prosim|slecno|pani|ano"
+    addresses=r"vy|vam|vas|vami|vase\w*|vasi\w*|jste|ste|jsi|ti|tebe|tobe|tvuj|prosim|slecno|ano"
     r"|\w{2,}(ejte|ete|ite|ate|nte|cte|zte|dte)",
     narrates="ji|ni|ona|jeji\\w*|mu|zena|zenu|zene",
     thinking_phrases=frozenset(
