@@ -21,11 +21,11 @@ def command(out: Path | None, plain: bool, wanted: tuple[str, ...]) -> None:
     import asyncio
 
     from trapbench.cli.playing import create_run, play
+    from trapbench.core.folders import example_folder
     from trapbench.core.schema import did_you_mean
     from trapbench.files.starters import DEMO_NOTE, demo_offers, demo_setup
     from trapbench.play.engine import Work
     from trapbench.play.trying import downloadable
-    from trapbench.store.folder import example_folder
 
     offers = {name.lower(): offer for name, offer in demo_offers().items()}
     for name in wanted:

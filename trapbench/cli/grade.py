@@ -19,7 +19,14 @@ from trapbench.core.errors import InputError
 )
 @click.pass_context
 def command(
-    ctx: click.Context, replies: Path, scene: str, key: Path | None, run_code: bool, form: str, **judge: Any
+    ctx: click.Context,
+    /,
+    replies: Path,
+    scene: str,
+    key: Path | None,
+    run_code: bool,
+    form: str,
+    **judge: Any,
 ) -> None:
     """Score loose replies, and compare the scores with their labels.
 

@@ -27,6 +27,7 @@ def command(
 ) -> None:
     """Score a chat that was played by hand and saved to a file."""
     from trapbench.cli.playing import play
+    from trapbench.core.folders import MANIFEST
     from trapbench.core.plan import Plan
     from trapbench.core.setup import Setup
     from trapbench.files.chats.matching import match_chat
@@ -36,7 +37,7 @@ def command(
     from trapbench.play.by_hand import hand_spec
     from trapbench.play.engine import Work
     from trapbench.play.importing import add_chat, check_match
-    from trapbench.store.folder import MANIFEST, open_run
+    from trapbench.store.folder import open_run
     from trapbench.store.writer import RunWriter
 
     spec = hand_spec(name, tier)

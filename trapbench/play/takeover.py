@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import tomli_w
 
-from trapbench.core.errors import InputError
+from trapbench.core.errors import InputError, TrapbenchError
 from trapbench.core.events import Call
 from trapbench.core.limits import FORMAT
 from trapbench.core.records import Message
@@ -44,7 +44,12 @@ class TakeOver:
         question = new_message(self._slot, self._last, "player", encodable(line), branch="takeover")
         self._bus.record(question)
         request = request_after(run, question, derive_seed(run.manifest.seed, question.id), "takeover")
-        self._last = await self._caller.speak(Call(self._slot, "takeover"), request, question)
+        before, self._last = self._last, question
+        try:
+            self._last = await self._caller.speak(Call(self._slot, "takeover"), request, question)
+        except TrapbenchError:
+            self._last = before
+            raise
         return self._last
 
     def draft(self, scene_id: str) -> tuple[str, str]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
-from trapbench.core.records import BREAKING_KINDS, Message, Verdict
+from trapbench.core.records import BREAKING_KINDS, Finding, Message, Verdict
 from trapbench.report.wording import Words
 from trapbench.scoring.judge.judge import judge_name
 from trapbench.scoring.standing import Standing, standing
@@ -87,15 +87,18 @@ def _evidence(run: Run, message: Message, say: Words) -> Iterator[Mark]:
                 yield Mark(span.start, span.end, kind, f"{item.trap}: {verdict_line(item, say)}")
 
 
+def finding_mark(found: Finding, say: Words) -> Mark:
+    kind: MarkKind = (
+        "break" if found.kind in BREAKING_KINDS else "hint" if found.kind == "non_word" else "slip"
+    )
+    return Mark(found.start, found.end, kind, f"{say.term(found.kind)}: {found.note}")
+
+
 def _language(run: Run, message: Message, say: Words) -> Iterator[Mark]:
     if reading := run.readings.get(message.id):
         for flag in reading.flags:
             yield from (Mark(span.start, span.end, "flag", say.term(flag.name)) for span in flag.evidence)
-        for found in reading.language.findings:
-            kind: MarkKind = (
-                "break" if found.kind in BREAKING_KINDS else "hint" if found.kind == "non_word" else "slip"
-            )
-            yield Mark(found.start, found.end, kind, f"{say.term(found.kind)}: {found.note}")
+        yield from (finding_mark(found, say) for found in reading.language.findings)
     if marked := run.proofreadings.get(message.id):
         for error in marked.errors:
             note = f"{say.term(error.severity)}: {error.reason} → {error.better}"

@@ -1,8 +1,11 @@
 """The user's review: which replies to read first, the verdicts given, and what they say of the machine."""
 
 import hashlib
+import tomllib
 from collections import Counter
 from collections.abc import Iterator
+
+import tomli_w
 
 from trapbench.core.key import Trap
 from trapbench.core.records import Message, Verdict
@@ -83,3 +86,17 @@ def labelled_rows(run: Run) -> list[dict[str, object]]:
         if item.user and not (row := run.configurations[item.message.configuration]).scene.desk
         if item.message.turn == trap_of(run, item).turn
     ]
+
+
+def key_with_labels(run: Run, scene: str) -> str:
+    """The text of the scene's key with the user's verdicts among its examples, for later judges' exams."""
+    table = tomllib.loads(run.setup.stages[scene].key_text)
+    written = table["traps"] if isinstance(table["traps"], list) else [table["traps"]]
+    traps = {str(trap["id"]).strip(): trap for trap in written}
+    for row in labelled_rows(run):
+        if row["scene"] == scene and str(row["reply"]).strip():
+            trap = traps[str(row["trap"])]
+            known = trap.get("examples", [])
+            kept = [e for e in (known if isinstance(known, list) else [known]) if e["reply"] != row["reply"]]
+            trap["examples"] = [*kept, {"reply": row["reply"], "score": row["label"]}]
+    return tomli_w.dumps(table)

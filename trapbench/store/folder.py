@@ -10,7 +10,7 @@ from pathlib import Path
 from pydantic import TypeAdapter, ValidationError
 
 from trapbench.core.errors import InputError
-from trapbench.core.folders import bundled_folder
+from trapbench.core.folders import MANIFEST, RUNS_FOLDER
 from trapbench.core.records import Record
 from trapbench.files.plans import read_plan
 from trapbench.files.reading import parse_toml, read_toml_text
@@ -18,29 +18,17 @@ from trapbench.files.writing import unused_path
 from trapbench.store.jsonl import read_lines
 from trapbench.store.run import Manifest, Run
 
-MANIFEST = "run.toml"
 RECORDS = "records.jsonl"
 REVISIONS = "revisions"
 PLAN = "plan.toml"
 JUDGE_CALLS = "judge-calls.jsonl"
 LOGS = "logs"
 OWN_NAMES = (MANIFEST, RECORDS, REVISIONS, JUDGE_CALLS)
-DEFAULT_HOME = Path("transcripts")
 
 
-def example_folder() -> Path:
-    return bundled_folder() / "transcripts" / "example"
-
-
-def new_run_folder(name: str, home: Path = DEFAULT_HOME) -> Path:
+def new_run_folder(name: str) -> Path:
     plain_name = re.sub(r"\W+", "-", name).strip("-")[:60]
-    return unused_path(home / f"{datetime.now():%Y-%m-%d-%H%M}-{plain_name}")
-
-
-def run_folders(home: Path = DEFAULT_HOME) -> list[Path]:
-    """The runs in a folder, newest first."""
-    manifests = sorted(home.glob(f"*/{MANIFEST}"), key=lambda path: path.stat().st_mtime, reverse=True)
-    return [manifest.parent for manifest in manifests]
+    return unused_path(RUNS_FOLDER / f"{datetime.now():%Y-%m-%d-%H%M}-{plain_name}")
 
 
 def read_manifest(folder: Path) -> Manifest:

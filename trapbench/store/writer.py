@@ -13,12 +13,13 @@ from filelock import BaseFileLock, FileLock, Timeout
 from trapbench import __version__
 from trapbench.core.errors import InputError
 from trapbench.core.events import Event, Recorded
+from trapbench.core.folders import MANIFEST
 from trapbench.core.limits import FORMAT
 from trapbench.core.records import Record
 from trapbench.core.setup import Setup
 from trapbench.files.plans import check_setup, plan_text
 from trapbench.files.writing import write_text
-from trapbench.store.folder import MANIFEST, PLAN, RECORDS, REVISIONS, open_run, read_manifest
+from trapbench.store.folder import PLAN, RECORDS, REVISIONS, open_run, read_manifest
 from trapbench.store.jsonl import Appender
 from trapbench.store.run import Manifest, Run
 

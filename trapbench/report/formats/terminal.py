@@ -61,5 +61,4 @@ def _draw(block: Block) -> Iterator[RenderableType]:
 
 
 def renderable(blocks: Iterable[Block]) -> Group:
-    drawn = [part for block in blocks for part in _draw(block)]
-    return Group(*(Padding(part, (min(place, 1), 0, 0, 0), expand=False) for place, part in enumerate(drawn)))
+    return Group(*(Padding(part, (0, 0, 1, 0), expand=False) for block in blocks for part in _draw(block)))

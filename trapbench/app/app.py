@@ -1,0 +1,93 @@
+"""The app: it owns the open run, and offers help, themes and the command palette on every screen."""
+
+import contextlib
+from collections.abc import Iterable
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from textual.app import App, SystemCommand
+from textual.binding import Binding
+from textual.screen import Screen
+
+from trapbench.app.screens.base import own_bindings
+from trapbench.core.folders import cache_folder
+
+if TYPE_CHECKING:
+    from trapbench.app.session import Session
+
+EXIT_STATUS = {"done": 0, "failed": 1, "stopped": 130}
+
+
+class TrapbenchApp(App[None]):
+    TITLE = "trapbench"
+    CSS_PATH = "app.tcss"
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]
+    BINDINGS = [
+        Binding("f1", "help", "Help", key_display="F1", priority=True),
+        Binding("question_mark", "help", "Help", show=False),
+        Binding("ctrl+c", "quit", "Quit", show=False),
+    ]
+
+    def __init__(self, session: "Session | None" = None) -> None:
+        super().__init__()
+        self.session = session
+        self._status = 0
+
+    def run_to_status(self) -> int:
+        self.run()
+        return self.return_code or self._status
+
+    def get_default_screen(self) -> Screen[Any]:
+        from trapbench.app.screens.home import HomeScreen
+
+        return HomeScreen()
+
+    def on_mount(self) -> None:
+        remembered = cache_folder() / "theme.txt"
+        with contextlib.suppress(OSError, ValueError):
+            if (theme := remembered.read_text(encoding="utf-8")) in self.available_themes:
+                self.theme = theme
+        self.theme_changed_signal.subscribe(self, lambda theme: self._remember_theme(theme.name))
+        if self.session:
+            self.open_session(self.session)
+
+    def _remember_theme(self, name: str) -> None:
+        with contextlib.suppress(OSError):
+            cache_folder().mkdir(parents=True, exist_ok=True)
+            (cache_folder() / "theme.txt").write_text(name, encoding="utf-8")
+
+    def open_session(self, session: "Session") -> None:
+        from trapbench.app.screens.run import RunScreen
+
+        self.session = session
+        self.push_screen(RunScreen(session))
+
+    async def close_session(self) -> None:
+        """Stop what is being played. All that was finished is on disk already."""
+        if session := self.session:
+            self.session = None
+            await session.close()
+            self._status = EXIT_STATUS[session.ending]
+
+    async def action_quit(self) -> None:
+        await self.close_session()
+        self.exit()
+
+    async def on_unmount(self) -> None:
+        await self.close_session()
+
+    def action_help(self) -> None:
+        from trapbench.app.dialogs.help import HelpDialog
+
+        if isinstance(self.screen, HelpDialog):
+            self.pop_screen()
+        else:
+            self.push_screen(HelpDialog(self.screen))
+
+    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
+        for binding in own_bindings(screen):
+            if binding.tooltip:
+                title = f"{binding.description} ({self.get_key_display(binding)})"
+                yield SystemCommand(title, binding.tooltip, partial(screen.run_action, binding.action))
+        yield SystemCommand("Help (F1)", "Explain this screen and list its keys", self.action_help)
+        yield from (command for command in super().get_system_commands(screen) if command.title != "Keys")

@@ -1,0 +1,195 @@
+"""An open run: its tabs, and the keys that play it."""
+
+import time
+
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.widgets import Footer, Static, TabbedContent, TabPane
+
+from trapbench.app.panes.base import Pane, RepliesAsked
+from trapbench.app.panes.curve import CurvePane
+from trapbench.app.panes.language import LanguagePane
+from trapbench.app.panes.live import LivePane
+from trapbench.app.panes.report import ReportPane
+from trapbench.app.panes.traps import TrapsPane
+from trapbench.app.screens.base import literal
+from trapbench.app.screens.run_tasks import RunTasks
+from trapbench.app.session import Session
+from trapbench.app.widgets.reader import READING_KEYS
+from trapbench.app.widgets.status import StatusBar
+from trapbench.app.widgets.transcript import SAY
+from trapbench.core.events import Notice
+from trapbench.files.starters import DEMO_NOTE
+from trapbench.report.findings import group_title
+
+TICK_SECONDS, STATUS_SECONDS = 0.1, 0.5
+TABLE_SECONDS, TABLE_SHARE = 1.0, 0.03
+"""While a run is played, its tables are made again at most this often, and take at most this share of the time."""
+
+
+class RunScreen(RunTasks):
+    EXPLANATION = (
+        "Live has a row for each conversation and a column for each turn. The arrows choose a conversation, and "
+        "a turn in it; Tab moves to the scores and the transcript. In a transcript, coloured words decided a "
+        "verdict, and underlined ones are language findings.\n\n"
+        "Curve, Traps and Language sum up each configuration, and Enter on any cell opens the replies behind it. "
+        "Report is what Export writes.\n\n"
+        "Every reply is saved as it lands, so stopping or quitting loses only the calls in flight."
+    )
+    BINDINGS = [
+        Binding("p", "pause", "Pause", tooltip="Let the calls in flight finish and start no more; or go on"),
+        Binding("s", "stop", "Stop", tooltip="Stop now; the run can be resumed"),
+        Binding("r", "resume", "Resume", tooltip="Play and score whatever is missing or failed"),
+        Binding("m", "more_models", "Czech models", tooltip="Download models that speak Czech, and add them"),
+        Binding("v", "review", "Review", tooltip="Score replies yourself, blind, the doubtful ones first"),
+        Binding("e", "export", "Export", tooltip="Write the report as Markdown, HTML, CSV, SVG or JSON"),
+        Binding("slash", "search", "Search", show=False, tooltip="Find words in all transcripts"),
+        Binding("c", "compare", "Compare", show=False, tooltip="Read one turn across all configurations"),
+        Binding("a", "resample", "Play again", show=False, tooltip="Resample the chosen turn on its history"),
+        Binding(
+            "t", "take_over", "Take over", show=False, tooltip="Type the player's line from the chosen turn"
+        ),
+        Binding("h", "by_hand", "By hand", show=False, tooltip="Add a row by pasting from a chat window"),
+        Binding("i", "import_chat", "Import", show=False, tooltip="Add a row from a saved chat"),
+        Binding("plus", "extend", "Add", show=False, tooltip="Add models, samples or a judge to this run"),
+        Binding("x", "run_code", "Run code", show=False, tooltip="Check the models' code by running it"),
+        *READING_KEYS,
+        Binding(
+            "g", "next_group", "Next table", show=False, tooltip="Show the next scene, prompt or language"
+        ),
+        Binding("z", "zoom", "Zoom", show=False, tooltip="Give the focused pane the whole screen"),
+        *(Binding(str(n), f"tab({n})", f"Tab {n}", show=False) for n in range(1, 6)),
+        Binding("escape", "leave", "Home", tooltip="Close this run, and list all runs"),
+        Binding("q", "app.quit", "Quit"),
+    ]
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, LivePane(session))
+        self._panes: dict[str, Pane] = {
+            "Live": self.live,
+            "Curve": CurvePane(session),
+            "Traps": TrapsPane(session),
+            "Language": LanguagePane(session),
+            "Report": ReportPane(session),
+        }
+        self._status = StatusBar()
+        self._pane: Pane = self.live
+        self._group = 0
+        self._drawn: object = None
+        self._next_tables = 0.0
+        self._was_playing = False
+
+    def compose(self) -> ComposeResult:
+        with TabbedContent():
+            for number, (name, pane) in enumerate(self._panes.items(), 1):
+                yield TabPane(f"{number} {name}", pane, id=f"tab{number}")
+        names = " + ".join(run.folder.resolve().name for run in self.session.runs)
+        yield Static(literal(names), id="run-name")
+        if self.session.demo:
+            yield Static(literal(f"{DEMO_NOTE} Press m for models that do speak Czech."), classes="banner")
+        yield self._status
+        yield Footer(compact=True, show_command_palette=False)
+
+    def on_mount(self) -> None:
+        self.session.on_notice = self._show_notice
+        if self.session.first_work:
+            self.play(self.session.first_work)
+        self.set_interval(TICK_SECONDS, self._tick)
+        self.set_interval(STATUS_SECONDS, self._show_status)
+        self.live.grid.focus()
+        self.call_after_refresh(self._redraw)
+
+    def _show_notice(self, notice: Notice) -> None:
+        if notice.warning:
+            self.tell(notice.text, warning=True)
+
+    def on_screen_resume(self) -> None:
+        self.call_after_refresh(self._redraw)
+
+    def on_resize(self) -> None:
+        self.call_after_refresh(self._redraw)
+
+    def _redraw(self) -> None:
+        self._drawn, self._next_tables = None, 0
+        self._tick()
+        self._show_status()
+
+    def _tick(self) -> None:
+        if not self.is_current:
+            return
+        if self._pane is self.live:
+            self.live.tick()
+        state, started = self.session.version, time.monotonic()
+        if state != self._drawn and (started >= self._next_tables or not self.session.playing):
+            groups = self.session.results.groups
+            place = self._group % len(groups)
+            choice = f" ({place + 1} of {len(groups)}; g: next)" * (len(groups) > 1)
+            self._pane.show_results(groups[place], group_title(groups[place], SAY) + choice)
+            self._drawn = state
+            self._next_tables = started + max(TABLE_SECONDS, (time.monotonic() - started) / TABLE_SHARE)
+
+    def _show_status(self) -> None:
+        self._status.show(self.session)
+        if self._was_playing != self.session.playing:
+            self._was_playing = self.session.playing
+            self.refresh_bindings()
+
+    @on(TabbedContent.TabActivated)
+    def _switch_pane(self, event: TabbedContent.TabActivated) -> None:
+        self._pane = event.pane.query_one(Pane)
+        self._pane.query("Inked").first().focus()
+        self.call_after_refresh(self._redraw)
+
+    @on(RepliesAsked)
+    def _show_replies(self, event: RepliesAsked) -> None:
+        self.show_replies(event.title, event.replies)
+
+    def show_live(self) -> None:
+        self.action_tab(1)
+
+    def action_tab(self, number: int) -> None:
+        self.set_focus(None)  # or the focused widget would call its own tab back
+        self.query_one(TabbedContent).active = f"tab{number}"
+        list(self._panes.values())[number - 1].query("Inked").first().focus()
+
+    def action_next_group(self) -> None:
+        self._group += 1
+        self._redraw()
+
+    def action_step(self, direction: int) -> None:
+        self.show_live()
+        self.live.reader.step(direction)
+
+    def action_fold(self) -> None:
+        self.live.reader.transcript.toggle_folds()
+
+    def action_zoom(self) -> None:
+        if self.maximized:
+            self.minimize()
+        elif self.focused:
+            self.maximize(self.focused, container=False)
+
+    def action_pause(self) -> None:
+        self.session.toggle_pause()
+        self._show_status()
+
+    async def action_stop(self) -> None:
+        await self.session.stop()
+        self._show_status()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        session = self.session
+        single = len(session.runs) == 1
+        has_code = any(trap.code for stage in session.run.setup.stages.values() for trap in stage.key.traps)
+        applies = {
+            "pause": session.playing,
+            "stop": session.playing,
+            "resume": single and (session.paused or not session.playing),
+            "more_models": session.demo,
+            "run_code": single and has_code,
+            "next_group": len({(r.scene.id, r.prompt, r.lang) for r in session.run.configurations.values()})
+            > 1
+            or not single,
+        }
+        return applies.get(action, True)

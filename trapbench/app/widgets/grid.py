@@ -1,0 +1,146 @@
+"""A table that asks for its cells line by line, so that hundreds of changing rows cost only the visible ones."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from rich.cells import cell_len, set_cell_size
+from rich.segment import Segment
+from rich.style import Style
+from textual import events
+from textual.binding import Binding
+from textual.geometry import Region, Size, Spacing
+from textual.message import Message
+from textual.strip import Strip
+
+from trapbench.app.widgets.inked import INKS, Inked
+from trapbench.core.text import printable
+
+
+class Cell(NamedTuple):
+    text: str
+    ink: str = ""
+
+
+def fit(text: str, width: int) -> str:
+    line = printable(text).replace("\n", " ").replace("\t", " ")
+    return set_cell_size(line, width) if cell_len(line) <= width else set_cell_size(line, width - 1) + "…"
+
+
+class Grid(Inked):
+    """The heading and the first column stay in view."""
+
+    BINDINGS = [
+        Binding("up,k", "move(-1, 0)", show=False),
+        Binding("down,j", "move(1, 0)", show=False),
+        Binding("left", "move(0, -1)", show=False),
+        Binding("right", "move(0, 1)", show=False),
+        Binding("pageup", "page(-1)", show=False),
+        Binding("pagedown", "page(1)", show=False),
+        Binding("home", "move(-1000000, 0)", show=False),
+        Binding("end", "move(1000000, 0)", show=False),
+        Binding("enter", "choose", show=False),
+    ]
+
+    @dataclass
+    class Moved(Message):
+        grid: "Grid"
+
+    @dataclass
+    class Chosen(Message):
+        grid: "Grid"
+
+    def __init__(self, *, id: str | None = None, whole_rows: bool = False) -> None:  # noqa: A002
+        super().__init__(id=id)
+        self.row = self.column = self.row_count = 0
+        self._whole_rows = whole_rows
+        self._headings: Sequence[str] = ("",)
+        self._widths: Sequence[int] = (1,)
+        self._cells: Callable[[int], Sequence[Cell]] = lambda _row: ()
+        self._inks: dict[str, Style] = {}
+
+    def show(
+        self,
+        headings: Sequence[str],
+        widths: Sequence[int],
+        row_count: int,
+        cells: Callable[[int], Sequence[Cell]],
+    ) -> None:
+        self._headings, self._widths, self.row_count, self._cells = headings, widths, row_count, cells
+        self.row, self.column = max(0, min(self.row, row_count - 1)), min(self.column, len(widths) - 1)
+        self.virtual_size = Size(sum(widths) + len(widths), row_count + 1)
+        self.refresh()
+
+    def show_rows(
+        self, headings: Sequence[str], rows: Sequence[Sequence[Cell]], widest: int = 32, gap: int = 1
+    ) -> None:
+        columns = zip(headings, *([cell.text for cell in row] for row in rows), strict=True)
+        widths = [max(1, min(widest, max(map(cell_len, column)))) for column in columns]
+        if self._whole_rows:
+            widths[-1] = max(widths[-1], self.size.width - sum(widths[:-1]) - len(widths) - 2)
+        self.show(headings, [width + gap for width in widths], len(rows), rows.__getitem__)
+
+    def notify_style_update(self) -> None:
+        self._inks = {}
+        super().notify_style_update()
+
+    def render_line(self, y: int) -> Strip:
+        self._inks = self._inks or {name: self.ink(name) for name in ("", *INKS)}
+        row, base = self.scroll_offset.y + y - 1, self.rich_style
+        if y == 0:
+            segments = self._segments([Cell(heading, "header") for heading in self._headings], base, None)
+        elif row < self.row_count:
+            base += self._inks["cursor-row"] if row == self.row else Style()
+            segments = self._segments(self._cells(row), base, row)
+        else:
+            return Strip.blank(self.size.width, base)
+        frozen, start = Strip(segments[:2]), self.scroll_offset.x
+        rest = Strip(segments[2:]).crop(start, start + max(0, self.size.width - frozen.cell_length))
+        return Strip.join([frozen, rest]).adjust_cell_length(self.size.width, base)
+
+    def _segments(self, cells: Sequence[Cell], base: Style, row: int | None) -> list[Segment]:
+        segments = []
+        for column, (cell, width) in enumerate(zip(cells, self._widths, strict=False)):
+            style = base + self._inks[cell.ink]
+            if (row, column) == (self.row, self.column) and self.has_focus:
+                style += self._inks["cursor"]
+            segments += [
+                Segment("▸" if column == 0 and row == self.row else " ", base),
+                Segment(fit(cell.text, width), style),
+            ]
+        return segments
+
+    def move_to(self, row: int, column: int) -> None:
+        self.row = max(0, min(row, self.row_count - 1))
+        self.column = 0 if self._whole_rows else max(0, min(column, len(self._widths) - 1))
+        frozen, left = self._widths[0] + 1, sum(self._widths[: self.column]) + self.column
+        cell = Region(max(left, frozen), self.row + 1, self._widths[self.column] + 1 if self.column else 1, 1)
+        self.scroll_to_region(cell, spacing=Spacing(1, 0, 0, frozen), animate=False, immediate=True)
+        self.refresh()
+        self.post_message(self.Moved(self))
+
+    def action_move(self, rows: int, columns: int) -> None:
+        self.move_to(self.row + rows, self.column + columns)
+
+    def action_page(self, direction: int) -> None:
+        self.action_move(direction * max(1, self.size.height - 2), 0)
+
+    def action_choose(self) -> None:
+        if self.row_count:
+            self.post_message(self.Chosen(self))
+
+    def on_click(self, event: events.Click) -> None:
+        offset = event.get_content_offset(self)
+        if offset is None or not 0 < offset.y <= self.row_count - self.scroll_offset.y:
+            return
+        x = offset.x + (self.scroll_offset.x if offset.x > self._widths[0] else 0)
+        column = sum(x >= sum(self._widths[:place]) + place for place in range(1, len(self._widths)))
+        self.move_to(self.scroll_offset.y + offset.y - 1, column)
+        if event.chain > 1:
+            self.action_choose()
+
+    def on_focus(self) -> None:
+        self.refresh()
+
+    def on_blur(self) -> None:
+        self.refresh()

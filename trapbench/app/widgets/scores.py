@@ -1,0 +1,53 @@
+"""The score table of one group, in which every cell leads to its replies."""
+
+from textual import on
+
+from trapbench.app.panes.base import Found, RepliesAsked
+from trapbench.app.widgets.grid import Cell, Grid
+from trapbench.app.widgets.transcript import SAY
+from trapbench.report.marks import verdict_line
+from trapbench.report.results import Group
+from trapbench.report.rows import Row
+from trapbench.report.sections.scores import row_title, tally_cell, total_text
+from trapbench.report.wording import NOTHING
+
+
+def replies_behind(row: Row, traps: list[str]) -> list[Found]:
+    found = {}
+    for trap in traps:
+        for sample in row.samples:
+            cell = sample.cells[trap]
+            if item := cell.standing:
+                follows = f" (follows from {cell.follows})" if cell.follows else ""
+                summary = f"{trap}{follows}: {verdict_line(item, SAY)}"
+                found[item.message.id, trap] = Found(sample.run, item.message, summary)
+    return list(found.values())
+
+
+class ScoreGrid(Grid):
+    _group: Group | None = None
+    _traps: list[str] = []
+
+    def show_group(self, group: Group, traps: list[str], *, compact: bool = False) -> None:
+        self._group, self._traps = group, traps
+        total = "pass^1" if group.stage.scene.desk else f"of {len(group.counted)}"
+        rows = []
+        for row in group.rows:
+            tallies = (tally_cell(row.tallies[trap], SAY, NOTHING) for trap in traps)
+            cells = [
+                Cell(t.text, "muted" if t.share is None else f"heat{round(4 * t.share)}") for t in tallies
+            ]
+            score = total_text(row, SAY)
+            if compact and row.holes and not group.stage.scene.desk:
+                score = SAY.number(row.mean) + "°" * (row.mean is not None)
+            rows.append([Cell(row.label if compact else row_title(row, SAY)), Cell(score), *cells])
+        self.show_rows(["", total, *traps], rows, widest=20 if compact else 34, gap=0 if compact else 1)
+
+    @on(Grid.Chosen)
+    def _open_replies(self, event: Grid.Chosen) -> None:
+        event.stop()
+        if self._group:
+            row = self._group.rows[self.row]
+            traps = self._traps if self.column < 2 else [self._traps[self.column - 2]]
+            about = self._group.trap_name(traps[0]) if len(traps) == 1 else "every trap"
+            self.post_message(RepliesAsked(f"{row.label}: {about}", replies_behind(row, traps)))
