@@ -129,6 +129,10 @@ def measure(name, options):
     started, peak = time.perf_counter(), 0
     process = psutil.Popen(command, stdout=subprocess.PIPE)
     while process.poll() is None:
+        if time.perf_counter() - started > options.limit:
+            for each in [*process.children(recursive=True), process]:
+                each.kill()
+            sys.exit(f"{name} took more than {options.limit} s; is it built for this CPU? See also --limit")
         with suppress(psutil.Error):
             peak = max(
                 peak, sum(each.memory_info().rss for each in [process, *process.children(recursive=True)])
@@ -179,6 +183,7 @@ def read_options():
     parser.add_argument("--turns", type=int, default=len(TURNS))
     parser.add_argument("--tokens", type=int, default=96, help="in a reply")
     parser.add_argument("--rounds", type=int, default=1)
+    parser.add_argument("--limit", type=int, default=900, help="seconds for one contender")
     parser.add_argument("--peers", nargs="*", choices=list(CONTENDERS)[1:], default=list(CONTENDERS)[1:])
     parser.add_argument("--llama-server", default=shutil.which("llama-server"), help="default: from PATH")
     parser.add_argument("--server-options", default="", help='such as "-fa off"')

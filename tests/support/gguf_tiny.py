@@ -82,7 +82,7 @@ def _token_type(token):
 
 
 def _layers(architecture, width, weights):
-    """Two layers. gemma3 has a sliding window, mamba is recurrent, and lfm2 mixes attention with recurrence."""
+    """Two layers. gemma3 has a sliding window, mamba is recurrent, and lfm2 is a hybrid."""
     ones, head_ones, inner = np.ones(width), np.ones(width // _HEADS), 2 * width
 
     def block(*names):

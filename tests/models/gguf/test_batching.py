@@ -1,6 +1,7 @@
 """Batching and caching must change nothing: each reply is checked against a computation from scratch."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 import llama_cpp
 import numpy as np
@@ -12,6 +13,7 @@ from trapbench.models.gguf.messages import Failed, Finished
 from trapbench.models.gguf.worker import cache, scheduler
 from trapbench.models.gguf.worker.context import Context, NoRoomError
 from trapbench.models.gguf.worker.machine import threads_for
+from trapbench.models.gguf.worker.pace import Pace
 from trapbench.models.gguf.worker.sizing import Room
 from trapbench.models.protocol import ChatMessage
 
@@ -98,7 +100,7 @@ def test_each_cache_is_kept_across_turns_and_as_the_context_grows(tmp_path, arch
 
     for own in answers:
         assert own[-1].end.prompt_tokens > 256
-        for before, after in zip(own, own[1:], strict=False):
+        for before, after in pairwise(own):
             assert after.end.cached_tokens >= before.end.prompt_tokens - 16
 
 
@@ -186,6 +188,30 @@ def test_overflow_is_an_error_and_never_a_cut(tmp_path, words, context, cause):
     assert f"context of {context or 512} tokens" in answer.end.reason
     assert cause in answer.end.reason
     assert bench.ask(chat("Short.")).end.finish == "length"
+
+
+@pytest.mark.parametrize(("seconds_for_five", "width"), [(1.5, 4), (1.05, 5)])
+def test_the_batch_narrows_only_when_that_is_quicker(seconds_for_five, width):
+    pace = Pace()
+    for _ in range(10):
+        chosen = pace.width(5)
+        pace.record(chosen, seconds_for_five if chosen == 5 else 1.0)
+
+    assert (pace.width(5), pace.width(3)) == (width, 3)
+
+
+@pytest.mark.parametrize("architecture", ARCHITECTURES)
+def test_replies_take_turns_in_a_narrow_batch(tmp_path, monkeypatch, architecture):
+    monkeypatch.setattr(Pace, "width", lambda _pace, running: min(running, 4))
+    path = random_model(tmp_path / "m.gguf", architecture)
+    bench = Bench(path, conversations=5)
+    answers = [bench.submit(chat(f"I am number {number}."), max_tokens=150) for number in range(5)]
+    while not any(answer.end for answer in answers):
+        bench.step()
+    assert min(len(answer.text) for answer in answers) > 50
+
+    bench.drain()
+    assert_all_explained(path, [answers])
 
 
 def test_cancelling_frees_the_sequence(tmp_path):

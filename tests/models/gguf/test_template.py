@@ -39,6 +39,13 @@ def test_without_a_system_role_the_prompt_opens_the_first_turn(source):
     assert chat_format(source).render(REQUEST, {}) == "[user]Pravidla.\n\nAhoj[assistant]"
 
 
+def test_an_empty_reply_is_filled_for_a_template_that_refuses_it():
+    source = PLAIN.replace("m.content", "m.content or raise_exception('Empty')")
+    request = Request("", (*REQUEST.messages, ChatMessage("assistant", ""), *REQUEST.messages))
+
+    assert chat_format(source).render(request, {}) == "[user]Ahoj[assistant] [user]Ahoj[assistant]"
+
+
 def test_the_tags_of_transformers_are_understood():
     source = "{{ bos_token }}{%- generation -%}" + PLAIN + "{% endgeneration %}{{ strftime_now('%%') }}"
 

@@ -151,6 +151,14 @@ class ChatFormat:
     def render(
         self, request: Request, variables: Mapping[str, Any], shield: Callable[[str], str] = str
     ) -> str:
+        try:
+            return self._render(request, variables, shield)
+        except CallFailedError:
+            # Mistral's templates refuse an empty reply.
+            filled = tuple(replace(message, text=message.text or " ") for message in request.messages)
+            return self._render(replace(request, messages=filled), variables, shield)
+
+    def _render(self, request: Request, variables: Mapping[str, Any], shield: Callable[[str], str]) -> str:
         if request.tools:
             return self._for_tools.render(request, variables, self._for_tools.call_style or "object", shield)
         return self.plain.render(request, variables, shield=shield)

@@ -8,6 +8,7 @@ from trapbench.models.gguf.template import ChatFormat
 from trapbench.models.gguf.worker.cache import Cache, Slot
 from trapbench.models.gguf.worker.generation import Generation
 from trapbench.models.gguf.worker.machine import Threads
+from trapbench.models.gguf.worker.pace import Pace
 from trapbench.models.gguf.worker.sizing import choose_width, measure_room, usual_length
 from trapbench.models.gguf.worker.vocabulary import Vocabulary
 from trapbench.models.gguf.worker.weights import Weights
@@ -40,6 +41,9 @@ class Scheduler:
         self._running: dict[Slot, Generation] = {}
         self._events: list[JobEvent] = []
         self._steps_with_gaps = 0
+        # Taking turns moves caches, and a moved sliding window could no longer go back to drop a thought.
+        self._pace = Pace(may_narrow=not (weights.on_gpu or weights.window))
+        self._left_out = 0
 
     @property
     def is_empty(self) -> bool:
@@ -162,15 +166,31 @@ class Scheduler:
 
     def _generate(self) -> None:
         self._pack()
-        slots = sorted(self._running, key=lambda slot: slot.sequence)
+        if self._pace.begins_stretch and self._left_out:
+            self._take_turns()
+        width = self._pace.width(len(self._running))
+        slots = self._running_in_order()[:width]
+        self._left_out = len(self._running) - width
+        started = time.perf_counter()
         additions = [(slot, self._running[slot].tokens[-1:], True) for slot in slots]
         self._cache.compute(additions, self._threads.count())
+        self._pace.record(width, time.perf_counter() - started)
         for row, slot in enumerate(slots):
             self._advance(slot, row)
 
+    def _running_in_order(self) -> list[Slot]:
+        return [slot for slot in self._cache.slots if slot in self._running]
+
+    def _take_turns(self) -> None:
+        """The replies that a narrow batch left out change places with those that are furthest ahead."""
+        slots = self._running_in_order()
+        by_progress = sorted(slots[: -self._left_out], key=lambda slot: len(slot.tokens), reverse=True)
+        for waiting, ahead in zip(slots[-self._left_out :], by_progress, strict=False):
+            self._cache.move(waiting, ahead.sequence)
+
     def _pack(self) -> None:
         """llama.cpp reads the weights once for each unbroken run of sequences, so a lasting gap is closed."""
-        slots = sorted(self._running, key=lambda slot: slot.sequence)
+        slots = self._running_in_order()
         gaps = [
             slot for slot in self._cache.slots[slots[0].sequence : slots[-1].sequence] if slot not in slots
         ]
