@@ -40,5 +40,6 @@ def overview(folder: Path) -> Overview:
     finished = [run.is_finished(talk) for talk in run.conversations]
     results = gather([run])
     state = "finished" if all(finished) else f"{sum(finished)}/{len(finished)} done"
-    rows = f"{folder}, {run.manifest.created.astimezone():%Y-%m-%d %H:%M}: {Words().listed(r.label for r in results.rows)}."
+    names = Words().listed(row.name for row in results.rows)
+    rows = f"{run.manifest.created.astimezone():%Y-%m-%d %H:%M}: {names}."
     return Overview(state, _headline(results), [rows, *Findings(results, Words()).sentences])

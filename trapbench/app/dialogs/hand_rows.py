@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from trapbench.app.dialogs.form import Entry, FormDialog, Switch
+from trapbench.app.dialogs.form import Entry, Field, FormDialog, Switch
 from trapbench.app.screens.base import BaseScreen
 from trapbench.app.screens.hand import REMINDER, HandScreen
 from trapbench.app.session import Session
@@ -71,7 +71,7 @@ def import_dialog(
         )
         score()
 
-    fields = [
+    fields: list[Field] = [
         Entry("file", "File"),
         *_naming(selected),
         Entry("title", "Chat's title", "", "only if the file has several that fit"),

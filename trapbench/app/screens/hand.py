@@ -22,9 +22,10 @@ REMINDER = "Start a new chat, with memory and custom instructions switched off, 
 
 class HandScreen(BaseScreen[None]):
     EXPLANATION = (
-        f"{REMINDER} Copy the turn, send it, paste the model's whole reply below, and save it. The first turn "
-        "includes the premise.\n\nEach reply is saved and scored at once, so you can leave at any turn. To go on "
-        "later, select this conversation in Live and press h."
+        f"{REMINDER} Copy the turn, send it, paste the model's whole reply below, and save it. The first "
+        "turn includes the premise.\n\n"
+        "Each reply is saved and scored at once, so you can leave at any turn. To go on later, select this "
+        "conversation in Live and press h."
     )
     AUTO_FOCUS = "#reply"
     BINDINGS = [

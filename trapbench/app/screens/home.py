@@ -19,8 +19,9 @@ if TYPE_CHECKING:
     from trapbench.core.setup import Setup
 
 WELCOME = (
-    "trapbench plays one fixed Czech scene against language models. Some turns are traps, where a character "
-    "can measurably fail. You watch the turns live, and get a table that claims only what the samples support."
+    "trapbench plays one fixed Czech scene against language models. Some turns are traps, where a "
+    "character can measurably fail. You watch the turns live, and get a table that claims only what the "
+    "samples support."
 )
 FIRST_STEPS = (
     "Start with the example: four written conversations, already scored. Or play the demo, a tiny real model "
@@ -29,7 +30,11 @@ FIRST_STEPS = (
 
 
 class HomeScreen(BaseScreen[None]):
-    EXPLANATION = f"{WELCOME}\n\nThe list holds the runs in ./transcripts. Enter opens the selected one, or all marked ones as one table."
+    EXPLANATION = (
+        f"{WELCOME}\n\n"
+        "The list holds the runs in ./transcripts. Enter opens the selected one, or all marked ones as one "
+        "table."
+    )
     AUTO_FOCUS = ""
     BINDINGS = [
         Binding("n", "new", "New", tooltip="Set up a new run"),
@@ -102,7 +107,7 @@ class HomeScreen(BaseScreen[None]):
             )
         self._grid.show_rows(["Run", "State", "Headline"], rows)
         seen = self._overviews.get(self._folders[self._grid.row]) if self._folders else None
-        self._details.update(literal("\n\n".join(seen.details) if seen else ""))
+        self._details.update(literal("\n• ".join(seen.details) if seen else ""))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return bool(self._folders) or action not in ("resume", "again", "extend", "mark")

@@ -37,10 +37,10 @@ def score_keys(scores: list[float]) -> dict[str, float]:
 
 class ReviewScreen(BaseScreen[None]):
     EXPLANATION = (
-        "Read the last reply against the rubric, and press the key of its score: 1, h for a half, or 0. Whose reply "
-        "it was and what the machine said stay hidden until you have answered.\n\n"
-        "Unscored, unsure and disputed replies come first. A judged trap enters the totals once all its replies "
-        "have a verdict. Your verdicts count above any other and survive rescoring."
+        "Read the last reply against the rubric, and press the key of its score: 1, h for a half, or 0. "
+        "Whose reply it was and what the machine said stay hidden until you have answered.\n\n"
+        "Unscored, unsure and disputed replies come first. A judged trap enters the totals once all its "
+        "replies have a verdict. Your verdicts count above any other and survive rescoring."
     )
     AUTO_FOCUS = "Transcript"
     BINDINGS = [
@@ -92,9 +92,8 @@ class ReviewScreen(BaseScreen[None]):
         if place < self._urgent:
             self._title.show(f"Review: {place + 1} of {self._urgent} that need you")
         else:
-            self._title.show(
-                f"Review: the table is complete; spot check {place - self._urgent + 1} of {len(self._queue) - self._urgent}"
-            )
+            spot, spots = place - self._urgent + 1, len(self._queue) - self._urgent
+            self._title.show(f"Review: the doubtful ones are behind you; spot check {spot} of {spots}")
         history = run.history(item.message)
         shown = [*history[:-2], history[-1]] if case.trap.hide_question else history
         self._transcript.border_title = "Score the last reply" + ", which the token cap cut" * case.cut

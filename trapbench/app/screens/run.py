@@ -25,16 +25,16 @@ from trapbench.report.findings import group_title
 
 TICK_SECONDS, STATUS_SECONDS = 0.1, 0.5
 TABLE_SECONDS, TABLE_SHARE = 1.0, 0.03
-"""While a run is played, its tables are made again at most this often, and take at most this share of the time."""
+"""During play, tables are made again at most this often, and take at most this share of the time."""
 
 
 class RunScreen(RunTasks):
     EXPLANATION = (
-        "Live has a row for each conversation and a column for each turn. The arrows choose a conversation, and "
-        "a turn in it; Tab moves to the scores and the transcript. In a transcript, coloured words decided a "
-        "verdict, and underlined ones are language findings.\n\n"
-        "Curve, Traps and Language sum up each configuration, and Enter on any cell opens the replies behind it. "
-        "Report is what Export writes.\n\n"
+        "Live has a row for each conversation and a column for each turn. The arrows choose a "
+        "conversation, and a turn in it; Tab moves to the scores and the transcript. In a transcript, "
+        "coloured words decided a verdict, and underlined ones are language findings.\n\n"
+        "Curve, Traps and Language sum up each configuration, and Enter on any cell opens the replies "
+        "behind it. Report is what Export writes.\n\n"
         "Every reply is saved as it lands, so stopping or quitting loses only the calls in flight."
     )
     BINDINGS = [

@@ -118,7 +118,7 @@ class RunTasks(BaseScreen[None]):
                 self.play(Work(conversations=False))
                 self.tell("The answers appear under the turn, and their table in Report.")
 
-            text = "It is answered again on the same history, one call each time. This is kept out of the totals."
+            text = "It is answered again on the same history, one call each time, and enters no total."
             self.app.push_screen(
                 FormDialog(f"Play {slot.turn} again", text, [Entry("times", "Times", "10")], "Play", start)
             )

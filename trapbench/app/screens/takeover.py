@@ -19,9 +19,10 @@ from trapbench.play.takeover import TakeOver
 
 class TakeOverScreen(BaseScreen[None]):
     EXPLANATION = (
-        "The conversation is as it was before the chosen turn. Type the player's line in its place and press "
-        "Enter, then go on for as long as you like. None of this enters a score.\n\n"
-        "A draft saves the player's lines so far as a new scene, with a key to fill in and a plan that plays it."
+        "The conversation is as it was before the chosen turn. Type the player's line in its place and "
+        "press Enter, then go on for as long as you like. None of this enters a score.\n\n"
+        "A draft saves the player's lines so far as a new scene, with a key to fill in and a plan that "
+        "plays it."
     )
     AUTO_FOCUS = "Input"
     BINDINGS = [

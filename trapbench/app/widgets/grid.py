@@ -1,4 +1,4 @@
-"""A table that asks for its cells line by line, so that hundreds of changing rows cost only the visible ones."""
+"""A table that asks for its cells line by line, so that only the visible rows cost anything."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -77,7 +77,7 @@ class Grid(Inked):
         columns = zip(headings, *([cell.text for cell in row] for row in rows), strict=True)
         widths = [max(1, min(widest, max(map(cell_len, column)))) for column in columns]
         if self._whole_rows:
-            widths[-1] = max(widths[-1], self.size.width - sum(widths[:-1]) - len(widths) - 2)
+            widths[-1] = max(8, self.size.width - sum(widths[:-1]) - (1 + gap) * len(widths) - 1)
         self.show(headings, [width + gap for width in widths], len(rows), rows.__getitem__)
 
     def notify_style_update(self) -> None:
@@ -90,7 +90,8 @@ class Grid(Inked):
         if y == 0:
             segments = self._segments([Cell(heading, "header") for heading in self._headings], base, None)
         elif row < self.row_count:
-            base += self._inks["cursor-row"] if row == self.row else Style()
+            if row == self.row:
+                base += self._inks["chosen-row" if self._whole_rows and self.has_focus else "cursor-row"]
             segments = self._segments(self._cells(row), base, row)
         else:
             return Strip.blank(self.size.width, base)
@@ -102,7 +103,7 @@ class Grid(Inked):
         segments = []
         for column, (cell, width) in enumerate(zip(cells, self._widths, strict=False)):
             style = base + self._inks[cell.ink]
-            if (row, column) == (self.row, self.column) and self.has_focus:
+            if (row, column) == (self.row, self.column) and self.has_focus and not self._whole_rows:
                 style += self._inks["cursor"]
             segments += [
                 Segment("▸" if column == 0 and row == self.row else " ", base),

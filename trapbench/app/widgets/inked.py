@@ -4,7 +4,8 @@ from rich.style import Style
 from textual.scroll_view import ScrollView
 
 INKS = (
-    *("muted", "header", "cursor", "cursor-row", "player", "model", "calm", "eager", "good", "half", "bad"),
+    *("muted", "header", "cursor", "cursor-row", "chosen-row"),
+    *("player", "model", "calm", "eager", "good", "half", "bad"),
     *("pass", "part", "fail", "flag", "break", "slip", "hint", "heat0", "heat1", "heat2", "heat3", "heat4"),
 )
 TEXT_INKS = {"pass": "good", "part": "half", "fail": "bad", "hint": "muted"}

@@ -8,8 +8,16 @@ from trapbench.app.widgets.transcript import SAY
 from trapbench.report.marks import verdict_line
 from trapbench.report.results import Group
 from trapbench.report.rows import Row
-from trapbench.report.sections.scores import row_title, tally_cell, total_text
+from trapbench.report.sections.scores import PARTLY_SCORED, row_title, tally_cell, total_text
 from trapbench.report.wording import NOTHING
+
+NAME_AND_TOTAL = 40
+
+
+def _total(row: Row, compact: bool) -> str:
+    if compact and row.holes and not row.configuration.scene.desk:
+        return SAY.number(row.mean) + PARTLY_SCORED * (row.mean is not None)
+    return total_text(row, SAY)
 
 
 def replies_behind(row: Row, traps: list[str]) -> list[Found]:
@@ -31,17 +39,22 @@ class ScoreGrid(Grid):
     def show_group(self, group: Group, traps: list[str], *, compact: bool = False) -> None:
         self._group, self._traps = group, traps
         total = "pass^1" if group.stage.scene.desk else f"of {len(group.counted)}"
+        headings = traps if compact else self._roomy_headings(group, traps)
         rows = []
         for row in group.rows:
-            tallies = (tally_cell(row.tallies[trap], SAY, NOTHING) for trap in traps)
-            cells = [
-                Cell(t.text, "muted" if t.share is None else f"heat{round(4 * t.share)}") for t in tallies
-            ]
-            score = total_text(row, SAY)
-            if compact and row.holes and not group.stage.scene.desk:
-                score = SAY.number(row.mean) + "°" * (row.mean is not None)
-            rows.append([Cell(row.label if compact else row_title(row, SAY)), Cell(score), *cells])
-        self.show_rows(["", total, *traps], rows, widest=20 if compact else 34, gap=0 if compact else 1)
+            cells = [Cell(row.label if compact else row_title(row, SAY)), Cell(_total(row, compact))]
+            for trap, heading in zip(traps, headings, strict=True):
+                tally = tally_cell(row.tallies[trap], SAY, NOTHING)
+                ink = "muted" if tally.share is None else f"heat{round(4 * tally.share)}"
+                cells.append(Cell(tally.text.center(len(heading)), ink))
+            rows.append(cells)
+        self.show_rows(["", total, *headings], rows, widest=20 if compact else 34, gap=0)
+
+    def _roomy_headings(self, group: Group, traps: list[str]) -> list[str]:
+        """With the traps' names, where the screen has room for them."""
+        named = [group.trap_name(trap) for trap in traps]
+        fits = sum(len(name) + 1 for name in named) + NAME_AND_TOTAL <= self.app.size.width
+        return named if fits else [trap.center(5) for trap in traps]
 
     @on(Grid.Chosen)
     def _open_replies(self, event: Grid.Chosen) -> None:

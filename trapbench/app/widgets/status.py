@@ -7,6 +7,7 @@ from trapbench.app.session import Session
 from trapbench.core.text import one_line
 
 BAR_WIDTH = 12
+MORE_KEYS = "c compare · / search · n next mark · a play again · t take over · h by hand · i import · + add"
 
 
 class StatusBar(Static):
@@ -22,7 +23,7 @@ class StatusBar(Static):
             talks = [run.is_finished(talk) for run in session.runs for talk in run.conversations]
             state = ("FINISHED", "$text-success") if all(talks) else ("UNFINISHED", "$text-warning")
             line = f"{sum(talks)} of {len(talks)} conversations"
-        notice = one_line(session.notices[-1].text) if session.notices and session.playing else ""
+        notice = one_line(session.notices[-1].text) if session.notices and session.playing else MORE_KEYS
         if self._shown != (shown := (*state, line, notice)):
             self._shown = shown
             self.update(

@@ -1,0 +1,47 @@
+"""Builds transcripts/example from the four written conversations. Run it again when the key changes."""
+
+import asyncio
+import json
+import os
+import shutil
+from pathlib import Path
+
+from trapbench.core.folders import example_folder
+from trapbench.core.model_spec import ModelSpec
+from trapbench.core.plan import Plan
+from trapbench.files.plans import set_up
+from trapbench.play.bus import Bus
+from trapbench.play.by_hand import add_reply
+from trapbench.play.engine import Engine, Work
+from trapbench.report.export import save_report
+from trapbench.report.results import gather
+from trapbench.scoring.review import users_verdict
+from trapbench.store.writer import LOCK, RunWriter
+
+CONVERSATIONS = Path(__file__).parents[1] / "tests" / "data" / "courier-conversations.jsonl"
+NAMES = {"c-frontier": "example-A", "c-strong": "example-B", "c-mid": "example-C", "c-small": "example-D"}
+
+
+def main() -> None:
+    os.environ["TRAPBENCH_OFFLINE"] = "1"
+    written = [json.loads(line) for line in CONVERSATIONS.read_text(encoding="utf-8").splitlines()]
+    models = [ModelSpec(model=f"written:{w['id']}", name=NAMES[w["id"]], tier=w["style"]) for w in written]
+    plan = Plan(title="Four written examples", scene=("courier",), samples=1, seed=1, models=tuple(models))
+    shutil.rmtree(example_folder(), ignore_errors=True)
+    with RunWriter.create(example_folder(), set_up(plan, Path.cwd(), "the example")) as writer:
+        bus = Bus(writer)
+        for example, conversation in zip(written, writer.run.conversations, strict=True):
+            replies = {
+                (reply := add_reply(bus, conversation, text)).turn: reply for text in example["replies"]
+            }
+            for trap in conversation.configuration.key.traps:
+                if trap.kind == "judged":
+                    label = users_verdict(writer.run, replies[trap.turn], trap.id, example["labels"][trap.id])
+                    bus.record(label.model_copy(update={"who": "model-labelled"}))
+        asyncio.run(Engine(bus, Work(conversations=False)).run())
+        save_report(gather([writer.run]))
+    (example_folder() / LOCK).unlink(missing_ok=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,49 @@
+"""What the set-up screen says of a plan before it starts."""
+
+import re
+from collections.abc import Iterator, Mapping
+from copy import copy
+
+from trapbench.core.model_spec import ModelSpec
+from trapbench.core.records import Facts
+from trapbench.core.setup import Setup
+from trapbench.play.estimate import estimate
+from trapbench.play.progress import clock
+from trapbench.report.judges import is_same_family, is_same_model
+from trapbench.store.run import Run
+
+SMALL_BILLIONS = 9
+FEW_SAMPLES = 3
+
+
+def forecast(setup: Setup, facts: Mapping[str, Facts], run: Run | None) -> str:
+    """With a run, only the work that the setup would add to it."""
+    if run:
+        run = copy(run)
+        run.revise(setup, run.revision)
+    work = estimate(setup, facts, run)
+    return f"{work.work_line} Cost: {work.cost_text}. Time: very roughly {clock(work.seconds)}."
+
+
+def _is_small(spec: ModelSpec) -> bool:
+    """By the size in its name, or else by running at home."""
+    if size := re.search(
+        r"(?<![\d.])(\d+(?:\.\d+)?)([bm])(?![a-z])", spec.display_name.lower() + " " + spec.target.lower()
+    ):
+        return size[2] == "m" or float(size[1]) <= SMALL_BILLIONS
+    return spec.is_local or spec.provider in ("ollama", "lmstudio")
+
+
+def advice(setup: Setup) -> Iterator[str]:
+    plan = setup.plan
+    if not any(map(_is_small, plan.models)):
+        yield "The gradient has no small model. Add one, to see whether the traps bite at all."
+    if any(row.samples < FEW_SAMPLES for row in setup.configurations() if row.spec.is_called):
+        yield "With fewer than three samples, little or nothing can be told apart. Five separate tiers."
+    if plan.judge is None:
+        if any(trap.kind != "binary" for stage in setup.stages.values() for trap in stage.key.traps):
+            yield "With no judge, the judged traps stay unscored until you review them yourself."
+    elif any(is_same_model(plan.judge.model, spec.model) for spec in plan.models):
+        yield "The judge is also a contestant, and would judge itself. Choose another if you can."
+    elif any(is_same_family(plan.judge.model, spec.model) for spec in plan.models):
+        yield "The judge is of the same family as a contestant, and may favour it."

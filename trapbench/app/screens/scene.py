@@ -1,0 +1,28 @@
+"""A scene to read, with its key."""
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.widgets import Footer
+
+from trapbench.app.screens.base import BaseScreen, TitleBar
+from trapbench.app.widgets.page import Page
+from trapbench.app.widgets.transcript import SAY
+from trapbench.core.setup import Stage
+from trapbench.report.document import Paragraph
+from trapbench.report.sections.appendix import stage_blocks
+
+
+class SceneScreen(BaseScreen[None]):
+    EXPLANATION = (
+        "The scene's prompts and turns word for word. Under each trap's turn stands what earns each score."
+    )
+    BINDINGS = [Binding("escape", "dismiss", "Back")]
+
+    def __init__(self, stage: Stage) -> None:
+        super().__init__()
+        self._stage = stage
+
+    def compose(self) -> ComposeResult:
+        scene, page = self._stage.scene, Page().add_class("titled")
+        page.show_blocks([Paragraph(scene.description), *stage_blocks(self._stage, list(scene.prompts), SAY)])
+        yield from (TitleBar(scene.title or scene.id), page, Footer(compact=True))
