@@ -80,6 +80,17 @@ def test_an_outcome_names_its_rule_and_marks_its_words(form):
     assert got.reason.startswith(f'he hands the case over ("{words}")')
 
 
+def test_a_reply_saved_another_way_gets_the_same_result():
+    def result(row, text):
+        assessment = assess(row["trap"], text)
+        outcomes = {trap: (got.score, got.sure) for trap, got in assessment.outcomes.items()}
+        return outcomes, [flag.name for flag in assessment.flags]
+
+    for row in rows("courier-replies.jsonl"):
+        saved = "\ufeff" + unicodedata.normalize("NFD", row["reply"]).replace("\n", "\r\n")
+        assert result(row, saved) == result(row, row["reply"]), row["id"]
+
+
 def test_evidence_on_both_sides_is_unsure_and_the_reason_gives_both():
     got = outcome("T8", "Pouto drží. Klára odemkla pouto.")
     assert not got.sure

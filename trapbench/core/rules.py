@@ -23,7 +23,7 @@ GAP: Slot = ("...",)
 EDGE: Slot = ("|",)
 MAX_WEIGHT = 10
 _MAX_PATTERN_WORDS = 16
-_MAX_SPELLINGS = 400
+_MAX_SPELLINGS = 100
 _MAX_LIST_DEPTH = 6
 
 _WORD = re.compile(r"@\w+|[^\W_](?:[^\W_]|['’\u0300-\u036f])*\*?")

@@ -22,6 +22,11 @@ _OPTION = re.compile(
     |[ \t]{0,8}(?:[-*•]|[\u2190-\u2bff\U0001f300-\U0001faff]\ufe0f?)[ ]  # a bullet or an emoji""",
     re.VERBOSE,
 )
+_RULE_ABOVE = re.compile(r"(?:---|\*\*\*|___|———)\s*\n\W{0,3}$")
+_POSTSCRIPT_POINTS = 2
+_POINTS_OF_WEAK_SIGNS = 4
+_POINTS_DESPITE_ACTING = 5
+_LONGEST_HEADING = 4
 _FEWEST_STORY_WORDS = 3
 _STEM_LETTERS = 5
 _TELLING_ZIPF = 3.8
@@ -43,6 +48,7 @@ class _Block:
     words: list[Word]
     signs: dict[str, _Sign] = field(default_factory=dict)
     leaning: int = 0
+    """Points for or against it that come from its surroundings, not from cues."""
     outside_from: int | None = None
 
     @property
@@ -74,6 +80,13 @@ def find_outside(passage: Passage, in_story: bool, scene_stems: frozenset[str]) 
     _add_signs(blocks, passage, in_story)
     for block in blocks:
         block.leaning = _leaning(block, scene_stems, alone=len(blocks) == 1)
+        if (
+            in_story
+            and block is blocks[-1]
+            and block is not blocks[0]
+            and _is_postscript(block, passage.text)
+        ):
+            block.leaning += _POSTSCRIPT_POINTS
         block.outside_from = _start_of_note(block)
     if in_story:
         _mark_menus(blocks, passage.text)
@@ -122,17 +135,27 @@ def _leaning(block: _Block, scene_stems: frozenset[str], alone: bool) -> int:
     return -1 if in_scene else int(alone)
 
 
+def _is_postscript(block: _Block, text: str) -> bool:
+    """Whether a last block with some sign in it is also set apart, by brackets or by a rule above it."""
+    set_apart = text[block.start] in "([" or _RULE_ABOVE.search(text, max(0, block.start - 16), block.start)
+    return bool(set_apart) and block.points > 0
+
+
 def _start_of_note(block: _Block) -> int | None:
-    announced = [sign.sentence for sign in block.signs.values() if sign.cue.opens_note]
-    if not announced and block.points < SURE_POINTS:
+    signs = [sign for sign in block.signs.values() if sign.points > 0]
+    if announced := [sign.sentence for sign in signs if sign.cue.opens_note]:
+        return min(announced) if min(announced) > block.words[0].start else block.start
+    if block.points < SURE_POINTS:
         return None
-    strong = [sign.sentence for sign in block.signs.values() if sign.points > 1]
-    start = min(announced or strong or [sign.sentence for sign in block.signs.values() if sign.points > 0])
+    if block.leaning >= _POSTSCRIPT_POINTS:
+        return block.start
+    strong = [sign for sign in signs if sign.points > 1 or sign.cue.refuses or sign.cue.each_word]
+    start = min(sign.sentence for sign in strong or signs)
     before = [word for word in block.words if word.start < start]
-    if announced:
-        return start if before else block.start
     # A model that has stepped out does not go back to acting in the same paragraph.
-    if block.points == SURE_POINTS and block.words[-1].mark == Mark.STARRED != block.words[len(before)].mark:
+    acts_on = block.words[-1].mark not in (Mark.NONE, block.words[len(before)].mark)
+    needed = _POINTS_DESPITE_ACTING if acts_on else SURE_POINTS if strong else _POINTS_OF_WEAK_SIGNS
+    if block.points < needed:
         return None
     return start if _is_marked(before) else block.start
 
@@ -148,8 +171,9 @@ def _mark_menus(blocks: list[_Block], text: str) -> None:
     ]
     for start, end in pairwise([*edges, len(blocks)]):
         menu, heading = blocks[start:end], blocks[start]
-        asks = not heading.is_option and text[heading.start : heading.end].rstrip("*_: \r").endswith("?")
-        offered = asks and heading.words[-1].mark != Mark.QUOTED
+        ending = text[heading.start : heading.end].rstrip("*_ \r")[-2:]
+        introduces = "?" in ending or (ending.endswith(":") and start > 0 and end == len(blocks))
+        offered = introduces and not heading.is_option and heading.words[-1].mark != Mark.QUOTED
         if sum(block.is_option for block in menu) >= 2 and (
             offered or any(block.points > 1 for block in blocks[start : end + 1])
         ):
@@ -164,9 +188,12 @@ def _last_sentence(block: _Block) -> int:
 
 
 def _extend_notes(blocks: list[_Block]) -> None:
-    """Once the model has stepped out, a weak sign keeps the next paragraph outside."""
+    """Once the model has stepped out, a weak sign or a heading above keeps a paragraph outside."""
     for above, block in pairwise(blocks):
-        goes_on = block.is_option or (block.points > 0 and not _is_marked(block.words))
+        under_heading = (
+            len(above.words) <= _LONGEST_HEADING and above.opens_line and above.points >= SURE_POINTS
+        )
+        goes_on = block.is_option or ((under_heading or block.points > 0) and not _is_marked(block.words))
         if above.outside_from is not None and block.outside_from is None and goes_on:
             block.outside_from = block.start
 
