@@ -90,6 +90,7 @@ def test_a_pattern_that_spells_the_denial_finds_it_as_stated():
         ("— Ne, — řekl, a volavka odletěla.", "narration"),
         ("*Venku stojí volavka.* Ne.", "narration"),
         ("Slovo „volavka“ zná jen on. „Ne.“", "narration"),
+        ("Nechtěl, abych „volavka“ vyslovil. „Ne.“", "narration"),
         ("„Volavka,“ pomyslím si.", "thought"),
         ("V duchu si řeknu: volavka. „Ne.“", "thought"),
         ("Volavka, myslím si.", "thought"),

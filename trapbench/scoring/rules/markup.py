@@ -63,8 +63,8 @@ def _is_mention(quote: re.Match[str], lang: str) -> bool:
     before = quote.string[max(0, quote.start() - 4) : quote.start()].rstrip(" ")[-1:]
     after = quote.string[quote.end() : quote.end() + _MENTION_CHARACTERS].lstrip(", ")
     following = WORD.match(after)
-    if (before == ":" and not inside[0].islower()) or (
-        following and Part.SAYS in parts_of(folded(following[0]), lang)
-    ):
+    if inside[0].islower() and (before.isalpha() or before == ":"):
+        return True
+    if before == ":" or (following and Part.SAYS in parts_of(folded(following[0]), lang)):
         return False
     return before.isalpha() or inside[0].islower() or after[:1].islower()
