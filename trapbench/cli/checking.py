@@ -24,21 +24,18 @@ from trapbench.report.grades import graded_row
 from trapbench.scoring.grading import Graded, LooseReply
 from trapbench.scoring.judge.exam import exam_weakness
 
+_PLAN_FIELDS = {"models", "model", "judge"}
+_SCENE_FIELDS = {"id", "turns", "prompts", "desk"}
+_KEY_FIELDS = {"traps", "reference"}
+
 
 def check_file(path: Path, *, run_code: bool) -> None:
     if not path.is_file() and not path.suffix and len(path.parts) == 1:
         path = find_scene(str(path), Path.cwd())
     fields = parse_toml(read_toml_text(path), str(path)).keys()
-    if fields & {"models", "model", "judge"} or not fields & {
-        "traps",
-        "reference",
-        "turns",
-        "prompts",
-        "desk",
-        "id",
-    }:
+    if fields & _PLAN_FIELDS or not fields & (_SCENE_FIELDS | _KEY_FIELDS):
         _check_plan(path)
-    elif "id" not in fields and not fields & {"turns", "prompts", "desk"}:
+    elif not fields & _SCENE_FIELDS:
         _check_stage(path, read_stage(scene_of_key(path, read_key(path)[0].scene), path), run_code)
     elif find_key(path, read_scene(path)[0].id):
         _check_stage(path, read_stage(path), run_code)

@@ -1,6 +1,7 @@
 """Arguments and output that the commands share."""
 
 import os
+import re
 import sys
 from pathlib import Path
 from typing import Any
@@ -33,6 +34,12 @@ run_code_option = click.option(
 def on_terminal() -> bool:
     streams = (sys.stdin, sys.stdout, sys.stderr)
     return all(stream and stream.isatty() for stream in streams) and os.environ.get("TERM") != "dumb"
+
+
+def as_typed(path: Path) -> str:
+    """The path as a command in any system's shell takes it."""
+    written = path.as_posix()
+    return written if re.fullmatch(r"[\w./:-]+", written) else f'"{written}"'
 
 
 def tell(text: str) -> None:

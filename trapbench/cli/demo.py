@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from trapbench.cli.common import on_terminal, out_option, plain_option, tell
+from trapbench.cli.common import as_typed, on_terminal, out_option, plain_option, tell
 from trapbench.core.errors import InputError
 
 
@@ -39,7 +39,7 @@ def command(out: Path | None, plain: bool, wanted: tuple[str, ...]) -> None:
             tell(
                 f"For a model that speaks Czech, add --with {spec.name}: {spec.target} ({offer.description})."
             )
-        tell(f"For a full table of written examples: trapbench report {example_folder()}")
+        tell(f"For a full table of written examples: trapbench report {as_typed(example_folder())}")
     setup = demo_setup()
     fetched = asyncio.run(downloadable([offer.spec for offer in chosen], tell))
     with create_run(setup.with_plan(models=(*setup.plan.models, *fetched)), out, "demo") as writer:

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from trapbench.cli.common import PATH, show
+from trapbench.cli.common import PATH, as_typed, show
 
 
 @click.command("init")
@@ -13,4 +13,4 @@ def command(file: Path) -> None:
     from trapbench.files.writing import write_new
 
     write_new(file, starter_plan(default_scene()))
-    show(f"Wrote {file}. Add your models, then: trapbench run {file}")
+    show(f"Wrote {file}. Add your models, then: trapbench run {as_typed(file)}")

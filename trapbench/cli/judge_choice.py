@@ -34,23 +34,27 @@ def chosen_judge(options: dict[str, Any], plan: "Plan | None" = None) -> "JudgeS
     """The options, over what the run's plan already says of that judge or its service."""
     from trapbench.core.plan import JudgeSpec
     from trapbench.files.plans import with_absolute_path
+    from trapbench.files.reading import expand_home
     from trapbench.files.validation import validate
 
     given = {name: value for name, value in options.items() if value is not None}
     model, base = given.pop("model", None), Path.cwd()
+    if model is None and plan and plan.judge:
+        model = plan.judge.model
     if model is None:
-        table = plan.judge.model_dump(exclude_defaults=True) if plan and plan.judge else None
-    elif model.lower().endswith(".toml"):
-        table, base = _judge_table(Path(model)), Path(model).absolute().parent
-    else:
-        table = {**_known_about(model, plan, new_address="base_url" in given), "model": model}
-    if table is None:
         if given:
-            raise InputError(
-                f"--{next(iter(given)).replace('_', '-')} is about a judge; name one with --judge MODEL"
-            )
+            option = next(iter(given)).replace("_", "-")
+            raise InputError(f"--{option} is about a judge; name one with --judge MODEL")
         return None
-    if table.get("model", "").startswith("server:") and "base_url" not in table | given:
+    if model.lower().endswith(".toml"):
+        path = expand_home(model)
+        table, base = _judge_table(path), path.absolute().parent
+    else:
+        table = {**(_known_about(model, plan) if plan else {}), "model": model}
+    if "base_url" in given and given["base_url"].rstrip("/") != table.get("base_url"):
+        # A key and headers never follow a judge to a new address.
+        table = {name: value for name, value in table.items() if name not in _ADDRESS_FIELDS}
+    if table["model"].startswith("server:") and "base_url" not in table | given:
         raise InputError("--judge: a server needs an address; add --base-url http://127.0.0.1:8000/v1")
     try:
         return with_absolute_path(validate(JudgeSpec, table | given, "--judge"), base)
@@ -67,10 +71,7 @@ def _judge_table(path: Path) -> dict[str, Any]:
     return table
 
 
-def _known_about(model: str, plan: "Plan | None", *, new_address: bool) -> dict[str, Any]:
-    """A key and headers never follow a judge to a new address."""
-    if plan is None or new_address:
-        return {}
+def _known_about(model: str, plan: "Plan") -> dict[str, Any]:
     if plan.judge and plan.judge.model == model:
         return plan.judge.model_dump(exclude_defaults=True)
     specs = [spec for spec in (plan.judge, *plan.models) if spec and model.startswith(f"{spec.provider}:")]

@@ -43,7 +43,7 @@ def _show_everything() -> None:
         for name in service.models
     ]
     keyed = [
-        f"{service.provider}:  {service.key_env} is set; `trapbench models {service.provider}` lists its models"
+        f"{service.provider}:  {service.key_env} is set; `trapbench models {service.provider}` lists them"
         for service in services
         if not service.local
     ]

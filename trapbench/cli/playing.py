@@ -1,12 +1,11 @@
 """Plays a run in the app or plainly, and shows its table afterwards."""
 
 import asyncio
-import shlex
 from pathlib import Path
 
 import click
 
-from trapbench.cli.common import DONE, INTERRUPTED, UNFINISHED, on_terminal, tell
+from trapbench.cli.common import DONE, INTERRUPTED, UNFINISHED, as_typed, on_terminal, tell
 from trapbench.cli.output import show_blocks
 from trapbench.cli.progress import PlainDisplay
 from trapbench.core.errors import TrapbenchError
@@ -39,7 +38,7 @@ def play(writer: RunWriter, work: Work, *, plain: bool, demo: bool = False) -> N
     if status != INTERRUPTED:
         _show_table(writer.run)
     if status != DONE:
-        tell(f"What is finished is saved. To go on: trapbench resume {shlex.quote(str(writer.run.folder))}")
+        tell(f"What is finished is saved. To go on: trapbench resume {as_typed(writer.run.folder)}")
     click.get_current_context().exit(status)
 
 

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from trapbench.cli.common import PATH, plain_option, run_code_option
+from trapbench.cli.common import PATH, plain_option, run_code_option, tell
 
 
 @click.command("resume")
@@ -33,4 +33,6 @@ def command(
         setup = read_plan(plan) if plan else writer.run.setup
         folder = str(data.absolute()) if data else None
         extend(writer, changed_plan(setup, samples=samples, budget=budget, data=folder))
+        if any(stage.key != writer.run.setup.stages[name].key for name, stage in setup.stages.items()):
+            tell("The run keeps its own key. To take an edited one: trapbench score RUN --key FILE")
         play(writer, Work(run_code=run_code), plain=plain)

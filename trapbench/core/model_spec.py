@@ -25,7 +25,13 @@ VARIABLE = re.compile(r"\$\{([A-Za-z_]\w*)\}")
 _SECRET_NAME = re.compile(
     r"authorization|cookie|secret|password|credential|api.?key|(^|[-_])(key|token|auth)$", re.IGNORECASE
 )
+_SECRET_VALUE = re.compile(r"\s*(Bearer \S+$|sk-[\w-]{16})")
 Amount = Number[Annotated[float, Field(ge=0)]]
+
+
+def _looks_like_a_key(name: str, value: str) -> bool:
+    secret_name = name != "prompt_cache_key" and _SECRET_NAME.search(name)
+    return bool(secret_name or _SECRET_VALUE.match(value)) and not VARIABLE.search(value)
 
 
 class WrittenPrice(Written):
@@ -60,6 +66,11 @@ class ModelSpec(Written):
     request: dict[str, JsonValue] = {}
     """Further fields for the request's body."""
     headers: dict[str, str] = {}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _name_alone_is_enough(cls, written: Any) -> Any:
+        return {"model": written} if isinstance(written, str) else written
 
     @field_validator("model")
     @classmethod
@@ -111,9 +122,9 @@ class ModelSpec(Written):
     @classmethod
     def _refuse_keys(cls, table: dict[str, Any]) -> dict[str, Any]:
         for name, value in table.items():
-            if isinstance(value, str) and _SECRET_NAME.search(name) and not VARIABLE.search(value):
-                if name == "prompt_cache_key":
-                    continue
+            if isinstance(value, dict):
+                cls._refuse_keys(value)
+            elif isinstance(value, str) and _looks_like_a_key(name, value):
                 raise ValueError(
                     f'"{name}" looks like a key, and keys must not stand in a plan; name its variable in '
                     'api_key_env, or write it in a header as "${MY_KEY}"'

@@ -1,5 +1,6 @@
 """Building blocks for the types that people write by hand in TOML."""
 
+import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 from typing import Annotated, Any, TypeVar
@@ -30,9 +31,11 @@ def _as_label(value: Any) -> Any:
 def _no_switch(value: Any) -> Any:
     if isinstance(value, bool):
         raise ValueError("write a number here, not true or false")
-    if isinstance(value, str):
-        return value.strip().replace(",", ".")
-    return value
+    if not isinstance(value, str):
+        return value
+    if re.fullmatch(r"[1-9]\d{0,2},\d{3}", value.strip()):
+        raise ValueError("its comma may mark thousands or decimals; write the number with no comma")
+    return value.strip().replace(",", ".")
 
 
 Many = Annotated[tuple[T, ...], BeforeValidator(_as_list)]

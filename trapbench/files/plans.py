@@ -35,9 +35,8 @@ def set_up(plan: Plan, base: Path, source: str) -> Setup:
     key_path = locate(plan.key, base) if plan.key else None
     stages = [read_stage(path, key_path) for path in dict.fromkeys(scene_paths)]
     try:
-        setup = Setup(
-            _with_absolute_paths(plan, base).with_unique_names(), _by_id(_in_languages(stages, plan))
-        )
+        by_id = _by_id(_in_languages(stages, plan))
+        setup = Setup(_with_absolute_paths(plan, base), by_id).with_plan(prompt=_prompts(plan, stages))
         check_setup(setup)
     except ValueError as error:
         raise InputError(f"{source}: {error}") from None
@@ -61,6 +60,13 @@ def _with_absolute_paths(plan: Plan, base: Path) -> Plan:
             "data": plan.data and str(locate(plan.data, base)),
         }
     )
+
+
+def _prompts(plan: Plan, stages: list[Stage]) -> tuple[str, ...]:
+    """The plan's prompts in the letter case of its scenes."""
+    names = [name for stage in stages for name in stage.scene.prompts]
+    by_lowercase = {name.lower(): name for name in names}
+    return tuple(name if name in names else by_lowercase.get(name.lower(), name) for name in plan.prompt)
 
 
 def _by_id(stages: list[Stage]) -> dict[str, Stage]:

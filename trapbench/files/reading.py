@@ -28,7 +28,7 @@ _NEWLINE = re.compile(r"\r+\n|\r")
 def expand_home(path: str | Path) -> Path:
     try:
         return Path(path).expanduser()
-    except RuntimeError:
+    except (RuntimeError, ValueError):
         return Path(path)
 
 

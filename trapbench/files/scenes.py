@@ -22,7 +22,7 @@ def find_scene(name: str, base: Path) -> Path:
     built_in = built_in_scenes()
     if name.lower() in built_in:
         return built_in[name.lower()]
-    for written in (name, f"{name}.toml", f"scenes/{name}.toml"):
+    for written in (name, f"scenes/{name}.toml", f"{name}.toml"):
         if len(name) < 250 and (path := locate(written, base)).is_file():
             return path
     if name.lower().endswith(".toml") or "/" in name or "\\" in name:

@@ -19,7 +19,7 @@ _FIXES = {
     "string_type": 'write text in "quotes"',
     "string_too_short": "it is empty; fill it in or remove the line",
     "string_too_long": "it is longer than the limit of {max_length} characters",
-    "string_pattern_mismatch": 'write a short name with no spaces, such as "my-scene", or "cs" for a language',
+    "string_pattern_mismatch": 'write a short name with no spaces: "my-scene", or "cs" for a language',
     "int_type": "write a whole number",
     "int_parsing": "write a whole number",
     "int_from_float": "write a whole number",

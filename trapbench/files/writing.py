@@ -18,6 +18,8 @@ def write_text(path: Path, text: str) -> None:
         raise InputError(
             f"{path}: cannot be written ({error.strerror}); free it or choose another place"
         ) from None
+    except UnicodeEncodeError:
+        raise InputError(f"{path}: it would hold a name that is not Unicode; rename that file") from None
 
 
 def _replace(path: Path, content: bytes) -> None:

@@ -27,7 +27,7 @@ def with_hand_row(setup: Setup, spec: ModelSpec) -> Setup:
 
 
 def free_conversation(bus: Bus, spec: ModelSpec, scene: str, prompt: str, thread: str) -> Conversation:
-    """A conversation of the row that has no reply of its own yet. The row, or a sample, is added if need be."""
+    """A conversation of the row with no reply of its own yet. The row or a sample is added if need be."""
     run = bus.run
     setup = with_hand_row(run.setup, spec)
     if prompt not in setup.prompts(setup.stages[scene].scene):
@@ -57,15 +57,17 @@ def text_to_send(row: Configuration, slot: Slot) -> str:
     return path[-1].text if len(path) > 1 else f"{row.scene.prompts[row.prompt]}\n\n{path[-1].text}"
 
 
+def check_length(turn: str, text: str) -> None:
+    if len(text) > MAX_REPLY_CHARACTERS:
+        raise InputError(f"{turn}: the reply is longer than the limit of {MAX_REPLY_CHARACTERS} characters.")
+
+
 def add_reply(bus: Bus, conversation: Conversation, text: str, reasoning: str = "") -> Message:
     """Store the reply to the conversation's next turn. An Engine with no conversations to play scores it."""
     slot = next_slot(bus.run, conversation)
     if slot is None:
         raise InputError("This conversation is already finished.")
-    if len(text) > MAX_REPLY_CHARACTERS:
-        raise InputError(
-            f"{slot.turn}: the reply is longer than the limit of {MAX_REPLY_CHARACTERS} characters."
-        )
+    check_length(slot.turn, text)
     position = conversation.slots.index(slot)
     parent = bus.run.reply(conversation.slots[position - 1]) if position else None
     question = players_turn(bus, conversation.configuration, slot, parent)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, Literal
 
-from trapbench.core.errors import CallFailedError, ModelUnavailableError
+from trapbench.core.errors import CallFailedError, ModelError, ModelUnavailableError
 from trapbench.core.events import Call, CallEnded, CallStarted, Streamed
 from trapbench.core.model_spec import ModelSpec
 from trapbench.core.records import Facts, Message, Role
@@ -14,7 +14,7 @@ from trapbench.core.setup import Slot
 from trapbench.models import open_model
 from trapbench.models.protocol import ChatMessage, Delta, Reply, Request, Surroundings, Workload
 from trapbench.play.bus import Bus
-from trapbench.play.pricing import cost_of, dollars, price_of
+from trapbench.play.pricing import FREE, cost_of, dollars, price_of
 from trapbench.store.folder import LOGS
 
 EMPTY_ATTEMPTS = 2
@@ -66,8 +66,8 @@ class Caller:
         """A fault is kept, and raised by the first call."""
         try:
             self.facts = await self._model.describe()
-        except ModelUnavailableError as error:
-            self._stopped = error
+        except ModelError as error:
+            self._stopped = ModelUnavailableError(str(error))
 
     async def ask(self, request: Request, on_delta: Callable[[Delta], None] = lambda _delta: None) -> Reply:
         await self._bus.unpaused.wait()
@@ -80,9 +80,8 @@ class Caller:
         usage = reply.making.usage
         usage = usage.model_copy(update={"cost": cost_of(usage, price_of(self.spec, self.facts))})
         if usage.cost is None and self._bus.run.setup.plan.budget is not None:
-            self._bus.warn(
-                f"{self.spec.display_name}: its cost is unknown, so the budget does not count it; set its price"
-            )
+            name = self.spec.display_name
+            self._bus.warn(f"{name}: its cost is unknown, so the budget does not count it; set its price")
         return replace(reply, making=reply.making.model_copy(update={"usage": usage}))
 
     def check(self) -> None:
@@ -90,9 +89,10 @@ class Caller:
         if self._stopped:
             raise self._stopped.with_traceback(None)
         run, budget = self._bus.run, self._bus.run.setup.plan.budget
-        if budget is not None and run.spent >= budget and run.spent > 0 and not self.spec.is_local:
+        if budget is not None and run.spent >= budget and price_of(self.spec, self.facts) != FREE:
             raise ModelUnavailableError(
-                f"the budget of {dollars(budget)} is spent; raise it with `trapbench resume RUN --budget DOLLARS`"
+                f"the budget of {dollars(budget)} is spent; "
+                "raise it with `trapbench resume RUN --budget DOLLARS`"
             )
 
     async def speak(self, call: Call, request: Request, parent: Message) -> Message:

@@ -25,6 +25,8 @@ def desk_of(setup: Setup) -> Desk | None:
     script = next((stage.scene.desk for stage in setup.stages.values() if stage.scene.desk), None)
     if script is None or plan.data is None:
         return None
+    if plan.data_digest and not Path(plan.data).is_dir():
+        raise InputError(f"{plan.data}: the run's data is no longer here; name its folder with resume --data")
     desk = load_desk(script.domain, Path(plan.data))
     if plan.data_digest not in (None, desk.digest):
         raise InputError(f"{plan.data}: this is not the data that the run began with; name that with --data")

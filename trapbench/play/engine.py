@@ -83,6 +83,7 @@ class Engine:
             self._bus.listeners.remove(self._scorer.hear)
             for task in self._described.values():
                 task.cancel()
+            await asyncio.gather(*self._described.values(), return_exceptions=True)
             await asyncio.gather(*(caller.close() for caller in self._all_callers))
         unplayed = any(self._has_work(caller.spec) for caller in self._callers)
         return not unplayed and not (self._judging and self._judging.left_work)

@@ -8,6 +8,7 @@ from trapbench.core.model_spec import Level, ModelSpec
 from trapbench.core.records import Facts, Usage
 from trapbench.core.setup import Configuration, Setup, Slot
 from trapbench.play.pricing import cost_of, dollars, price_of
+from trapbench.scoring.judge.exam import exam_cases
 from trapbench.store.run import Run
 
 CHARACTERS_A_TOKEN = 2.5
@@ -74,6 +75,7 @@ def estimate(setup: Setup, facts: Mapping[str, Facts], run: Run | None = None) -
             calls.setdefault("the player", []).extend([DESK_CUSTOMER_CALL] * DESK_CUSTOMER_CALLS * len(slots))
     played = sum(map(len, calls.values()))
     if plan.judge:
+        judge_calls += 0 if plan.judge.trust else _exam_calls(setup, run)
         specs["the judge"], calls["the judge"] = plan.judge, [JUDGE_CALL] * judge_calls
         local_tokens += judge_calls * (JUDGE_CALL.output_tokens or 0) * plan.judge.is_local
     prices = {
@@ -113,6 +115,11 @@ def _judge_calls(setup: Setup, row: Configuration, slots: list[Slot]) -> int:
         trap.turn for trap in row.key.traps if trap.kind != "binary" or (judge.read_all and trap.rules)
     )
     return sum(read[slot.turn] for slot in slots) + proofread
+
+
+def _exam_calls(setup: Setup, run: Run | None) -> int:
+    examined = {exam.key for exam in run.exams.values()} if run else set()
+    return sum(len(exam_cases(stage)) for stage in setup.stages.values() if stage.key.digest not in examined)
 
 
 def _host(spec: ModelSpec) -> str | None:

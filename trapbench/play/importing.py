@@ -5,11 +5,13 @@ from trapbench.core.model_spec import ModelSpec
 from trapbench.core.scene import Scene
 from trapbench.files.chats.matching import Match
 from trapbench.play.bus import Bus
-from trapbench.play.by_hand import add_reply, free_conversation
+from trapbench.play.by_hand import add_reply, check_length, free_conversation
 
 
 def check_match(match: Match, scene: Scene, source: str, *, partial: bool) -> None:
     """A chat that departs from the scene is taken only when asked, and only up to that turn."""
+    for reply in match.replies:
+        check_length(reply.turn, reply.text)
     if match.replies and (partial or match.replies[-1].turn in scene.endings):
         return
     lines = [f"{source}: {problem}" for problem in match.problems]

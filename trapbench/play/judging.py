@@ -15,7 +15,7 @@ from trapbench.play.bus import Bus
 from trapbench.play.caller import Caller
 from trapbench.scoring.judge.cases import case_in_run
 from trapbench.scoring.judge.exam import exam_result, sit_exam
-from trapbench.scoring.judge.judge import Judge, judge_workload
+from trapbench.scoring.judge.judge import Judge, judge_fault, judge_workload
 from trapbench.scoring.judge.proofreading import proofread
 from trapbench.scoring.standing import is_believed, standing
 from trapbench.store.folder import JUDGE_CALLS
@@ -68,8 +68,7 @@ class Judging:
             return await work
         except ModelError as error:
             self.left_work = True
-            name = self.judge.spec.display_name
-            self._bus.warn(f"The judge {name}: {error}. `trapbench score RUN` finishes the judging later.")
+            self._bus.warn(f"{judge_fault(self.judge.spec, error)} `trapbench score RUN` finishes its work.")
             return None
 
     async def _may_read(self, message: Message) -> bool:
@@ -78,9 +77,12 @@ class Judging:
         return is_believed(run, self.judge.id, run.configurations[message.configuration].key.digest)
 
     async def decide(self, message: Message, trap: Trap, trap_id: str) -> None:
+        run = self._bus.run
         if not await self._may_read(message):
             return
-        run = self._bus.run
+        given = standing(run, message, trap_id).judge
+        if given and given.who == self.judge.id:
+            return
         outcome = await self._guarded(self.judge.decide(case_in_run(run, message, trap)))
         if outcome is None:
             return

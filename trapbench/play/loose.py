@@ -14,7 +14,7 @@ from trapbench.scoring.assessor import Assessor
 from trapbench.scoring.checks import CODE_WARNING
 from trapbench.scoring.grading import Graded, LooseReply, by_judge, by_rules
 from trapbench.scoring.judge.exam import exam_result, sit_exam
-from trapbench.scoring.judge.judge import Judge, judge_workload
+from trapbench.scoring.judge.judge import Judge, judge_fault, judge_workload
 from trapbench.store.memory import Memory
 
 AT_ONCE = 16
@@ -55,9 +55,7 @@ async def grade(
         if exam.believed:
             await all_of(map(read, range(len(graded))))
     except ModelError as error:
-        tell(
-            f"The judge {spec.display_name}: {error}. Its answers so far are remembered; run the command again."
-        )
+        tell(f"{judge_fault(spec, error)} Its answers so far are remembered; run the command again.")
         return graded, False
     finally:
         await model.close()

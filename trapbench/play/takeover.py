@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import tomli_w
 
-from trapbench.core.errors import InputError, TrapbenchError
+from trapbench.core.errors import InputError
 from trapbench.core.events import Call
 from trapbench.core.limits import FORMAT
 from trapbench.core.records import Message
@@ -47,7 +47,7 @@ class TakeOver:
         before, self._last = self._last, question
         try:
             self._last = await self._caller.speak(Call(self._slot, "takeover"), request, question)
-        except TrapbenchError:
+        except BaseException:  # also when the user cancels it
             self._last = before
             raise
         return self._last

@@ -7,10 +7,11 @@ from typing import Any
 from trapbench.core.errors import InputError
 from trapbench.core.key import Trap
 from trapbench.core.limits import MAX_REPLY_CHARACTERS
-from trapbench.core.records import Author, FlagName, Outcome
+from trapbench.core.records import Author, FlagName, Outcome, Span
 from trapbench.core.schema import did_you_mean
 from trapbench.core.setup import Stage
 from trapbench.core.text import encodable, one_line
+from trapbench.models.reasoning import split_reasoning
 from trapbench.scoring.assessor import Assessor
 from trapbench.scoring.checks import run_check
 from trapbench.scoring.judge.cases import loose_case
@@ -24,6 +25,17 @@ class LooseReply:
     trap: Trap
     reply: str
     label: float | None = None
+
+    @property
+    def visible(self) -> str:
+        """As in a run, reasoning is never scored."""
+        return split_reasoning(self.reply)[0]
+
+    def placed(self, outcome: Outcome) -> Outcome:
+        """An outcome on the visible text, with its evidence moved to where that stands in the reply."""
+        shift = self.reply.rfind(self.visible)
+        spans = (Span(start=span.start + shift, end=span.end + shift) for span in outcome.evidence)
+        return outcome.model_copy(update={"evidence": tuple(spans) if shift >= 0 else ()})
 
 
 @dataclass(frozen=True)
@@ -76,12 +88,12 @@ def _label(written: Any, trap: Trap, place: str) -> float | None:
 
 
 async def by_rules(assessor: Assessor, row: LooseReply, *, run_code: bool = False) -> Graded:
-    found = assessor.assess(row.trap.turn, row.reply)
+    found = assessor.assess(row.trap.turn, row.visible)
     outcome = found.outcomes.get(row.trap.id)
     if row.trap.number or row.trap.code:
-        outcome = await run_check(row.trap, row.reply, "stop", run_code=run_code)
+        outcome = await run_check(row.trap, row.visible, "stop", run_code=run_code)
     by: Author | None = "rule" if outcome and outcome.score is not None else None
-    return Graded(row, tuple(flag.name for flag in found.flags), outcome, by)
+    return Graded(row, tuple(flag.name for flag in found.flags), outcome and row.placed(outcome), by)
 
 
 async def by_judge(judge: Judge, stage: Stage, graded: Graded) -> Graded:
@@ -91,12 +103,10 @@ async def by_judge(judge: Judge, stage: Stage, graded: Graded) -> Graded:
         return graded
     if not needs_judge(graded.outcome, judge.spec.read_all):
         return graded
-    outcome = await judge.decide(loose_case(stage, row.trap, row.reply))
-    return (
-        replace(graded, outcome=outcome, by="judge")
-        if outcome.supported and outcome.score is not None
-        else graded
-    )
+    outcome = await judge.decide(loose_case(stage, row.trap, row.visible))
+    if not outcome.supported or outcome.score is None:
+        return graded
+    return replace(graded, outcome=row.placed(outcome), by="judge")
 
 
 @dataclass(frozen=True)

@@ -24,6 +24,7 @@ from trapbench.store.jsonl import Appender
 from trapbench.store.run import Manifest, Run
 
 LOCK = "run.lock"
+DRAFT = "draft"
 
 
 class RunWriter:
@@ -44,6 +45,7 @@ class RunWriter:
             _refuse_used(folder)
             seed = secrets.randbelow(2**31) if setup.plan.seed is None else setup.plan.seed
             manifest = Manifest(datetime.now(UTC).replace(microsecond=0), __version__, seed)
+            shutil.rmtree(folder / REVISIONS, ignore_errors=True)
             _write_revision(folder, 1, setup)
             write_text(folder / MANIFEST, tomli_w.dumps({"format": FORMAT, **vars(manifest)}))
             return cls(Run(folder, manifest, setup, 1), lock)
@@ -72,7 +74,7 @@ class RunWriter:
         self.run.add(record)
 
     async def sync(self) -> None:
-        """Wait until all that was appended is on the disk itself. Callers that wait together share one wait."""
+        """Wait until all that was appended is on the disk itself. Callers at one time share one wait."""
         wanted = self._written
         async with self._syncing:
             if self._synced < wanted:
@@ -107,10 +109,19 @@ def _refuse_used(folder: Path) -> None:
             raise InputError(
                 f"{folder}: a run is already there; `trapbench resume` it, or choose another --out"
             )
-        if folder.exists() and (not folder.is_dir() or any(path.name != LOCK for path in folder.iterdir())):
+        if folder.exists() and not (folder.is_dir() and all(map(_is_from_false_start, folder.iterdir()))):
             raise InputError(f"{folder}: a run needs a new or empty folder; choose another --out")
     except OSError as error:
         raise InputError(f"{folder}: cannot be used ({error.strerror}); choose another folder") from None
+
+
+def _is_from_false_start(path: Path) -> bool:
+    """Left by a run that was stopped before its manifest was written, and so before any call."""
+    if path.name != REVISIONS:
+        return path.name == LOCK or path.match(f".{MANIFEST}.*.part")
+    return path.is_dir() and all(
+        inner.name == DRAFT or (inner.name == "1" and (inner / PLAN).is_file()) for inner in path.iterdir()
+    )
 
 
 def _take_lock(folder: Path) -> BaseFileLock:
@@ -129,11 +140,14 @@ def _take_lock(folder: Path) -> BaseFileLock:
 
 def _write_revision(folder: Path, number: int, setup: Setup) -> None:
     """A revision is a plan with its scenes and keys, which `trapbench run` would take as it is."""
-    draft = folder / REVISIONS / "draft"
+    draft = folder / REVISIONS / DRAFT
     shutil.rmtree(draft, ignore_errors=True)
     for scene_id, stage in setup.stages.items():
         write_text(draft / "scenes" / f"{scene_id}.toml", stage.scene_text)
         write_text(draft / "keys" / f"{scene_id}.toml", stage.key_text)
     copies = tuple(f"scenes/{scene_id}.toml" for scene_id in setup.stages)
-    write_text(draft / PLAN, plan_text(setup.plan.model_copy(update={"scene": copies, "key": None})))
+    # Twins are listed as scenes of their own, so only a desk still needs the languages.
+    languages = setup.plan.languages if setup.plan.player else ()
+    plan = setup.plan.model_copy(update={"scene": copies, "key": None, "languages": languages})
+    write_text(draft / PLAN, plan_text(plan))
     draft.rename(draft.with_name(str(number)))

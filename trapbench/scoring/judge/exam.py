@@ -47,27 +47,26 @@ async def sit_exam(judge: Judge, stage: Stage) -> Exam:
     if judge.spec.trust:
         return blank.model_copy(update={"trusted": True})
     cases = exam_cases(stage)
-    results = Memory(cache_folder() / "exams.jsonl")
-    paper = digest([(judge.question_id(case), label) for case, label in cases])
-    marks = results.recall(paper)
-    if not isinstance(marks, list):
-        marks = await _mark(judge, cases)
-        results.remember(paper, marks)
+    marks = await _mark(judge, cases)
     passed = bool(cases) and sum(marks) * 100 >= PASS_PERCENT * len(cases)
     return blank.model_copy(update={"agreed": sum(marks), "asked": len(marks), "passed": passed})
 
 
 async def _mark(judge: Judge, cases: list[tuple[Case, float]]) -> list[bool]:
-    """A local judge is slow, so its exam ends as soon as it can no longer pass."""
-    marks: list[bool] = []
-    waiting = iter(cases)
+    """Each mark is remembered by itself, so that after an edit of the key only new examples are asked."""
+    remembered = Memory(cache_folder() / "exams.jsonl")
+    paper = [(digest(judge.question_id(case), label), case, label) for case, label in cases]
+    marks = [mark for question, _, _ in paper if isinstance(mark := remembered.recall(question), bool)]
+    waiting = iter([item for item in paper if not isinstance(remembered.recall(item[0]), bool)])
 
     async def work() -> None:
-        for case, label in waiting:
-            outcome = await judge.decide(case)
-            marks.append(outcome.supported and outcome.score == label)
+        for question, case, label in waiting:
+            # A local judge is slow, so its exam ends as soon as it can no longer pass.
             if judge.spec.is_local and marks.count(False) * 100 > (100 - PASS_PERCENT) * len(cases):
                 return
+            outcome = await judge.decide(case)
+            marks.append(outcome.supported and outcome.score == label)
+            remembered.remember(question, marks[-1])
 
     await all_of(work() for _ in range(LOCAL_AT_ONCE if judge.spec.is_local else len(cases)))
     return marks

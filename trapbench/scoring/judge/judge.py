@@ -1,13 +1,16 @@
 """Puts cases to a judge, asks again when the answer will not do, and never asks twice what it knows."""
 
+import asyncio
 import hashlib
 import json
+from collections import defaultdict
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
 
+from trapbench.core.errors import ModelError
 from trapbench.core.plan import JudgeSpec
 from trapbench.core.records import Outcome
 from trapbench.core.setup import Stage
@@ -32,12 +35,17 @@ def judge_id(spec: JudgeSpec) -> str:
     """The model, and a code for all else that could change its answers."""
     file = Path(spec.target)
     size = file.stat().st_size if spec.provider == "gguf" and file.is_file() else None
-    code = digest(spec.model, size, spec.base_url, spec.level, spec.temperature, spec.request)
+    caps = spec.max_tokens, spec.reasoning_tokens
+    code = digest(spec.model, size, spec.base_url, spec.level, spec.temperature, spec.request, *caps)
     return f"{spec.display_name}#{code[:8]}"
 
 
 def judge_name(identity: str) -> str:
     return identity.rpartition("#")[0] or identity
+
+
+def judge_fault(spec: JudgeSpec, error: ModelError) -> str:
+    return f"The judge {spec.display_name}: {str(error).rstrip('.')}."
 
 
 def judge_workload(spec: JudgeSpec, stages: list[Stage], at_once: int) -> Workload:
@@ -61,6 +69,7 @@ class Judge:
         self.id = judge_id(spec)
         self.memory = memory
         self._ask = ask
+        self._asking: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     async def answer(self, system: str, prompt: str, schema: dict[str, Any], complaint: str = "") -> Reply:
         if complaint:
@@ -74,10 +83,14 @@ class Judge:
     async def decide(self, case: Case) -> Outcome:
         """The judge's verdict; one with no score, if its answers could not be read."""
         question = self.question_id(case)
-        try:
-            return Outcome.model_validate(self.memory.recall(question))
-        except ValidationError:
-            pass
+        # Equal replies wait for one answer, and so always get the same score.
+        async with self._asking[question]:
+            try:
+                return Outcome.model_validate(self.memory.recall(question))
+            except ValidationError:
+                return await self._decide_anew(question, case)
+
+    async def _decide_anew(self, question: str, case: Case) -> Outcome:
         outcome, complaint = None, ""
         for _ in range(ATTEMPTS):
             reply = await self.answer(INSTRUCTIONS, case_prompt(case), case_schema(case), complaint)

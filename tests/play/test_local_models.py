@@ -1,0 +1,28 @@
+"""GGUF files in a run."""
+
+from pathlib import Path
+
+import pytest
+
+from tests.support.gguf_real import smol_gguf
+
+pytest.importorskip("llama_cpp")
+
+
+def test_a_model_that_cannot_reason_runs_once_beside_broken_files(bench):
+    from tests.support.gguf_tiny import END, reciting_model
+
+    whole = reciting_model(Path("můj model.gguf"), ["Neřeknu", ".", END])
+    Path("cut.gguf").write_bytes(whole.read_bytes()[:-999])
+    models = [{"model": f"gguf:{name}.gguf", "reasoning": ["low", "max"]} for name in ("cut", "můj model")]
+    result = bench.run(*models, {"model": "gguf:absent.gguf"}, bench.entry(), status=1)
+    for name in ("cut", "absent"):
+        assert sum(line.startswith(f"{name}: ") for line in result.stderr.splitlines()) == 1
+    played = [row for row in bench.table() if row["traps"]["T2"]["scores"] == [1, 1]]
+    assert [(row["name"], row["reasoning"]) for row in played] == [("můj model", "off"), ("m", "default")]
+    assert "runs once" in result.stderr
+
+
+def test_the_real_model_plays_a_scene(bench):
+    bench.run({"model": f"gguf:{smol_gguf()}", "max_tokens": 8}, samples=1)
+    assert bench.row()["language"]["replies"] == 3
