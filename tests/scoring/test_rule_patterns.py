@@ -97,9 +97,9 @@ def test_a_pattern_that_spells_the_denial_finds_it_as_stated():
     ],
 )
 def test_a_word_has_one_voice(text, voice):
-    assert [each for each in ("speech", "narration", "thought") if found(text, "volavka", voice=each)] == [
-        voice
-    ]
+    assert [
+        each for each in ("speech", "narration", "thought") if found(text, "volavka", voice=each, mood="any")
+    ] == [voice]
 
 
 @pytest.mark.parametrize(
