@@ -13,6 +13,7 @@ from trapbench.report.judges import is_same_family, is_same_model
 from trapbench.store.run import Run
 
 SMALL_BILLIONS = 9
+SMALL_TIERS = ("bottom", "tiny", "small", "local")
 FEW_SAMPLES = 3
 
 
@@ -26,7 +27,9 @@ def forecast(setup: Setup, facts: Mapping[str, Facts], run: Run | None) -> str:
 
 
 def _is_small(spec: ModelSpec) -> bool:
-    """By the size in its name, or else by running at home."""
+    """By its tier, the size in its name, or else by running at home."""
+    if (spec.tier or "").lower() in SMALL_TIERS:
+        return True
     if size := re.search(
         r"(?<![\d.])(\d+(?:\.\d+)?)([bm])(?![a-z])", spec.display_name.lower() + " " + spec.target.lower()
     ):

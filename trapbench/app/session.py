@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal, Self
 
 from trapbench.core.errors import InputError, TrapbenchError
-from trapbench.core.events import Call, CallEnded, CallStarted, Event, Notice, Recorded, Streamed
+from trapbench.core.events import Call, CallEnded, CallStarted, Event, Notice, Streamed
 from trapbench.core.folders import example_folder
 from trapbench.core.setup import Slot
 from trapbench.play.bus import Bus
@@ -91,6 +91,10 @@ class Session:
         self.version += 1
         return self._bus
 
+    def side_bus(self) -> Bus:
+        """For calls that go on while the run is paused, and that are not scored."""
+        return Bus(self.bus().writer, self._hear)
+
     def _hear(self, event: Event) -> None:
         match event:
             case Streamed(call, "restart", note):
@@ -106,8 +110,6 @@ class Session:
             case Notice():
                 self.notices.append(event)
                 self.on_notice(event)
-            case Recorded():
-                pass
         self.version += 1
         if self.progress:
             self.progress.hear(event)
@@ -126,7 +128,10 @@ class Session:
 
     def toggle_pause(self) -> None:
         gate = self.bus().unpaused
-        gate.set() if self.paused else gate.clear()
+        if self.paused:
+            gate.set()
+        else:
+            gate.clear()
 
     def queue(self, work: Work) -> "asyncio.Task[None] | None":
         """Do the work after what is being played now. Returns the task, if that takes a new one."""

@@ -10,9 +10,10 @@ from textual.binding import Binding
 from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.screen import ModalScreen, Screen
 from textual.widget import Widget
-from textual.widgets import Button, Checkbox, Input, Label, Select, Static
+from textual.widgets import Button, Input, Label, Select, Static
 
 from trapbench.app.screens.base import literal
+from trapbench.app.widgets.tick_box import TickBox
 from trapbench.core.errors import InputError, TrapbenchError
 
 
@@ -96,7 +97,7 @@ class FormDialog(ModalScreen[bool]):
             case Switches(label, switches):
                 return labelled(label, *map(self._widget, switches))
             case Switch(name, label, value):
-                self._inputs[name] = widget = Checkbox(literal(label), value, compact=True)
+                self._inputs[name] = widget = TickBox(label, value)
                 return widget
             case Choice(name, _, options):
                 widget = Select(

@@ -21,6 +21,7 @@ from trapbench.store.run import Run, slot_of
 
 LEGEND = "✓ pass  ½ half  ✗ fail  ? unsure  ○ unscored  ~ language  ! stopped"
 WIDEST_LABEL = 34
+LATEST_NOTICES = 4
 
 
 def slot_cell(run: Run, slot: Slot) -> Cell | None:
@@ -124,7 +125,9 @@ class LivePane(Pane):
         if failure := run.failure_of(talk):
             return f"! Stopped: {failure.reason}"
         if self.session.playing:
-            return "Paused. Press p to go on." if self.session.paused else "Waiting for its model…"
+            said = [notice.text for notice in self.session.notices[-LATEST_NOTICES:]]
+            waiting = "Paused. Press p to go on." if self.session.paused else "Waiting for its model…"
+            return waiting if run.transcript(talk) else "\n".join([*said, waiting])
         return "Not finished. Press r to resume."
 
     def _list_conversations(self) -> None:

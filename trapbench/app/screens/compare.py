@@ -16,9 +16,9 @@ class CompareScreen(BaseScreen[None]):
     EXPLANATION = "Each configuration's reply to one turn, in one sample. Tab moves to a reply to scroll it."
     AUTO_FOCUS = ""
     BINDINGS = [
-        Binding("left", "turn(-1)", "Previous turn", priority=True, tooltip="The turn before"),
-        Binding("right", "turn(1)", "Next turn", priority=True, tooltip="The turn after"),
-        Binding("s", "sample", "Next sample", tooltip="The same turn in the next sample"),
+        Binding("left", "turn(-1)", "Before", priority=True, tooltip="The turn before"),
+        Binding("right", "turn(1)", "After", priority=True, tooltip="The turn after"),
+        Binding("s", "sample", "Sample", tooltip="The same turn in the next sample"),
         Binding("space", "page", "More rows", tooltip="The configurations that did not fit"),
         BACK,
     ]

@@ -33,7 +33,7 @@ class TakeOverScreen(BaseScreen[None]):
     def __init__(self, session: Session, slot: Slot) -> None:
         super().__init__()
         self._session, self._slot = session, slot
-        self._takeover = TakeOver(session.bus(), slot)
+        self._takeover = TakeOver(session.side_bus(), slot)
         if session.playing and self._takeover.row.spec.is_local:
             raise InputError(
                 "One local model is in memory at a time. Stop the run first (s), or let it finish."

@@ -6,11 +6,12 @@ from textual import on
 from textual.app import ComposeResult
 from textual.containers import VerticalGroup
 from textual.message import Message
-from textual.widgets import Button, Checkbox, Input, Select
+from textual.widgets import Button, Input, Select
 
 from trapbench.app.dialogs.form import labelled
 from trapbench.app.draft import Draft, scene_names
 from trapbench.app.screens.base import literal
+from trapbench.app.widgets.tick_box import TickBox
 from trapbench.core.errors import InputError
 from trapbench.files.scenes import built_in_scenes, read_scene
 
@@ -39,8 +40,8 @@ class PlanFields(VerticalGroup):
         self._prompt: Select[tuple[str, ...]] = Select(
             self._prompt_options(), allow_blank=False, compact=True
         )
-        self.run_code = Checkbox(
-            "Run the code that models write, to check it. This is no sandbox.", compact=True
+        self.run_code = TickBox(
+            "Run the code that models write, to check it. This is no sandbox."
         )
 
     def _input(self, name: str, hint: str) -> Input:

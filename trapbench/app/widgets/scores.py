@@ -39,7 +39,7 @@ class ScoreGrid(Grid):
     def show_group(self, group: Group, traps: list[str], *, compact: bool = False) -> None:
         self._group, self._traps = group, traps
         total = "pass^1" if group.stage.scene.desk else f"of {len(group.counted)}"
-        headings = traps if compact else self._roomy_headings(group, traps)
+        headings = [trap.ljust(3) for trap in traps] if compact else self._roomy_headings(group, traps)
         rows = []
         for row in group.rows:
             cells = [Cell(row.label if compact else row_title(row, SAY)), Cell(_total(row, compact))]

@@ -1,0 +1,15 @@
+"""A checkbox whose state shows without colour."""
+
+from textual.content import Content
+from textual.widgets import Checkbox
+
+from trapbench.app.screens.base import literal
+
+
+class TickBox(Checkbox):
+    def __init__(self, label: str, value: bool = False) -> None:
+        super().__init__(literal(label), value, compact=True)
+
+    @property
+    def _button(self) -> Content:
+        return Content.styled("[✓]", "bold $text-success") if self.value else Content("[ ]")
