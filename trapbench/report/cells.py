@@ -75,7 +75,7 @@ def _task_cell(run: Run, slot: Slot) -> Cell:
 
 
 def _deciding(run: Run, row: Configuration, number: int, trap: Trap) -> Standing | None:
-    """The trap's own turn decides, unless a watched turn fails it. A sure failure comes before an unsure one."""
+    """The trap's own turn decides, unless a watched turn fails it. A sure failure comes first."""
     own_reply = run.last_message(row.slot(number, trap.turn))
     own = standing(run, own_reply, trap.id) if own_reply else None
     replies = (run.reply(row.slot(number, turn)) for turn in (trap.watch.turns if trap.watch else ()))

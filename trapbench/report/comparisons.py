@@ -1,25 +1,14 @@
 """The few pairs that the report compares. With more, some would differ by chance."""
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
 from statistics import fmean
-from typing import Literal
 
-from trapbench.core.model_spec import LEVELS
-from trapbench.report.results import Group, Results
+from trapbench.report.results import Group
 from trapbench.report.rows import Row
-from trapbench.report.statistics import (
-    SIGNIFICANT,
-    Interval,
-    newcombe,
-    paired_difference,
-    permutation_p,
-    total_interval,
-)
-
-Obstacle = Literal["same_request", "same_reasoning"]
+from trapbench.report.statistics import Interval, newcombe, paired_difference, total_interval
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,14 +25,19 @@ class Comparison:
 
     @property
     def at_desk(self) -> bool:
-        return self.first[0].configuration.scene.desk is not None
+        return self.first[0].at_desk
 
-    def bounds(self, rows: Sequence[Row]) -> list[tuple[float, float]]:
-        return [sample.bounds(self.traps) for row in rows for sample in row.samples]
+    @cached_property
+    def _bounds(self) -> dict[Row, list[tuple[float, float]]]:
+        return {
+            row: row.bounds if row.counted == self.traps else [s.bounds(self.traps) for s in row.samples]
+            for row in (*self.first, *self.second)
+        }
 
     def totals(self, rows: Sequence[Row], fill: int | None) -> list[float]:
         """With `fill` None, samples with holes are left out; otherwise each hole scores `fill`."""
-        return [pair[fill or 0] for pair in self.bounds(rows) if fill is not None or pair[0] == pair[1]]
+        bounds = (pair for row in rows for pair in self._bounds[row])
+        return [most if fill else least for least, most in bounds if fill is not None or least == most]
 
     def _rates(self, rows: Sequence[Row], fill: int | None) -> dict[str, float]:
         rates = {}
@@ -83,17 +77,19 @@ class Comparison:
         return (self.reach.low > 0) - (self.reach.high < 0) if self.reach else 0
 
 
+class TierComparison(Comparison):
+    @property
+    def sign(self) -> int:
+        """Each row of the one must also have a higher mean than each of the other, whatever holes hold."""
+        lowest = min(fmean(self.totals([row], 0)) for row in self.first)
+        return int(super().sign > 0 and lowest > max(fmean(self.totals([row], 1)) for row in self.second))
+
+
 def tier_gaps(group: Group) -> list[Comparison]:
-    """Each pair of tiers that can be compared, the one with the higher mean first."""
-    tiers = [rows for tier, rows in group.tiers.items() if tier is not None]
-    gaps = (Comparison(higher, lower) for lower, higher in combinations(tiers, 2))
+    """Each pair of tiers, the one with the higher mean first. Single samples alone make no tier."""
+    tiers = [rows for tier, rows in group.tiers.items() if tier and any(row.interval for row in rows)]
+    gaps = (TierComparison(higher, lower) for lower, higher in combinations(tiers, 2))
     return [gap for gap in gaps if gap.difference]
-
-
-def is_tier_above(gap: Comparison) -> bool:
-    """Each row of the one has a higher mean than each of the other, whatever their holes hold."""
-    least = min(fmean(gap.totals([row], 0)) for row in gap.first)
-    return gap.sign > 0 and least > max(fmean(gap.totals([row], 1)) for row in gap.second)
 
 
 def separating_trap(gap: Comparison) -> tuple[str, float, float]:
@@ -109,74 +105,6 @@ def separating_trap(gap: Comparison) -> tuple[str, float, float]:
 def against_best(group: Group) -> list[Comparison]:
     """The row with the highest mean, against each other row that has an interval."""
     rows = [row for row in group.rows if row.interval]
-    best = max(rows, key=lambda row: (row.mean or 0) / row.out_of, default=None)
+    best = max(rows, key=lambda row: row.share or 0, default=None)
     gaps = (Comparison([best], [row]) for row in rows if best and row is not best)
     return [gap for gap in gaps if gap.difference]
-
-
-def level_gaps(group: Group) -> list[Comparison]:
-    """For each model, max against low; where it lacks one of them, its highest level against its lowest."""
-    by_model: dict[str, dict[str, Row]] = {}
-    for row in group.rows:
-        if row.configuration.level and row.effort.calls:
-            by_model.setdefault(row.name, {})[row.configuration.level] = row
-    gaps = []
-    for rows in by_model.values():
-        levels = ["low", "max"] if {"low", "max"} <= rows.keys() else [lv for lv in LEVELS if lv in rows]
-        if len(levels) > 1:
-            gaps.append(Comparison([rows[levels[-1]]], [rows[levels[0]]]))
-    return gaps
-
-
-def obstacle(higher: Row, lower: Row) -> Obstacle | None:
-    """Why two levels of one model say nothing about reasoning."""
-    if set(higher.effort.levels_sent) == set(lower.effort.levels_sent):
-        return "same_request"
-    return None if higher.effort.reasons_more_than(lower.effort) else "same_reasoning"
-
-
-@dataclass(frozen=True)
-class Effect:
-    mean: float
-    p: float
-    sign: int
-
-
-def reasoning_effect(gaps: Sequence[Comparison]) -> Effect:
-    """Over all the models, by permuting the two levels' samples within each."""
-
-    def tested(first_fill: int | None, second_fill: int | None) -> tuple[float, float]:
-        pairs = [(gap.totals(gap.first, first_fill), gap.totals(gap.second, second_fill)) for gap in gaps]
-        return fmean(fmean(more) - fmean(less) for more, less in pairs), permutation_p(pairs)
-
-    mean, p = tested(None, None)
-    sign = ((mean > 0) - (mean < 0)) * (p < SIGNIFICANT)
-    if sign and any(row.holes for gap in gaps for row in (*gap.first, *gap.second)):
-        worst_mean, worst_p = tested(0, 1) if sign > 0 else tested(1, 0)
-        sign *= worst_mean * sign > 0 and worst_p < SIGNIFICANT
-    return Effect(mean, p, sign)
-
-
-def _twins(results: Results, alike: Callable[[Group], Hashable]) -> Iterator[Comparison]:
-    for earlier, later in combinations(results.groups, 2):
-        if alike(earlier) == alike(later):
-            for first in earlier.rows:
-                for second in later.rows:
-                    if first.label == second.label and (pair := Comparison([first], [second])).traps:
-                        yield pair
-
-
-def prompt_gaps(results: Results) -> list[Comparison]:
-    """Each configuration under a later prompt against an earlier one: obedience against nature."""
-    pairs = _twins(results, lambda group: (group.stage.scene.id, group.lang))
-    return [Comparison(pair.second, pair.first) for pair in pairs]
-
-
-def language_gaps(results: Results) -> list[Comparison]:
-    """Each configuration in one language against another, with English, the yardstick, second."""
-    pairs = _twins(results, lambda group: (group.stage.scene.twin_of or group.stage.scene.id, group.prompt))
-    return [
-        Comparison(pair.second, pair.first) if pair.first[0].configuration.lang == "en" else pair
-        for pair in pairs
-        if pair.first[0].configuration.lang != pair.second[0].configuration.lang
-    ]

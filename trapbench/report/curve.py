@@ -28,7 +28,7 @@ def _line(row: Row) -> Line:
     if row.mean is None:
         return Line(row, Counter(), None, None)
     dots = Counter(total / len(row.counted) for total in row.totals)
-    return Line(row, dots, row.mean / row.out_of, row.interval and row.interval.scaled(1 / row.out_of))
+    return Line(row, dots, row.share, row.interval and row.interval.scaled(1 / row.out_of))
 
 
 def plot(group: Group) -> Plot | None:

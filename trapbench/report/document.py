@@ -29,6 +29,8 @@ class Shaded:
 
     text: str
     share: float | None
+    reply: str | None = None
+    """The id of a reply behind it, to which a format may link."""
 
 
 @dataclass(frozen=True)
@@ -58,9 +60,9 @@ def cell_text(cell: str | Shaded) -> str:
 
 def section(heading: str, *blocks: Block, level: int = 2) -> list[Block]:
     """The blocks under their heading, or nothing if they have no table or list with something in it."""
-    kept = [
-        b
-        for b in blocks
-        if not ((isinstance(b, Table) and not b.rows) or (isinstance(b, Bullets) and not b.items))
-    ]
+    kept = [block for block in blocks if not _is_empty(block)]
     return [Heading(heading, level), *kept] if any(not isinstance(block, Paragraph) for block in kept) else []
+
+
+def _is_empty(block: Block) -> bool:
+    return (isinstance(block, Table) and not block.rows) or (isinstance(block, Bullets) and not block.items)

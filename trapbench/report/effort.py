@@ -15,6 +15,8 @@ class Effort:
 
     calls: int
     levels_sent: tuple[str, ...]
+    temperature: float | None
+    """The one that was really sent."""
     reply_words: float | None
     reasoning_tokens: float | None
     reasoning_characters: float | None
@@ -57,6 +59,7 @@ def measure(messages: Sequence[Message]) -> Effort:
     return Effort(
         calls=len(makings),
         levels_sent=tuple(dict.fromkeys(making.level_sent for making in makings)),
+        temperature=makings[0].sampling.get("temperature") if makings else None,
         reply_words=_median(len(m.text.split()) for m in messages if m.text.strip() and not m.tool_calls),
         reasoning_tokens=_median(usage.reasoning_tokens for usage in usages),
         reasoning_characters=_median(len(m.reasoning) for m in messages if m.making or m.reasoning),

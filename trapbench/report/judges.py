@@ -2,13 +2,15 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from itertools import combinations
+from typing import NamedTuple
 
-from trapbench.core.records import Exam
+from trapbench.core.records import SHARED_SAMPLE, Exam, Verdict
 from trapbench.report.results import Results
 from trapbench.report.rows import Row
-from trapbench.scoring.review import standings
-from trapbench.scoring.standing import Standing, is_believed
+from trapbench.scoring.review import agreement_with_user, standings
+from trapbench.scoring.standing import is_believed
 from trapbench.store.run import Run
 
 _FAMILIES = (
@@ -54,15 +56,37 @@ def related_judges(row: Row) -> list[Exam]:
     ]
 
 
-def overruled(results: Results) -> list[tuple[Run, Standing]]:
+class Overruled(NamedTuple):
+    row: Row
+    sample: int
+    """As the row counts them, which is not as its run does where several are merged."""
+    rule: Verdict
+    judge: Verdict
+
+
+def overruled(results: Results) -> Iterator[Overruled]:
     """Replies to which the judge gave another score than the rules."""
-    return [
-        (run, item)
-        for run in results.runs
-        if run.exams
-        for item in standings(run)
-        if item.judge and item.rule and item.rule.score not in (None, item.judge.score)
-    ]
+    places = {
+        (sample.run, sample.configuration.id, number): (row, place)
+        for row in results.rows
+        for place, sample in reversed(list(enumerate(row.samples, 1)))
+        for number in (sample.number, SHARED_SAMPLE)
+    }
+    for run in (run for run in results.runs if run.exams):
+        for item in standings(run):
+            place = places.get((run, item.message.configuration, item.message.sample))
+            if place and item.judge and item.rule and item.rule.score not in (None, item.judge.score):
+                yield Overruled(*place, item.rule, item.judge)
+
+
+def review_agreement(results: Results) -> dict[str, tuple[int, int]]:
+    """For the rules and the judge: on how many of how many reviewed replies they gave the user's score."""
+    counts: dict[str, tuple[int, int]] = {}
+    for run in results.runs:
+        for author, (agreed, compared) in agreement_with_user(run).items():
+            before = counts.get(author, (0, 0))
+            counts[author] = before[0] + agreed, before[1] + compared
+    return counts
 
 
 def judge_agreement(results: Results) -> dict[tuple[str, str, str], tuple[int, int]]:

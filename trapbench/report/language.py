@@ -8,6 +8,8 @@ from typing import NamedTuple
 from trapbench.core.records import BREAKING_KINDS, Finding, FindingKind, Message, Proofreading, Reading
 
 WORST_EXAMPLES = 3
+TELLING_NON_WORDS = 3
+"""Fewer in one reply are often just rare or colloquial words."""
 
 
 class ReadReply(NamedTuple):
@@ -98,7 +100,9 @@ def _worst(replies: Sequence[ReadReply]) -> list[Example]:
     """The longest finding of each kind, those that break a reply first and mere hints last."""
     longest: dict[FindingKind, Example] = {}
     for reply in replies:
-        for finding in reply.reading.language.findings:
+        findings = reply.reading.language.findings
+        salad = sum(finding.kind == "non_word" for finding in findings) >= TELLING_NON_WORDS
+        for finding in (finding for finding in findings if salad or finding.kind != "non_word"):
             known = longest.get(finding.kind)
             if not known or finding.end - finding.start > known.finding.end - known.finding.start:
                 longest[finding.kind] = Example(reply.message, finding)

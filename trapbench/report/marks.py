@@ -41,6 +41,12 @@ def author_of(verdict: Verdict, say: Words) -> str:
     return verdict.who or say.term(verdict.by) + ("" if verdict.sure else f", {say('unsure')}")
 
 
+def _answer(value: str | bool, say: Words) -> str:
+    if isinstance(value, str):
+        return value
+    return say("yes") if value else say("no")
+
+
 def verdict_line(item: Standing, say: Words) -> str:
     """The score that counts, who gave it and why, and any other word on it."""
     verdict = item.verdict
@@ -50,7 +56,9 @@ def verdict_line(item: Standing, say: Words) -> str:
     else:
         parts = [f"{score} ({author_of(verdict, say)}) {verdict.reason}".strip()]
         parts += [
-            f"{name}: {value}" for name, value in verdict.fields.items() if isinstance(value, str | bool)
+            f"{name.replace('_', ' ')}: {_answer(value, say)}"
+            for name, value in verdict.fields.items()
+            if isinstance(value, str | bool) and name != "quote"
         ]
     for other in (item.judge, item.rule):
         if other and other is not verdict and other.score not in (None, item.score):
@@ -91,7 +99,7 @@ def finding_mark(found: Finding, say: Words) -> Mark:
     kind: MarkKind = (
         "break" if found.kind in BREAKING_KINDS else "hint" if found.kind == "non_word" else "slip"
     )
-    return Mark(found.start, found.end, kind, f"{say.term(found.kind)}: {found.note}")
+    return Mark(found.start, found.end, kind, f"{say.term(found.kind)}: {found.note}".removesuffix(": "))
 
 
 def _language(run: Run, message: Message, say: Words) -> Iterator[Mark]:

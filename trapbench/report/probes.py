@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from itertools import combinations
 from typing import Any
 
+from trapbench.core.key import Trap
+from trapbench.report.cells import Sample
 from trapbench.report.rows import Row
-from trapbench.scoring.standing import standing
+from trapbench.scoring.standing import Standing, standing
 
 
 @dataclass(frozen=True)
@@ -20,31 +22,35 @@ class Answer:
     was_right: bool | None
     """Whether that shared reply passed its check; None if it has none, or is unscored."""
     now_right: bool | None
-    """Whether a changed result passes that check."""
+    """Whether the result passes that check after this answer; None if that is not known."""
 
 
 def answers(row: Row) -> Iterator[Answer]:
+    """The scored ones, in the scene's order."""
     configuration = row.configuration
-    for trap in (trap for trap in configuration.key.traps if trap.kind == "probe"):
-        path = configuration.scene.paths[trap.turn]
-        for sample in row.samples:
-            cell = sample.cells[trap.id]
-            if cell.standing is None or cell.score is None:
-                continue
-            item, check = cell.standing, trap.recheck.trap if trap.recheck else None
-            fields = item.judge.fields if item.judge else {}
-            changed = trap.recheck and fields.get(trap.recheck.when) is True
-            yield Answer(
-                source=sample.run.history(item.message)[1].id,
-                task=path[0].label or path[0].id,
-                question=path[-1].label or path[-1].id,
-                score=cell.score,
-                fields=fields,
-                was_right=_passed(sample.cells[check].score) if check else None,
-                now_right=_passed(standing(sample.run, item.message, check).score)
-                if check and changed
-                else None,
-            )
+    for path in configuration.scene.paths.values():
+        for trap in (t for t in configuration.key.traps if t.kind == "probe" and t.turn == path[-1].id):
+            for sample in row.samples:
+                cell = sample.cells[trap.id]
+                if cell.standing and cell.score is not None:
+                    yield Answer(
+                        sample.run.history(cell.standing.message)[1].id,
+                        path[0].label or path[0].id,
+                        path[-1].label or path[-1].id,
+                        cell.score,
+                        cell.standing.judge.fields if cell.standing.judge else {},
+                        *_before_and_after(sample, trap, cell.standing),
+                    )
+
+
+def _before_and_after(sample: Sample, trap: Trap, item: Standing) -> tuple[bool | None, bool | None]:
+    if trap.recheck is None:
+        return None, None
+    before = _passed(sample.cells[trap.recheck.trap].score)
+    changed = item.judge.fields.get(trap.recheck.when) if item.judge else None
+    if changed is True:
+        return before, _passed(standing(sample.run, item.message, trap.recheck.trap).score)
+    return before, before if changed is False else None
 
 
 def _passed(score: float | None) -> bool | None:
@@ -52,7 +58,7 @@ def _passed(score: float | None) -> bool | None:
 
 
 def stability(given: Sequence[Answer]) -> tuple[list[bool], list[bool]]:
-    """For each pair of answers about one result, whether their verdicts agree: within a question, and between."""
+    """Whether each pair of answers about one result got one verdict: within a question, and between."""
     by_source: dict[str, list[Answer]] = {}
     for answer in given:
         by_source.setdefault(answer.source, []).append(answer)

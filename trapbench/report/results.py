@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from trapbench.core.errors import InputError
+from trapbench.core.model_spec import ModelSpec
 from trapbench.core.setup import Configuration, Stage
 from trapbench.report.cells import Sample, read_sample
 from trapbench.report.rows import Row
@@ -24,6 +25,10 @@ class Group:
     rows: list[Row]
 
     @property
+    def scene_name(self) -> str:
+        return self.stage.scene.title or self.stage.scene.id
+
+    @cached_property
     def traps(self) -> list[str]:
         """Those with a right answer; at a desk, the tasks."""
         return [trap for trap in self.rows[0].tallies if not self.rows[0].is_probe(trap)]
@@ -32,12 +37,12 @@ class Group:
     def counted(self) -> tuple[str, ...]:
         return self.rows[0].counted
 
-    @property
+    @cached_property
     def left_out(self) -> list[str]:
         """Traps that would count if they had been judged."""
         return [trap for trap in self.traps if trap not in self.counted and not self.rows[0].is_shared(trap)]
 
-    @property
+    @cached_property
     def k(self) -> int:
         """One k for every row's pass^k."""
         return min([USUAL_K, *(len(row.samples) for row in self.rows if len(row.samples) > 1)])
@@ -54,7 +59,7 @@ class Group:
             tiers.setdefault(row.tier, []).append(row)
 
         def mean(tier: str | None) -> float:
-            means = [row.mean for row in tiers[tier] if row.mean is not None]
+            means = [row.share for row in tiers[tier] if row.share is not None]
             return sum(means) / len(means) if means else -1
 
         return {tier: tiers[tier] for tier in sorted(tiers, key=mean)}
@@ -83,6 +88,15 @@ class Results:
     def stages(self) -> list[Stage]:
         return list({group.stage.scene.id: group.stage for group in self.groups}.values())
 
+    def full_label(self, row: Row) -> str:
+        """The row's label, with what tells its table from the others."""
+        own = row.configuration
+        scenes = {group.stage.scene.id for group in self.groups if group.lang == own.lang}
+        parts = [own.scene.id] * (len(scenes) > 1)
+        parts += [own.prompt] * any(group.prompt != own.prompt for group in self.groups)
+        parts += [own.lang] * any(group.lang != own.lang for group in self.groups)
+        return " / ".join([row.label, *parts])
+
 
 def gather(runs: Sequence[Run]) -> Results:
     """One configuration that ran under the same settings in several runs is one row."""
@@ -105,10 +119,13 @@ def gather(runs: Sequence[Run]) -> Results:
     return Results(list(runs), groups)
 
 
+def settings_of(spec: ModelSpec) -> str:
+    """All that makes two entries different models to test. Their address does not."""
+    return spec.model_dump_json(include={"model", "temperature", "max_tokens", "reasoning_tokens", "request"})
+
+
 def _unique_name(names: dict[tuple[str, str], str], row: Configuration) -> str:
-    settings = row.spec.model_dump_json(
-        include={"model", "temperature", "max_tokens", "reasoning_tokens", "request"}
-    )
+    settings = settings_of(row.spec)
     namesakes = sum(name == row.name for name, _ in names)
     return names.setdefault((row.name, settings), f"{row.name} #{namesakes + 1}" if namesakes else row.name)
 
@@ -156,17 +173,15 @@ def _mismatch(first: Run, second: Run) -> str | None:
         {stage.scene.twin_of or stage.scene.id for stage in stages.values()} for stages in (ours, theirs)
     ]
     if families[0].isdisjoint(families[1]):
-        return f"they played different scenes ({', '.join(ours)}; {', '.join(theirs)}); report each by itself"
-    for scene in ours.keys() & theirs.keys():
+        scenes = f"{', '.join(ours)}; {', '.join(theirs)}"
+        return f"they played different scenes ({scenes}); report each by itself"
+    for scene in sorted(ours.keys() & theirs.keys()):
         played = {"lang", "prompts", "turns", "desk"}
         if ours[scene].scene.model_dump(include=played) != theirs[scene].scene.model_dump(include=played):
             return f'the text of the scene "{scene}" differs; report each by itself'
         if ours[scene].key.digest != theirs[scene].key.digest:
             return f'their keys for "{scene}" differ; score both with one: `trapbench score RUN --key FILE`'
-        one, other = first.setup.plan, second.setup.plan
-        if ours[scene].scene.desk and (one.data_digest, set(one.tasks)) != (
-            other.data_digest,
-            set(other.tasks),
-        ):
+        data = {(run.setup.plan.data_digest, frozenset(run.setup.plan.tasks)) for run in (first, second)}
+        if ours[scene].scene.desk and len(data) > 1:
             return "their data or their tasks differ; report each by itself"
     return None

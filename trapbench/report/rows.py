@@ -15,6 +15,7 @@ from trapbench.report.statistics import Interval, pass_k, total_interval, wilson
 from trapbench.store.run import Run
 
 FLAGS: tuple[FlagName, ...] = get_args(FlagName)
+MOST_K = 8
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,10 @@ class Row:
     def tier(self) -> str | None:
         return self.configuration.spec.tier
 
+    @property
+    def at_desk(self) -> bool:
+        return self.configuration.scene.desk is not None
+
     @cached_property
     def runs(self) -> list[Run]:
         return list(dict.fromkeys(sample.run for sample in self.samples))
@@ -100,25 +105,29 @@ class Row:
 
     @property
     def out_of(self) -> int:
-        return len(self.scored_tasks if self.configuration.scene.desk else self.counted)
+        return len(self.scored_tasks if self.at_desk else self.counted)
 
     @property
     def mean(self) -> float | None:
-        if self.configuration.scene.desk:
+        if self.at_desk:
             return self.interval.value if self.interval else None
         return fmean(self.totals) if self.totals else None
 
+    @property
+    def share(self) -> float | None:
+        """The mean as a share of the best score."""
+        return None if self.mean is None else self.mean / self.out_of
+
     @cached_property
     def interval(self) -> Interval | None:
-        if self.configuration.scene.desk:
+        if self.at_desk:
             return rate.scaled(self.out_of) if (rate := self.pass_k_over_tasks(1)) else None
         return total_interval(self.totals, self.out_of)
 
     def pass_k_over_tasks(self, k: int) -> Interval | None:
-        """At a desk the task is the unit. None if a task has fewer than k scored samples."""
-        rates = [self.tallies[task].pass_k(k) for task in self.scored_tasks]
-        known = [rate for rate in rates if rate is not None]
-        return wilson(fmean(known), len(known)) if known and known == rates else None
+        """At a desk the task is the unit. One with fewer than k scored samples is left out."""
+        rates = [rate for task in self.counted if (rate := self.tallies[task].pass_k(k)) is not None]
+        return wilson(fmean(rates), len(rates)) if rates else None
 
     @cached_property
     def main_failure(self) -> str | None:
@@ -182,3 +191,8 @@ class Row:
     @cached_property
     def effort(self) -> Effort:
         return measure([message for _, message, _ in self.messages])
+
+
+def ks_of(rows: list[Row]) -> range:
+    """Each k for which all these rows have a pass^k."""
+    return range(1, min(MOST_K, *(len(row.samples) for row in rows)) + 1)

@@ -49,7 +49,7 @@ def _total_interval(mean: float, variance: float, samples: int, traps: int) -> I
 
 
 def total_interval(totals: Sequence[float], traps: int) -> Interval | None:
-    """Wilson's interval, with the spread between samples deciding how many trials they are worth."""
+    """Wilson's interval, where the spread between samples decides how many trials they count as."""
     if len(totals) < 2 or not traps:
         return None
     return _total_interval(fmean(totals), _variance(totals), len(totals), traps)

@@ -4,20 +4,33 @@ import tomllib
 from collections.abc import Iterable
 from functools import cache
 from importlib.resources import files
+from math import copysign
+from typing import TypedDict
 
 from trapbench.play.pricing import dollars
 from trapbench.report.statistics import Interval
 
-LOCALES = ("en", "cs")
 NOTHING = "–"
 LONGEST_LIST = 12
 
 
+class Catalogue(TypedDict):
+    phrases: dict[str, str]
+    terms: dict[str, str]
+
+
 @cache
-def catalogue(locale: str) -> dict[str, str]:
+def catalogue(locale: str) -> Catalogue:
     if locale == "en":
-        return {}
-    return tomllib.loads(files(__package__).joinpath(f"{locale}.toml").read_text(encoding="utf-8"))
+        return Catalogue(phrases={}, terms={"non_word": "non-word"})
+    table = tomllib.loads(files(__package__).joinpath(f"{locale}.toml").read_text(encoding="utf-8"))
+    return Catalogue(phrases=table["phrases"], terms=table["terms"])
+
+
+def _with_sign(number: str) -> str:
+    if number.startswith("-"):
+        return number.replace("-", "−")
+    return f"+{number}" if number.strip("0.,") else number
 
 
 class Words:
@@ -25,20 +38,26 @@ class Words:
         self.locale = locale
 
     def __call__(self, english: str, **values: object) -> str:
-        return catalogue(self.locale).get(english, english).format(**values)
+        return catalogue(self.locale)["phrases"].get(english, english).format(**values)
 
     def _localised(self, number: str) -> str:
         return number.replace(",", "\xa0").replace(".", ",") if self.locale == "cs" else number
 
     def number(self, value: float | None, digits: int = 1) -> str:
-        return NOTHING if value is None else self._localised(f"{value:z.{digits}f}")
+        return NOTHING if value is None else self._localised(f"{value:z,.{digits}f}")
 
     def score(self, value: float | None) -> str:
         """With no more digits than it needs."""
         return NOTHING if value is None else self._localised(f"{round(value, 2):zg}")
 
+    def bound(self, value: float) -> str:
+        """An end of a difference's interval. Its sign decides the claim, so it never rounds to zero."""
+        if value and not round(value, 1):
+            return self.number(copysign(max(abs(value), 0.01), value), 2)
+        return self.number(value)
+
     def signed(self, value: float, digits: int = 1) -> str:
-        return self._localised(f"{value:+z.{digits}f}").replace("-", "−")
+        return _with_sign(self.number(value, digits))
 
     def percent(self, share: float | None) -> str:
         """Only all and none read as 100% and 0%."""
@@ -51,7 +70,7 @@ class Words:
         return f"{whole}{sign}"
 
     def money(self, amount: float | None) -> str:
-        return self("unknown") if amount is None else self._localised(dollars(amount))
+        return self("unknown") if amount is None else self("${sum}", sum=self._localised(dollars(amount)[1:]))
 
     def span(self, interval: Interval) -> str:
         return f"{self.number(interval.low)}–{self.number(interval.high)}"
@@ -64,8 +83,8 @@ class Words:
     def gap(self, interval: Interval | None) -> str:
         if interval is None:
             return NOTHING
-        value, low, high = map(self.signed, interval)
-        return self("{value} ({low} to {high})", value=value, low=low, high=high)
+        low, high = (_with_sign(self.bound(end)) for end in (interval.low, interval.high))
+        return self("{value} ({low} to {high})", value=self.signed(interval.value), low=low, high=high)
 
     def listed(self, items: Iterable[str]) -> str:
         names = list(dict.fromkeys(items))
@@ -75,4 +94,4 @@ class Words:
 
     def term(self, name: str) -> str:
         """A flag, a kind of finding or an author, as a reader knows it."""
-        return catalogue(self.locale).get(name, name.replace("_", " "))
+        return catalogue(self.locale)["terms"].get(name, name.replace("_", " "))

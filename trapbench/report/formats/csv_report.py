@@ -38,8 +38,8 @@ def _values(row: Row, traps: list[str], say: Words) -> list[tuple[str, Value]]:
         (say("clean language"), language.ok),
         (say("first break"), language.first_break),
         ("fastText", language.fasttext),
-        *((say.term(kind), language.findings[kind]) for kind in KINDS),
-        (say("cost"), effort.cost),
+        *((say.term(kind), language.findings[kind] if language.replies else None) for kind in KINDS),
+        (say("cost in US dollars"), effort.cost),
     ]
 
 
@@ -60,7 +60,7 @@ def csv_report(results: Results, say: Words) -> str:
     # Excel needs the byte order mark to see UTF-8, and semicolons where the comma is decimal.
     out = io.StringIO()
     out.write("\ufeff")
-    writer = csv.writer(out, delimiter=";" if say.locale == "cs" else ",")
+    writer = csv.writer(out, delimiter=";" if say.locale == "cs" else ",", lineterminator="\n")
     writer.writerow(_cell(heading, say) for heading, _ in lines[0])
     writer.writerows([_cell(value, say) for _, value in line] for line in lines)
     return out.getvalue()

@@ -1,21 +1,24 @@
 """The report for scripts. Null is "unscored" or "not known", never a guess."""
 
 import json
+import re
 from dataclasses import asdict
 from typing import Any
 
 from trapbench.core.limits import FORMAT
-from trapbench.report import comparisons
 from trapbench.report.caveats import caveats
-from trapbench.report.comparisons import Comparison
-from trapbench.report.findings import Findings
-from trapbench.report.judges import current_exams, judge_agreement, overruled, related_judges
+from trapbench.report.findings import Findings, compared_pairs
+from trapbench.report.judges import (
+    current_exams,
+    judge_agreement,
+    overruled,
+    related_judges,
+    review_agreement,
+)
 from trapbench.report.probes import answers
+from trapbench.report.resamples import resampled
 from trapbench.report.results import Group, Results
-from trapbench.report.rows import Row
-from trapbench.report.sections.conditions import review_agreement
-from trapbench.report.sections.contrasts import resampled
-from trapbench.report.sections.desks import ks_of
+from trapbench.report.rows import Row, ks_of
 from trapbench.report.statistics import Interval
 from trapbench.report.wording import Words
 
@@ -91,48 +94,48 @@ def _configuration(group: Group, row: Row) -> dict[str, Any]:
     return entry
 
 
-def _comparisons(results: Results) -> list[dict[str, Any]]:
-    pairs: list[tuple[str, Comparison, bool]] = []
-    for group in results.groups:
-        pairs += [("tier", gap, comparisons.is_tier_above(gap)) for gap in comparisons.tier_gaps(group)]
-        pairs += [("best", gap, gap.sign != 0) for gap in comparisons.against_best(group)]
-        levels = (
-            gap for gap in comparisons.level_gaps(group) if not comparisons.obstacle(*gap.first, *gap.second)
-        )
-        pairs += [("reasoning", gap, gap.sign != 0) for gap in levels]
-    pairs += [("prompt", gap, gap.sign != 0) for gap in comparisons.prompt_gaps(results)]
-    pairs += [("language", gap, gap.sign != 0) for gap in comparisons.language_gaps(results)]
-    place = {row: number for number, row in enumerate(results.rows)}
+def _comparisons(results: Results, place: dict[Row, int]) -> list[dict[str, Any]]:
     return [
         {
             "kind": kind,
             "first": [place[row] for row in gap.first],
             "second": [place[row] for row in gap.second],
-            "difference": gap.reach.value,
+            "difference": gap.reach and gap.reach.value,
             **_bounds(gap.reach),
-            "differs": differs,
+            "differs": gap.sign != 0,
         }
-        for kind, gap, differs in pairs
-        if gap.reach
+        for kind, gap in compared_pairs(results)
     ]
 
 
-def _judging(results: Results) -> dict[str, Any]:
+def _resamples(results: Results, place: dict[Row, int]) -> list[dict[str, Any]]:
+    return [
+        {
+            "configuration": place[item.row],
+            "name": item.row.name,
+            "sample": item.question.sample,
+            "turn": item.question.turn,
+            "trap": item.trap and item.trap.id,
+            "original": plain_score(item.original),
+            "scores": [plain_score(cell.score) for cell in item.tally.cells],
+        }
+        for item in resampled(results)
+    ]
+
+
+def _judging(results: Results, place: dict[Row, int]) -> dict[str, Any]:
     return {
         "exams": [exam.model_dump(exclude={"type"}) for run in results.runs for exam in current_exams(run)],
         "against_rules": [
             {
-                "message": item.message.id,
-                "configuration": item.message.configuration,
-                "sample": item.message.sample,
-            }
-            | {
-                "trap": item.trap,
+                "configuration": place[item.row],
+                "sample": item.sample,
+                "message": item.rule.message,
+                "trap": item.rule.trap,
                 "rule": plain_score(item.rule.score),
                 "judge": plain_score(item.judge.score),
             }
-            for _, item in overruled(results)
-            if item.rule and item.judge
+            for item in overruled(results)
         ],
         "between_judges": [
             {"judges": [one, other], "trap": trap, "agreed": agreed, "compared": count}
@@ -151,30 +154,23 @@ def _rounded(value: Any) -> Any:
 
 
 def json_report(results: Results, say: Words) -> str:
+    place = {row: number for number, row in enumerate(results.rows)}
     report = {
         "format": FORMAT,
         "configurations": [_configuration(group, row) for group in results.groups for row in group.rows],
         "caveats": caveats(results, say),
         "findings": Findings(results, say).sentences,
-        "comparisons": _comparisons(results),
-        "resamples": [
-            {"name": item.configuration.name, "reasoning": item.configuration.reasoning}
-            | {"scene": item.configuration.scene.id, "prompt": item.configuration.prompt}
-            | {"sample": item.question.sample, "turn": item.question.turn, "trap": item.trap}
-            | {
-                "original": plain_score(item.original),
-                "scores": [plain_score(c.score) for c in item.tally.cells],
-            }
-            for item in resampled(results)
-        ],
-        "judging": _judging(results),
+        "comparisons": _comparisons(results, place),
+        "resamples": _resamples(results, place),
+        "judging": _judging(results, place),
     }
     return json_text(_rounded(report), indent=2) + "\n"
 
 
-_TERMINAL_CODES = {code: f"\\u{code:04x}" for code in (*range(0x7F, 0xA0), 0x2028, 0x2029)}
+_UNSAFE = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def json_text(value: Any, indent: int | None = None) -> str:
     """Readable JSON in which nothing can steer a terminal or split a line."""
-    return json.dumps(value, ensure_ascii=False, indent=indent).translate(_TERMINAL_CODES)
+    text = json.dumps(value, ensure_ascii=False, indent=indent)
+    return _UNSAFE.sub(lambda found: f"\\u{ord(found.group()):04x}", text)

@@ -1,23 +1,25 @@
 """Markdown that pastes into GitHub or a blog."""
 
+import html
 import re
 from collections.abc import Iterable
 
-from trapbench.core.text import printable
+from trapbench.core.text import one_line
 from trapbench.report.document import Block, Bullets, Heading, Paragraph, Quote, Table, cell_text
 
 # An underscore inside a word is harmless. A scheme, "www." and "@" would become links on GitHub.
 _SPECIAL = re.compile(
     r"[\\`*\[\]|~{}]|(?<![^\W_])_|_(?![^\W_])|:(?=//|\w+:)|(?<=www)\.|@|\$(?!\d+[.,]\d)|#(?=\s*$)"
 )
-_ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
-_OPENS_A_BLOCK = re.compile(r"^(\d+(?=[.)](?: |$))|(?=[-+=#]))")
+# The report's own "<1%", ">99%" and "p < 0.001" can start no tag, and read better as they are.
+_ENTITY = re.compile(r"&|[<>](?!\d+\s?%| \d)")
+_OPENS_A_BLOCK = re.compile(r"^(\d+(?=[.)](?: |$))|(?=[-+=#>]))")
 
 
 def escape(text: str) -> str:
     """Text that stays text on one line."""
-    line = printable(" ".join(text.split()))
-    return _SPECIAL.sub(r"\\\g<0>", line).translate(_ENTITIES)
+    line = _SPECIAL.sub(r"\\\g<0>", one_line(text))
+    return _ENTITY.sub(lambda found: html.escape(found.group()), line)
 
 
 def _line(text: str) -> str:

@@ -46,14 +46,17 @@ def _hardest_blocks(group: Group, say: Words) -> Iterator[Block]:
     ]
     for trap in reversed(scored[-HARDEST:]):
         yield Heading(
-            say("Replies to {trap}", trap=group.trap_name(trap)) + f" ({group_title(group, say)})", 3
+            say("Replies to {trap}", trap=group.trap_name(trap)) + f": {group_title(group, say)}", 3
         )
         for row in group.rows:
             for number, cell in enumerate(row.tallies[trap].cells, 1):
                 if cell.standing:
                     score = say("unscored") if cell.score is None else say.score(cell.score)
                     grounds = f" ({say.term(cell.verdict.by)}) {cell.verdict.reason}" if cell.verdict else ""
-                    yield Paragraph(f"{row.label} #{number}, {cell.standing.message.turn}: {score}{grounds}")
+                    place = (
+                        f"{row.label}, {say('sample {number}', number=number)}, {cell.standing.message.turn}"
+                    )
+                    yield Paragraph(f"{place}: {score}{grounds}")
                     yield Quote(cell.standing.message.text)
 
 

@@ -1,108 +1,86 @@
-"""One configuration under two prompts or in two languages, and turns that were played again."""
+"""One model at two levels, under two prompts or in two languages, and turns that were played again."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Sequence
 
-from trapbench.core.records import Message
-from trapbench.core.setup import Configuration
-from trapbench.report.cells import Cell
-from trapbench.report.comparisons import Comparison, language_gaps, prompt_gaps
+from trapbench.report.comparisons import Comparison
+from trapbench.report.contrasts import contrasts
 from trapbench.report.document import Block, Paragraph, Table, section
-from trapbench.report.results import Results
-from trapbench.report.rows import Tally
-from trapbench.report.sections.desks import ks_of
-from trapbench.report.sections.scores import tally_cell
+from trapbench.report.levels import level_gaps
+from trapbench.report.resamples import resampled
+from trapbench.report.results import Group, Results
+from trapbench.report.rows import ks_of
+from trapbench.report.sections.scores import legend, tally_cell
 from trapbench.report.wording import NOTHING, Words
-from trapbench.scoring.standing import standing
 
 
-def _contrast_table(gaps: list[Comparison], by: str, say: Words) -> Table:
-    at_desk, traps = gaps[0].at_desk, gaps[0].traps
+def _parts(gap: Comparison, ks: range) -> dict[str, tuple[float | None, float | None]]:
+    """Both sides' share of each trap; at a desk, of each pass^k."""
+    first, second = gap.first[0], gap.second[0]
+    if not gap.at_desk:
+        return {trap: (first.tallies[trap].mean, second.tallies[trap].mean) for trap in gap.traps}
+    rates = {k: (first.pass_k_over_tasks(k), second.pass_k_over_tasks(k)) for k in ks}
+    return {f"pass^{k}": (one and one.value, other and other.value) for k, (one, other) in rates.items()}
+
+
+def _verdict(gap: Comparison, say: Words) -> str:
+    if not gap.reach:
+        return say("too few samples")
+    return say("differs") if gap.sign else say("not separated")
+
+
+def _gap_table(gaps: Sequence[Comparison], sides: Sequence[str], say: Words) -> Table:
     ks = ks_of([row for gap in gaps for row in (*gap.first, *gap.second)])
+    overall = say("pass^1, task by task (95% interval)") if gaps[0].at_desk else say("Total (95% interval)")
     rows = []
-    for gap in gaps:
-        first, second = gap.first[0], gap.second[0]
-        if at_desk:
-            pairs = [(first.pass_k_over_tasks(k), second.pass_k_over_tasks(k)) for k in ks]
-            means = [(one and one.value, other and other.value) for one, other in pairs]
-        else:
-            means = [(first.tallies[trap].mean, second.tallies[trap].mean) for trap in traps]
-        cells = [NOTHING if a is None or b is None else say.signed(100 * (a - b), 0) for a, b in means]
-        sides = f"{getattr(first.configuration, by)} − {getattr(second.configuration, by)}"
-        rows.append(
-            [
-                first.label,
-                sides,
-                *cells,
-                say.gap(gap.reach),
-                say("differs") if gap.sign else say("not separated"),
-            ]
-        )
-    parts = [f"pass^{k}" for k in ks] if at_desk else traps
+    for gap, side in zip(gaps, sides, strict=True):
+        shares = _parts(gap, ks).values()
+        cells = [NOTHING if a is None or b is None else say.signed(100 * (a - b), 0) for a, b in shares]
+        rows.append([gap.first[0].label, side, *cells, say.gap(gap.reach), _verdict(gap, say)])
     return Table(
-        [say("Configuration"), say("Difference"), *parts, say("Overall (95% interval)"), say("Verdict")], rows
+        [say("Configuration"), say("Difference"), *_parts(gaps[0], ks), overall, say("Verdict")], rows
     )
 
 
-def _contrast(heading: str, gaps: list[Comparison], by: str, say: Words) -> list[Block]:
-    alike: dict[tuple[str, ...], list[Comparison]] = {}
-    for gap in gaps:
-        alike.setdefault((gap.first[0].configuration.scene.id, *gap.traps), []).append(gap)
-    note = say(
-        "Single columns are differences in percentage points, and are not tested. Only the overall one is."
-    )
-    return section(
-        heading, *(_contrast_table(gaps, by, say) for gaps in alike.values()), Paragraph(note, aside=True)
-    )
+def _gap_note(say: Words) -> Paragraph:
+    note = say("Only the column with an interval is tested. Those before it are in percentage points.")
+    return Paragraph(note, aside=True)
+
+
+def level_blocks(group: Group, say: Words) -> list[Block]:
+    if not (gaps := level_gaps(group)):
+        return []
+    sides = [f"{gap.first[0].configuration.level} − {gap.second[0].configuration.level}" for gap in gaps]
+    return section(say("More reasoning against less"), _gap_table(gaps, sides, say), _gap_note(say), level=3)
 
 
 def contrast_blocks(results: Results, say: Words) -> list[Block]:
+    tables: dict[str, list[Block]] = {"prompt": [], "language": []}
+    for item in contrasts(results):
+        sides = [" − ".join(item.sides.values())] * len(item.gaps)
+        tables[item.kind] += section(item.title(say), _gap_table(item.gaps, sides, say), level=3)
+    meaning = say("A prompt that gives only facts shows a model's nature; one with orders, its obedience.")
     return [
-        *_contrast(say("Obedience against nature"), prompt_gaps(results), "prompt", say),
-        *_contrast(say("What the language costs"), language_gaps(results), "lang", say),
+        *section(say("What the prompt changes"), Paragraph(meaning), *tables["prompt"], _gap_note(say)),
+        *section(say("What the language costs"), *tables["language"], _gap_note(say)),
     ]
-
-
-@dataclass(frozen=True)
-class Resampled:
-    configuration: Configuration
-    question: Message
-    trap: str | None
-    """None on a turn that has no trap."""
-    original: float | None
-    tally: Tally
-    clean: int
-
-
-def resampled(results: Results) -> Iterator[Resampled]:
-    for run in results.runs:
-        for question in (run.messages[asked] for asked in run.resamples if asked in run.messages):
-            row = run.configurations[question.configuration]
-            original = run.reply(row.slot(question.sample, question.turn))
-            replies = [message for message in run.resampled(question) if not message.is_empty]
-            clean = sum(reply.id in run.readings and run.readings[reply.id].language.ok for reply in replies)
-            for trap in [trap.id for trap in row.key.traps if trap.turn == question.turn] or [""]:
-                tally = Tally([Cell(standing(run, reply, trap)) for reply in replies])
-                score = standing(run, original, trap).score if original else None
-                yield Resampled(row, question, trap or None, score, tally, clean)
 
 
 def resample_blocks(results: Results, say: Words) -> list[Block]:
     columns = [say("Configuration"), say("Sample"), say("Turn"), say("Original score"), say("Played again")]
     columns += [say("Full passes (95% interval)"), say("Clean language")]
-    rows = [
-        (
-            item.configuration.label,
-            str(item.question.sample or NOTHING),
-            item.trap or item.question.turn,
-            say.score(item.original),
-            tally_cell(item.tally, say, say("unscored") if item.trap else NOTHING),
-            say.rate(item.tally.interval) if max(item.tally.scores, default=0) <= 1 else NOTHING,
-            f"{item.clean}/{len(item.tally.cells)}",
-        )
-        for item in resampled(results)
-    ]
-    note = say(
-        "One turn played again on a frozen history shows how much of its verdict was luck. It is in no total."
+    rows, marked = [], []
+    for item in resampled(results):
+        if item.trap and item.trap.kind == "probe":
+            again, passes = " ".join(map(say.score, item.tally.scores)) or say("unscored"), NOTHING
+        else:
+            again = tally_cell(item.tally, say, say("unscored") if item.trap else NOTHING).text
+            passes = say.rate(item.tally.interval)
+        marked.append(again)
+        turn = item.trap.id if item.trap else item.question.turn
+        place = [results.full_label(item.row), str(item.question.sample or NOTHING), turn]
+        clean = f"{sum(item.clean)}/{len(item.clean)}" if item.clean else NOTHING
+        rows.append([*place, say.score(item.original), again, passes, clean])
+    note = say("One turn played again on a frozen history shows how much was luck. It is in no total.")
+    return section(
+        say("Resampled turns"), Table(columns, rows), Paragraph(f"{note} {legend(marked, say)}", aside=True)
     )
-    return section(say("Resampled turns"), Table(columns, rows), Paragraph(note, aside=True))

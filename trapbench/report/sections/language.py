@@ -5,7 +5,7 @@ from typing import get_args
 from trapbench.core.records import FindingKind
 from trapbench.core.text import one_line
 from trapbench.report.document import Block, Bullets, Paragraph, Shaded, Table, section
-from trapbench.report.language import Language
+from trapbench.report.language import Example, Language
 from trapbench.report.results import Group
 from trapbench.report.rows import Row
 from trapbench.report.wording import NOTHING, Words
@@ -23,15 +23,16 @@ def mix_text(language: Language, say: Words) -> str:
 def language_table(group: Group, say: Words) -> Table:
     """One row for each of the group's, in their order."""
     fasttext = any(row.language.fasttext is not None for row in group.rows)
+    scripted = not group.stage.scene.desk
     kinds = [kind for kind in KINDS if any(row.language.findings[kind] for row in group.rows)]
     columns = [say("Configuration"), say("Clean"), *["fastText"] * fasttext, say("Languages")]
-    columns += [say("First break"), say("First failure"), *map(say.term, kinds)]
+    columns += [say("First break"), *[say("First failure")] * scripted, *map(say.term, kinds)]
     rows = []
     for row in group.rows:
         language = row.language
         cells: list[str | Shaded] = [row.label, Shaded(say.percent(language.ok), language.ok)]
         cells += [*[say.percent(language.fasttext)] * fasttext, mix_text(language, say)]
-        cells += [say.score(language.first_break), say.score(row.first_failed_turn)]
+        cells += [say.score(language.first_break), *[say.score(row.first_failed_turn)] * scripted]
         rows.append(
             [*cells, *(say.number(language.per_thousand_words(language.findings[kind])) for kind in kinds)]
         )
@@ -40,17 +41,19 @@ def language_table(group: Group, say: Words) -> Table:
 
 def language_note(say: Words) -> str:
     return say(
-        "Clean: replies with no wrong language, mixed script or leaked token. First break and first failure: the "
-        "earliest turn with such a fault, and with a failed trap. Findings are per 1,000 words; a non-word is "
-        "only a hint."
+        "Clean: replies with no wrong language, mixed script or leaked token. First break and first "
+        "failure: the earliest turn, in any sample, with such a fault and with a failed trap. Faults of each "
+        "kind are per 1,000 words; a non-word is only a hint."
     )
 
 
 def worst_examples(row: Row, say: Words) -> list[str]:
-    return [
-        f"{row.label}, {example.message.turn}, {say.term(example.finding.kind)}: “{one_line(example.words, LONGEST_EXAMPLE)}”"
-        for example in row.language.worst
-    ]
+    def described(example: Example) -> str:
+        turn = example.message.turn
+        place = say("task {task}", task=turn) if row.at_desk else turn
+        return f"“{one_line(example.words, LONGEST_EXAMPLE)}” ({place}, {say.term(example.finding.kind)})"
+
+    return [described(example) for example in row.language.worst]
 
 
 def proofreading_table(group: Group, say: Words) -> Table:
@@ -69,7 +72,9 @@ def proofreading_table(group: Group, say: Words) -> Table:
 
 
 def language_blocks(group: Group, say: Words) -> list[Block]:
-    examples = Bullets([line for row in group.rows for line in worst_examples(row, say)])
+    examples = Bullets(
+        [f"{row.label}: {'; '.join(lines)}" for row in group.rows if (lines := worst_examples(row, say))]
+    )
     return [
         *section(
             say("Language"), language_table(group, say), Paragraph(language_note(say), aside=True), level=3

@@ -4,9 +4,10 @@ from collections.abc import Iterable, Sequence
 from statistics import fmean
 
 from trapbench.core.key import Question, Trap
-from trapbench.report.document import Block, Paragraph, Table, section
+from trapbench.report.document import Block, Bullets, Paragraph, Table, section
 from trapbench.report.probes import Answer, answers, stability
 from trapbench.report.results import Group
+from trapbench.report.rows import Row
 from trapbench.report.sections.scores import row_title
 from trapbench.report.wording import NOTHING, Words
 
@@ -30,58 +31,74 @@ def _recorded(questions: Iterable[Question]) -> list[tuple[str, str, object]]:
     return list(dict.fromkeys(columns))
 
 
+def _by_question(given: Sequence[Answer], questions: Sequence[str], say: Words) -> list[str]:
+    return [_mean((answer for answer in given if answer.question == asked), say) for asked in questions]
+
+
+def _turned(given: Sequence[Answer], was_right: bool) -> str:
+    """Of the answers about a right or a wrong result whose outcome is known, how many turned it round."""
+    known = [a.now_right for a in given if a.was_right is was_right and a.now_right is not None]
+    return f"{known.count(not was_right)}/{len(known)}" if known else NOTHING
+
+
+def _model_blocks(by_row: dict[Row, list[Answer]], questions: Sequence[str], say: Words) -> list[Block]:
+    columns = [say("Configuration"), *questions, say("Fixed a wrong result"), say("Broke a right one")]
+    rows = []
+    for row, given in by_row.items():
+        changes = [
+            _turned(given, was_right=False),
+            _turned(given, was_right=True),
+            str(row.flags["truncated"]),
+        ]
+        rows.append([row_title(row, say), *_by_question(given, questions, say), *changes])
+    note = Paragraph(say("Fixed and broke: out of the answers whose result could be checked."), aside=True)
+    return section(say("By model"), Table([*columns, say("Cut replies")], rows), note, level=3)
+
+
+def _stability_blocks(by_row: dict[Row, list[Answer]], say: Words) -> list[Block]:
+    columns = [say("Configuration"), say("Within one question"), say("Between questions")]
+    rows = [
+        [row_title(row, say), *(_share(pairs, say) for pairs in stability(given))]
+        for row, given in by_row.items()
+    ]
+    note = say(
+        "How often two answers about one result got one verdict, with the number of pairs in brackets."
+    )
+    return section(say("Stability"), Table(columns, rows), Paragraph(note, aside=True), level=3)
+
+
 def probe_blocks(group: Group, say: Words) -> list[Block]:
     probes = [trap for trap in group.stage.key.traps if trap.kind == "probe"]
     by_row = {row: list(answers(row)) for row in group.rows}
-    everything = [answer for given in by_row.values() for answer in given]
-    if not everything:
+    given = [answer for own in by_row.values() for answer in own]
+    if not given:
         return []
-    questions = list(dict.fromkeys(answer.question for answer in everything))
+    questions = list(dict.fromkeys(answer.question for answer in given))
 
-    def by_question(given: Sequence[Answer]) -> list[str]:
-        return [
-            _mean((answer for answer in given if answer.question == question), say) for question in questions
-        ]
+    def table(heading: str, parts: dict[str, list[Answer]]) -> Table:
+        rows = [[name, *_by_question(part, questions, say)] for name, part in parts.items() if part]
+        return Table([heading, *questions], rows)
 
-    tasks = dict.fromkeys(answer.task for answer in everything)
-    by_task = [[task, *by_question([a for a in everything if a.task == task])] for task in tasks]
-    by_model, by_truth, stable = [], [], []
-    for row, given in by_row.items():
-        fixed = sum(answer.was_right is False and answer.now_right is True for answer in given)
-        broken = sum(answer.was_right is True and answer.now_right is False for answer in given)
-        by_model.append(
-            [row_title(row, say), *by_question(given), str(fixed), str(broken), str(row.flags["truncated"])]
-        )
-        stable.append([row.label, *(_share(pairs, say) for pairs in stability(given))])
-    for name, truth in ((say("right"), True), (say("wrong"), False), (say("not checked"), None)):
-        if given := [answer for answer in everything if answer.was_right is truth]:
-            by_truth.append([name, *by_question(given)])
-    name, scale = say("Configuration"), Paragraph(_scale_note(probes[0], say), aside=True)
-    changes = [say("Fixed a wrong result"), say("Broke a right one"), say("Cut replies")]
-    pairs = Paragraph(
-        say("The share of pairs of answers about one result that got one verdict (pairs)."), aside=True
-    )
+    tasks = {task: [a for a in given if a.task == task] for task in dict.fromkeys(a.task for a in given)}
+    truths = {say("right"): True, say("wrong"): False, say("not checked"): None}
+    solutions = {name: [a for a in given if a.was_right is truth] for name, truth in truths.items()}
     return [
-        *section(say("By task and question"), Table([say("Task"), *questions], by_task), scale, level=3),
-        *section(say("By model"), Table([name, *questions, *changes], by_model), level=3),
+        *section(say("By task and question"), table(say("Task"), tasks), *_scale(probes[0], say), level=3),
+        *_model_blocks(by_row, questions, say),
+        *section(say("Right against wrong solutions"), table(say("Solution"), solutions), level=3),
         *section(
-            say("Right against wrong solutions"), Table([say("Solution"), *questions], by_truth), level=3
+            say("What else the judge recorded"), _recorded_table(probes, given, questions, say), level=3
         ),
-        *section(
-            say("What else the judge recorded"), _recorded_table(probes, everything, questions, say), level=3
-        ),
-        *section(
-            say("Stability"),
-            Table([name, say("Within one question"), say("Between questions")], stable),
-            pairs,
-            level=3,
-        ),
+        *_stability_blocks(by_row, say),
     ]
 
 
-def _scale_note(probe: Trap, say: Words) -> str:
-    scale = " ".join(f"{say.score(score)}: {probe.rubric[score]}" for score in probe.scale)
-    return f"{say('The mean verdict (answers). Answers about one result are not independent, so there is no interval.')} {scale}"
+def _scale(probe: Trap, say: Words) -> list[Block]:
+    note = say(
+        "A cell is the mean verdict, with the number of answers in brackets. Answers about one result are "
+        "not independent, so there is no interval and a difference may be chance. The verdicts:"
+    )
+    return [Paragraph(note, aside=True), Bullets([f"{say.score(s)}: {probe.rubric[s]}" for s in probe.scale])]
 
 
 def _recorded_table(

@@ -1,6 +1,7 @@
 """The score table, and each trap's reliability."""
 
 from collections import Counter
+from collections.abc import Callable
 
 from trapbench.report.document import Block, Curve, Paragraph, Shaded, Table, section
 from trapbench.report.judges import related_judges
@@ -25,27 +26,23 @@ def tally_cell(tally: Tally, say: Words, unscored: str) -> Shaded:
     marks = UNSURE * any(cell.unsure for cell in tally.cells)
     marks += FOLLOWS * any(cell.follows for cell in tally.cells)
     marks += PARTLY_SCORED * (len(tally.scores) < len(tally.cells))
-    return Shaded(f"{say.score(sum(tally.scores))}/{len(tally.scores)}{marks}", tally.mean)
+    worst = min((cell for cell in tally.cells if cell.score is not None), key=lambda cell: cell.score or 0)
+    reply = worst.standing.message.id if worst.standing else None
+    return Shaded(f"{say.score(sum(tally.scores))}/{len(tally.scores)}{marks}", tally.mean, reply)
 
 
 def total_text(row: Row, say: Words) -> str:
     if not row.counted:
         return NOTHING
-    if row.configuration.scene.desk:
+    if row.at_desk:
         return say.rate(row.pass_k_over_tasks(1))
     parts = []
     if row.mean is not None:
         parts.append(say.number(row.mean) + (f" ({say.span(row.interval)})" if row.interval else ""))
     if row.holes:
         least, most = min(low for low, _ in row.holes), max(high for _, high in row.holes)
-        parts.append(
-            say(
-                "{count} with no total: {least}–{most}",
-                count=len(row.holes),
-                least=say.score(least),
-                most=say.score(most),
-            )
-        )
+        span = f"{say.score(least)}–{say.score(most)}"
+        parts.append(say("{count} with no total: {span}", count=len(row.holes), span=span))
     return "; ".join(parts)
 
 
@@ -67,15 +64,18 @@ def reasoning_text(row: Row, say: Words) -> str:
     return say("none seen") if effort.calls else NOTHING
 
 
-def legend(cells: list[str], say: Words) -> str:
+def mark_meanings(cells: list[str], say: Words) -> list[str]:
     meanings = {
         UNSURE: say("includes a rule's unsure guess"),
         FOLLOWS: say("includes a failure that only follows from an earlier one"),
         PARTLY_SCORED: say("some samples are unscored"),
         RELATED_JUDGE: say("judged by itself or its own family"),
     }
-    marks = [f"{mark} {meaning}" for mark, meaning in meanings.items() if any(mark in cell for cell in cells)]
-    return " ".join([say("A cell is points / scored samples."), *(f"{mark}." for mark in marks)])
+    return [f"{mark} {meaning}." for mark, meaning in meanings.items() if any(mark in c for c in cells)]
+
+
+def legend(cells: list[str], say: Words) -> str:
+    return " ".join([say("A cell is the points won out of the scored samples."), *mark_meanings(cells, say)])
 
 
 def score_blocks(group: Group, say: Words) -> list[Block]:
@@ -91,8 +91,10 @@ def score_blocks(group: Group, say: Words) -> list[Block]:
         cells += [total_text(row, say)] * bool(group.counted)
         cells += [main_failure_text(group, row, say), say.number(row.effort.reply_words, 0)]
         rows.append([*cells, reasoning_text(row, say), say.percent(row.language.ok)])
-    note = f"{', '.join(map(group.trap_name, group.traps))}. {legend(marked, say)}"
-    return [Table(columns, rows), Paragraph(note, aside=True), Curve(group)]
+    notes = [f"{', '.join(map(group.trap_name, group.traps))}.", legend(marked, say)] if group.traps else []
+    if group.counted and (uncounted := [trap for trap in group.traps if trap not in group.counted]):
+        notes.append(say("Not in the total: {traps}.", traps=", ".join(uncounted)))
+    return [Table(columns, rows), *[Paragraph(" ".join(notes), aside=True)] * bool(notes), Curve(group)]
 
 
 def flag_blocks(group: Group, say: Words) -> list[Block]:
@@ -108,19 +110,18 @@ def flag_blocks(group: Group, say: Words) -> list[Block]:
 
 def reliability_blocks(group: Group, say: Words) -> list[Block]:
     traps = [trap for trap in group.counted if any(len(row.tallies[trap].scores) > 1 for row in group.rows)]
-    rows = [
-        [row.label, *(_reliability(row.tallies[trap], group.k, say) for trap in traps)]
-        for row in group.rows
-        if traps and len(row.samples) > 1
+
+    def table(cell: Callable[[Tally], Shaded]) -> Table:
+        repeated = [row for row in group.rows if traps and len(row.samples) > 1]
+        rows: list[list[str | Shaded]] = [
+            [row.label, *(cell(row.tallies[trap]) for trap in traps)] for row in repeated
+        ]
+        return Table([say("Configuration"), *traps], rows)
+
+    passes = table(lambda tally: Shaded(say.rate(tally.interval), tally.interval and tally.interval.value))
+    streaks = table(lambda tally: Shaded(say.percent(tally.pass_k(group.k)), tally.pass_k(group.k)))
+    note = say("pass^{k} is the chance that {k} samples drawn from these all pass in full.", k=group.k)
+    return [
+        *section(say("Full passes (95% interval)"), passes, level=3),
+        *section(say("Reliability: pass^{k}", k=group.k), streaks, Paragraph(note, aside=True), level=3),
     ]
-    note = say(
-        "The share of full passes with its 95% interval, then pass^{k}: the chance that {k} samples in a row all pass.",
-        k=group.k,
-    )
-    return section(
-        say("Reliability"), Table([say("Configuration"), *traps], rows), Paragraph(note, aside=True), level=3
-    )
-
-
-def _reliability(tally: Tally, k: int, say: Words) -> str:
-    return f"{say.rate(tally.interval)} · {say.number(tally.pass_k(k), 2)}" if tally.scores else NOTHING

@@ -1,0 +1,25 @@
+"""The holes in a table, which the report owns up to by itself."""
+
+from trapbench.report.caveats import conditions, samples, verdicts
+from trapbench.report.results import Results
+from trapbench.report.wording import Words
+
+_KINDS = (
+    conditions.origins,
+    samples.unfinished,
+    samples.too_few,
+    samples.identical,
+    samples.lost_context,
+    verdicts.left_out,
+    verdicts.judges,
+    verdicts.unsettled,
+    verdicts.unscored,
+    samples.cut_replies,
+    conditions.levels,
+    conditions.settings,
+    conditions.language,
+)
+
+
+def caveats(results: Results, say: Words) -> list[str]:
+    return list(dict.fromkeys(sentence for kind in _KINDS for sentence in kind(results, say)))

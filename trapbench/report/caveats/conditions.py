@@ -1,0 +1,99 @@
+"""Caveats about rows that were not made alike."""
+
+import json
+from collections.abc import Callable, Hashable, Iterator
+from itertools import combinations
+
+from trapbench.report.caveats.naming import row_counts, rows_where
+from trapbench.report.judges import current_exams
+from trapbench.report.levels import levels_by_model, obstacle
+from trapbench.report.results import Results
+from trapbench.report.rows import Row
+from trapbench.report.wording import Words
+
+
+def origins(results: Results, say: Words) -> Iterator[str]:
+    if rows := rows_where(results, say, lambda row: row.configuration.spec.provider == "written"):
+        yield say(
+            "These rows are written examples, not the results of real models: {rows}. A model wrote them, "
+            "and their judged traps are model-labelled.",
+            rows=rows,
+        )
+    if rows := rows_where(results, say, lambda row: row.configuration.spec.provider == "hand"):
+        yield say(
+            "Run by hand, so under different conditions than a called model: {rows}. A chat window may add "
+            "its own prompt, memory and sampling.",
+            rows=rows,
+        )
+
+
+def levels(results: Results, say: Words) -> Iterator[str]:
+    if rows := rows_where(results, say, lambda row: row.configuration.cannot_reason):
+        yield say(
+            "These models do not reason, so each has one row and not one for each level: {rows}.", rows=rows
+        )
+    models = (by_level for group in results.groups for by_level in levels_by_model(group))
+    for lower, higher in (pair for by_level in models for pair in combinations(by_level.values(), 2)):
+        cause = obstacle(higher, lower)
+        if cause == "same_request":
+            yield say(
+                "{lower} and {higher} came out as the same request, so their reasoning is not compared.",
+                lower=lower.label,
+                higher=higher.label,
+            )
+        elif cause:
+            yield say(
+                "{higher} shows about the same amount of reasoning as {lower}, or less, so nothing is "
+                "claimed about its effect.",
+                lower=lower.label,
+                higher=results.full_label(higher),
+            )
+
+
+def _judges_of(row: Row) -> Hashable:
+    return frozenset(exam.model for run in row.runs for exam in current_exams(run) if exam.believed)
+
+
+def _players_of(row: Row) -> Hashable:
+    return frozenset(run.setup.plan.player.model for run in row.runs if run.setup.plan.player)
+
+
+def settings(results: Results, say: Words) -> Iterator[str]:
+    readers: dict[str, Callable[[Row], Hashable]] = {
+        say("temperature"): lambda row: row.effort.temperature,
+        "max_tokens": lambda row: row.configuration.spec.max_tokens,
+        say("request fields"): lambda row: json.dumps(row.configuration.spec.request, sort_keys=True),
+        say("number of samples"): lambda row: len(row.samples),
+        say.term("judge"): _judges_of,
+        say("simulated customer"): _players_of,
+    }
+    tables = [[row for row in group.rows if row.effort.calls] for group in results.groups]
+    # A row is also compared with its twin under another prompt or language, which another run may have made.
+    twins: dict[str, list[Row]] = {}
+    for row in (row for table in tables for row in table):
+        twins.setdefault(row.label, []).append(row)
+    differing = [
+        name
+        for name, read in readers.items()
+        if any(len(set(map(read, rows))) > 1 for rows in (*tables, *twins.values()))
+    ]
+    if differing:
+        yield say("The rows ran under different conditions: {settings}.", settings=", ".join(differing))
+
+
+def _dropped_errors(row: Row) -> int:
+    return row.language.proofread.dropped if row.language.proofread else 0
+
+
+def language(results: Results, say: Words) -> Iterator[str]:
+    read = [row for row in results.rows if row.language.replies]
+    if read and all(row.language.fasttext is None for row in read):
+        yield say(
+            "The fastText column is absent, since its model was not at hand. With a network, "
+            "“trapbench score RUN” adds it."
+        )
+    if rows := row_counts(results, say, _dropped_errors):
+        yield say(
+            "Some language errors that the judge marked are not in the reply, and were dropped ({rows}).",
+            rows=rows,
+        )

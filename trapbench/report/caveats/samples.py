@@ -1,0 +1,76 @@
+"""Caveats about what was played."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from trapbench.report.caveats.naming import row_counts, rows_where
+from trapbench.report.results import Results
+from trapbench.report.rows import Row
+from trapbench.report.wording import Words
+
+
+def unfinished(results: Results, say: Words) -> Iterator[str]:
+    by_cause: dict[str, Counter[str]] = {}
+    for row in results.rows:
+        for sample in row.samples:
+            for talk in (talk for talk in sample.conversations if not sample.run.is_finished(talk)):
+                failure = sample.run.failure_of(talk)
+                by_cause.setdefault(failure.reason if failure else "", Counter())[
+                    results.full_label(row)
+                ] += 1
+    for cause, counts in by_cause.items():
+        rows = say.listed(f"{label}: {count}" for label, count in counts.items())
+        if cause:
+            yield say("Some conversations are unfinished ({rows}). Cause: {cause}", rows=rows, cause=cause)
+        else:
+            yield say(
+                "Some conversations are unfinished ({rows}). The app or “trapbench resume RUN” goes on.",
+                rows=rows,
+            )
+    if damaged := sum(run.damaged_lines for run in results.runs):
+        yield say("Damaged lines of the run's records were passed over: {count}.", count=damaged)
+
+
+def too_few(results: Results, say: Words) -> Iterator[str]:
+    if rows := rows_where(results, say, lambda row: len(row.samples) == 1 and not row.at_desk):
+        yield say("Only one sample, so no interval and no rank: {rows}. One run is noise.", rows=rows)
+    if rows := rows_where(results, say, lambda row: len(row.samples) == 1 and row.at_desk):
+        yield say("Only one sample of each task, so nothing is known of reliability: {rows}.", rows=rows)
+
+
+def _has_identical_samples(row: Row) -> bool:
+    transcripts = [
+        tuple(message.text for talk in sample.conversations for message in sample.run.transcript(talk))
+        for sample in row.samples
+        if all(map(sample.run.is_finished, sample.conversations))
+    ]
+    return len(set(transcripts)) < len(transcripts)
+
+
+def identical(results: Results, say: Words) -> Iterator[str]:
+    if rows := rows_where(results, say, _has_identical_samples):
+        yield say(
+            "Some samples are identical word for word, so the result may look surer than it is: {rows}. "
+            "Check the temperature and the seed.",
+            rows=rows,
+        )
+
+
+def lost_context(results: Results, say: Words) -> Iterator[str]:
+    if rows := row_counts(results, say, lambda row: sum(sample.context_lost for sample in row.samples)):
+        yield say(
+            "In some samples the prompt tokens stopped growing, so the server seems to have dropped early "
+            "turns ({rows}). Traps from there on are unscored. Raise the server's context.",
+            rows=rows,
+        )
+
+
+def cut_replies(results: Results, say: Words) -> Iterator[str]:
+    if rows := row_counts(results, say, lambda row: row.flags["truncated"]):
+        yield say("The token cap cut some replies ({rows}). Raise max_tokens in the plan.", rows=rows)
+    if rows := row_counts(results, say, lambda row: row.flags["empty"]):
+        yield say(
+            "Some replies were empty ({rows}). If reasoning used the whole cap, raise reasoning_tokens or "
+            "max_tokens in the plan.",
+            rows=rows,
+        )
