@@ -126,7 +126,7 @@ def _best(group: Group, gaps: list[Comparison], say: Words) -> Iterator[str]:
     if below := [gap.second[0].label for gap in gaps if gap.sign > 0]:
         yield f"{lead} {say('Clearly below it: {rows}.', rows=', '.join(below))}"
     else:
-        yield f"{lead} {say('No row is clearly below it, so the order may be chance.')}"
+        yield f"{lead} {say('No row is clearly below it, so its place at the top may be chance.')}"
     if close := [gap for gap in gaps if gap.sign <= 0]:
         reaches = (
             f"{gap.second[0].label} {_points(say.number(gap.reach.high), gap, say)}"

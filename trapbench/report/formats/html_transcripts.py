@@ -29,7 +29,8 @@ class Transcripts:
 
     def of(self, results: Results) -> Iterator[str]:
         say = self._say
-        yield tag("p", say("Point at marked words to see why they are marked."), "aside")
+        hint = say("A cell of the score table leads to its worst reply. Point at marked words to see why.")
+        yield tag("p", hint, "aside")
         for group in results.groups:
             yield tag("h3", group_title(group, say))
             for row in group.rows:

@@ -18,7 +18,7 @@ from trapbench.report.sections.scores import (
 )
 from trapbench.report.wording import Words
 
-WIDTH, LEFT, RIGHT, LINE_HEIGHT = 940, 290, 740, 34
+WIDTH, LEFT, RIGHT, LINE_HEIGHT = 860, 280, 690, 34
 DOT_STACK, NOTE_HEIGHT = 22, 19
 LONGEST_LABEL = 34
 HIGH_LEVELS = ("high", "max")
@@ -57,7 +57,7 @@ def _line(line: Line, y: float, say: Words) -> Iterator[str]:
     label, total = row_title(line.row, say), total_text(line.row, say)
     yield _text(28, y + 4, _shortened(label))
     shown, holes, _ = total.partition(";")
-    yield _text(RIGHT + 18, y + 4, shown + PARTLY_SCORED * bool(holes), "soft", limit=26)
+    yield _text(RIGHT + 18, y + 4, shown + PARTLY_SCORED * bool(holes), "soft", limit=22)
     style = "high" if line.row.configuration.level in HIGH_LEVELS else "low"
     yield f'<g class="{style}"><title>{_safe(f"{label}: {total}")}</title>'
     if line.interval:
@@ -81,7 +81,7 @@ def _plot(title: str, drawn: Plot, top: float, say: Words) -> tuple[list[str], f
         for line in lines:
             body += _line(line, y, say)
             y += LINE_HEIGHT
-    frame = [_text(16, top + 22, title, "head", limit=110)]
+    frame = [_text(16, top + 22, title, "head", limit=100)]
     for share, label in drawn.ticks:
         frame.append(f'<line x1="{_x(share):.1f}" x2="{_x(share):.1f}" y1="{top + 34}" y2="{y - 12}"/>')
         frame.append(_text(_x(share), y + 4, label, "soft", "middle"))

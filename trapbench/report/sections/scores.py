@@ -80,16 +80,17 @@ def legend(cells: list[str], say: Words) -> str:
 
 def score_blocks(group: Group, say: Words) -> list[Block]:
     tiered = any(row.tier for row in group.rows)
-    columns = [say("Configuration"), *[say("Tier")] * tiered, *group.traps]
+    columns = [say("Configuration"), *[say("Tier")] * tiered]
     columns += [say("Total of {out_of} (95% interval)", out_of=len(group.counted))] * bool(group.counted)
-    columns += [say("Main failure"), say("Median words"), say("Median reasoning"), say("Clean language")]
+    columns += [*group.traps, say("Main failure"), say("Median words"), say("Median reasoning")]
+    columns += [say("Clean language")]
     rows, marked = [], []
     for row in group.rows:
         tallies = [tally_cell(row.tallies[trap], say, say("unscored")) for trap in group.traps]
         marked += [*(cell.text for cell in tallies), RELATED_JUDGE * bool(related_judges(row))]
-        cells: list[str | Shaded] = [row_title(row, say), *[row.tier or NOTHING] * tiered, *tallies]
+        cells: list[str | Shaded] = [row_title(row, say), *[row.tier or NOTHING] * tiered]
         cells += [total_text(row, say)] * bool(group.counted)
-        cells += [main_failure_text(group, row, say), say.number(row.effort.reply_words, 0)]
+        cells += [*tallies, main_failure_text(group, row, say), say.number(row.effort.reply_words, 0)]
         rows.append([*cells, reasoning_text(row, say), say.percent(row.language.ok)])
     notes = [f"{', '.join(map(group.trap_name, group.traps))}.", legend(marked, say)] if group.traps else []
     if group.counted and (uncounted := [trap for trap in group.traps if trap not in group.counted]):

@@ -1,0 +1,18 @@
+import json
+
+import pytest
+
+from trapbench.report.export import render
+from trapbench.report.results import gather
+
+
+@pytest.fixture
+def written():
+    """The report of some made runs, as text."""
+    return lambda *made, form="md", **options: render(gather([one.run for one in made]), form, **options)
+
+
+@pytest.fixture
+def report(written):
+    """The JSON report of some made runs."""
+    return lambda *made: json.loads(written(*made, form="json"))
