@@ -60,7 +60,8 @@ def peer_context(options):
 async def play_trapbench(options):
     workload = Workload(options.samples, PROMPT + "".join(TURNS[: options.turns]), options.turns)
     model = open_model(
-        ModelSpec(model=f"gguf:{options.model}", max_tokens=options.tokens), Surroundings(workload)
+        ModelSpec(model=f"gguf:{options.model}", max_tokens=options.tokens, threads=options.threads),
+        Surroundings(workload),
     )
 
     async def answer(messages, sample):
@@ -78,8 +79,9 @@ async def play_trapbench(options):
 async def play_loop(options):
     from llama_cpp import Llama
 
+    threads = options.threads or CORES
     model = Llama(
-        options.model, n_ctx=peer_context(options), n_threads=CORES, n_threads_batch=CORES, verbose=False
+        options.model, n_ctx=peer_context(options), n_threads=threads, n_threads_batch=threads, verbose=False
     )
 
     async def answer(messages, sample):
@@ -94,7 +96,8 @@ async def play_loop(options):
 def start_server(options):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    command = [options.llama_server, "-m", options.model, "--port", port, "-t", CORES, "-np", options.samples]
+    command = [options.llama_server, "-m", options.model, "--port", port, "-np", options.samples]
+    command += ["-t", options.threads or CORES]
     command += ["-c", options.samples * peer_context(options), *options.server_options.split()]
     return subprocess.Popen(map(str, command), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL), port
 
@@ -126,7 +129,7 @@ CONTENDERS = {"trapbench": play_trapbench, "loop": play_loop, "llama-server": pl
 
 def measure(name, options):
     command = [sys.executable, __file__, *sys.argv[1:], "--model", options.model, "--play", name]
-    started, peak = time.perf_counter(), 0
+    started, peak, cpu_seconds = time.perf_counter(), 0, {}
     process = psutil.Popen(command, stdout=subprocess.PIPE)
     while process.poll() is None:
         if time.perf_counter() - started > options.limit:
@@ -134,16 +137,17 @@ def measure(name, options):
                 each.kill()
             sys.exit(f"{name} took more than {options.limit} s; is it built for this CPU? See also --limit")
         with suppress(psutil.Error):
-            peak = max(
-                peak, sum(each.memory_info().rss for each in [process, *process.children(recursive=True)])
-            )
+            family = [process, *process.children(recursive=True)]
+            peak = max(peak, sum(each.memory_info().rss for each in family))
+            cpu_seconds |= {each.pid: sum(each.cpu_times()[:2]) for each in family}
         time.sleep(0.2)
     seconds = time.perf_counter() - started
     if process.returncode:
         sys.exit(f"{name} failed")
     written, lengths = zip(*json.loads(process.stdout.read()), strict=True)
     print(f"{name}: {seconds:.1f} s, {sum(written)} tokens", file=sys.stderr)
-    return {"seconds": seconds, "written": sum(written), "cached": sum(lengths), "peak": peak}
+    cpu = sum(cpu_seconds.values())
+    return {"seconds": seconds, "cpu": cpu, "written": sum(written), "cached": sum(lengths), "peak": peak}
 
 
 def cache_bytes_for_token(path):
@@ -161,12 +165,11 @@ def report(results, path):
         for name, runs in results.items()
     }
     ours = medians["trapbench"]
-    print(f"{'':14}{'seconds':>9}{'tokens':>8}{'peak MB':>9}  trapbench's speed, token for token")
+    print(f"{'':14}{'seconds':>9}{'CPU s':>8}{'tokens':>8}{'peak MB':>9}  trapbench's speed, token for token")
     for name, run in medians.items():
         ratio = (run["seconds"] / run["written"]) / (ours["seconds"] / ours["written"])
-        print(
-            f"{name:14}{run['seconds']:9.1f}{run['written']:8.0f}{run['peak'] / MEGABYTE:9.0f}  {ratio:.2f}x"
-        )
+        times = f"{run['seconds']:9.1f}{run['cpu']:8.1f}"
+        print(f"{name:14}{times}{run['written']:8.0f}{run['peak'] / MEGABYTE:9.0f}  {ratio:.2f}x")
     weights, caches = path.stat().st_size, ours["cached"] * cache_bytes_for_token(path)
     print(
         f"trapbench's memory: weights {weights / MEGABYTE:.0f} MB, caches in use {caches / MEGABYTE:.0f} MB, "
@@ -184,6 +187,7 @@ def read_options():
     parser.add_argument("--tokens", type=int, default=96, help="in a reply")
     parser.add_argument("--rounds", type=int, default=1)
     parser.add_argument("--limit", type=int, default=900, help="seconds for one contender")
+    parser.add_argument("--threads", type=int, help="default: the cores, of which trapbench takes the idle")
     parser.add_argument("--peers", nargs="*", choices=list(CONTENDERS)[1:], default=list(CONTENDERS)[1:])
     parser.add_argument("--llama-server", default=shutil.which("llama-server"), help="default: from PATH")
     parser.add_argument("--server-options", default="", help='such as "-fa off"')
