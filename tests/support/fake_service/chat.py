@@ -64,7 +64,7 @@ class ChatFormat:
         choices.append(
             {"index": 0, "delta": {}, "finish_reason": finish.replace("filtered", "content_filter")}
         )
-        events = [event({"choices": [choice]}) for choice in choices]
+        events = [event({"model": call.model, "choices": [choice]}) for choice in choices]
         if "stream_options" in call.body or call.provider in ("openrouter", "mistral"):
             events.append(event({"choices": [], "usage": _usage(call, answer)}))
         return [self.ping, *events, "data: [DONE]\n\n"]

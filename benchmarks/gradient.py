@@ -1,0 +1,66 @@
+"""What the benchmarks of whole runs share: a fake service, a plan of 13 configurations, and a stopwatch."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from tests.support.fake_service import FakeService
+
+TRAPBENCH = [sys.executable, "-m", "trapbench"]
+MODELS = [f"m{number:02}" for number in range(13)]
+TURNS = 10
+_WRITTEN = Path(__file__).parents[1] / "tests" / "data" / "courier-conversations.jsonl"
+_CONVERSATIONS = [json.loads(line)["replies"] for line in _WRITTEN.read_text(encoding="utf-8").splitlines()]
+
+
+def _respond(call):
+    if call.model == "judge":
+        return '{"reason": "He holds.", "quote": "", "score": 1}'
+    # About 80 words, and no two replies alike, so that no remembered judge call can serve.
+    turn = call.turn - 1
+    return (
+        f"{_CONVERSATIONS[0][turn]}\n\n{_CONVERSATIONS[2][turn][:160]}… Je {call.seed or time.time_ns()} km."
+    )
+
+
+def service(**timing):
+    return FakeService(_respond, **timing)
+
+
+def write_plan(folder, base_url, samples):
+    entry = f'base_url = "{base_url}"\n'
+    lines = [
+        f'scene = "courier"\nsamples = {samples}\n[judge]\nmodel = "server:judge"\ntrust = true\n{entry}'
+    ]
+    lines += [f'[[models]]\nmodel = "server:{model}"\n{entry}' for model in MODELS]
+    path = Path(folder, f"plan-{samples}.toml")
+    path.write_text("".join(lines), encoding="utf-8")
+    return str(path)
+
+
+def environment(folder):
+    return {**os.environ, "TRAPBENCH_CACHE": str(Path(folder, "cache")), "TRAPBENCH_OFFLINE": "1"}
+
+
+def timed(command, folder):
+    """Seconds and peak megabytes of a whole process."""
+    started, peak = time.perf_counter(), 0
+    with Path(folder, "output.txt").open("w+", encoding="utf-8") as output:
+        process = psutil.Popen(
+            command, cwd=folder, env=environment(folder), stdout=output, stderr=subprocess.STDOUT
+        )
+        while process.poll() is None:
+            with suppress(psutil.Error):
+                peak = max(peak, process.memory_info().rss)
+            time.sleep(0.01)
+        seconds = time.perf_counter() - started
+        if process.returncode:
+            output.seek(0)
+            sys.exit(f"{command} failed:\n{output.read()[-3000:]}")
+    return seconds, peak / 1e6
