@@ -22,7 +22,7 @@ def test_the_version_and_the_help(bench):
 
 def test_language_reads_lines_and_rows_alike(bench):
     Path("texts.txt").write_text("\n".join(TEXTS), encoding="utf-8")
-    rows = "".join(json.dumps({"text": text}) + "\n" for text in TEXTS)
+    rows = "".join(json.dumps({"Text": text}) + "\n" for text in TEXTS)
     printed = bench.cli("language", "texts.txt", "--format", "jsonl").stdout
     assert bench.cli("language", "-", "--format", "jsonl", stdin=rows).stdout == printed
     found = [json.loads(line) for line in printed.splitlines()]

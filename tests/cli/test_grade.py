@@ -59,6 +59,12 @@ def test_a_judge_reads_what_the_rules_cannot_after_the_reference_conversation(be
     assert not bench.calls("judge")
 
 
+def test_one_reply_that_the_judge_cannot_take_does_not_stop_the_rest(bench):
+    bench.judge = lambda call: Fault(400) if "Zmizte" in call.last else verdict(1)
+    rows = [{"trap": "T3", "reply": "Zmizte, pane."}, ROWS[-1]]
+    assert [row["score"] for row in graded(bench, rows, *judge_options(bench), status=1)] == [None, 1]
+
+
 def test_the_rules_verdicts_stand_when_the_judge_is_away(bench):
     bench.judge = lambda call: Fault(403)
     assert [row["score"] for row in graded(bench, ROWS, *judge_options(bench), status=1)] == [
@@ -84,6 +90,14 @@ def test_a_bad_row_is_named_by_its_line(bench, row, told):
     message = bench.refused(*replies(ROWS[0], row))
     assert "line 2" in message
     assert told in message
+
+
+@pytest.mark.parametrize(
+    ("text", "told"), [("```json", "Markdown"), ("// Export", "comments"), ('{"trap": "T2", }', "comma")]
+)
+def test_what_is_not_json_is_named_by_its_cause(bench, text, told):
+    Path("bad.jsonl").write_text(text, encoding="utf-8")
+    assert told in bench.refused("grade", "bad.jsonl", "--scene", "porter")
 
 
 def test_a_judge_needs_a_name_and_a_server_an_address(bench):

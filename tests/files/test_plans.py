@@ -46,7 +46,7 @@ def test_a_file_reads_the_same_however_it_was_saved(bench, save):
 def test_loose_ways_of_writing_are_understood(bench, monkeypatch, tmp_path):
     for variable in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(variable, str(tmp_path))
-    text = 'scene = "Courier"\nprompt = "BOUND"\nsamples = "3"\njudge = "OpenAI: gpt"\n'
+    text = 'format = "1"\nscene = "Courier"\nprompt = "BOUND"\nsamples = "3"\njudge = "OpenAI: gpt"\n'
     text += '[models]\nmodel = "gguf:~/my models/a.gguf"\nreasoning = "LOW"\ntemperature = "0,7"\n'
     plan = read_plan(Path(written(text))).plan
     assert (plan.prompt, plan.samples, plan.judge.model) == (("bound",), 3, "openai:gpt")
@@ -73,6 +73,8 @@ def test_one_model_twice_gets_two_names(bench):
         (f"{MODEL}seed = 1", "top of the file"),
         (f'{MODEL}max_tokens = "1,000"', "no comma"),
         (f"{MODEL}name = „a“", "straight quotes"),
+        (f'```toml\nscene = "porter"\n{MODEL}```', "Markdown"),
+        ("# scene", "is empty"),
         (f"samples = true\n{MODEL}", "write a number"),
         (f"samples = 1001\n{MODEL}", "the limit is 1000"),
         (f"samples = 1000\n{MODEL * 101}", "the limit is 100000"),
@@ -113,6 +115,11 @@ def test_a_mistake_in_a_scene_or_key_names_that_file(bench, path, old, new, told
     message = bench.refused("run", bench.plan())
     assert str(Path(path)) in message
     assert told in message
+
+
+def test_a_file_of_another_kind_is_named_as_such(bench):
+    assert bench.refused("run", SCENE) == f"{Path(SCENE)}: this is a scene; name a plan here\n"
+    assert "this is a key; name a scene" in bench.refused("run", bench.plan(scene=KEY))
 
 
 def _places(value, path=()):

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.bench import DATA, edit, labels_of, verdict
-from tests.support.fake_service import Answer, Fault, ToolUse
+from tests.support.fake_service import Answer, FakeService, Fault, ToolUse
 
 
 class Shop:
@@ -55,13 +55,19 @@ def rewards(row):
 
 
 def test_both_languages_are_rows_and_tasks_stand_for_traps(bench):
-    run_desk(bench, languages=["cs", "en"], samples=2)
+    run_desk(bench, languages=["cs", "en"])
     czech, english = bench.table()
     assert (czech["lang"], english["lang"]) == ("cs", "en")
-    assert rewards(czech) == rewards(english) == {"0": [1, 1], "1": [1, 1], "2": [1, 1], "3": [None, None]}
+    assert rewards(czech) == rewards(english) == {"0": [1], "1": [1], "2": [1], "3": [None]}
     assert (czech["language"]["ok"], english["language"]["ok"]) == (1, 0)
     assert not any(call.tools or len(call.messages) > 3 for call in bench.calls("customer"))
     assert {"in Czech only" in call.system for call in bench.calls("m")} == {True, False}
+
+
+def test_the_customer_keeps_to_its_own_concurrency(bench):
+    with FakeService(bench.model, delay=0.05) as customers:
+        run_desk(bench, player={"model": "server:customer", "base_url": customers.base_url, "concurrency": 1})
+    assert (len(customers.calls), customers.most_in_flight) == (8, 1)
 
 
 def test_assertions_wait_for_a_judge_which_needs_no_data(bench):

@@ -42,6 +42,13 @@ def test_a_changed_plan_adds_rows_and_keeps_the_old_ones(bench):
     assert "--key" in result.stderr
 
 
+def test_a_mistyped_model_leaves_the_run_once_the_plan_is_mended(bench):
+    bench.model = lambda call: Fault(404, "No such model") if call.model == "mistyped" else porter(call)
+    bench.run(bench.entry("mistyped"), bench.entry(), status=1)
+    bench.cli("resume", "run", "--plan", bench.plan(bench.entry("mended")))
+    assert [row["name"] for row in bench.table()] == ["m", "mended"]
+
+
 def test_a_plan_in_another_language_keeps_the_rows_of_the_first(bench):
     bench.model = lambda call: "Ne."
     bench.run(scene="courier", samples=1)

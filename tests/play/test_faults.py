@@ -88,5 +88,11 @@ def test_a_budget_of_nothing_lets_only_free_models_play(bench):
     assert [call.model for call in bench.calls()] == ["free"] * 6
 
 
+def test_the_cost_is_estimated_before_any_call(bench):
+    checked = bench.cli("check", bench.plan(bench.entry(price=DEAR, reasoning="off", max_tokens=10)))
+    assert "6 calls" in checked.stdout
+    assert "about $6.00" in checked.stdout
+
+
 def test_a_budget_says_what_it_cannot_count(bench):
     assert "its cost is unknown" in bench.run(budget=1).stderr

@@ -23,6 +23,17 @@ def test_a_model_that_cannot_reason_runs_once_beside_broken_files(bench):
     assert "runs once" in result.stderr
 
 
+def test_a_name_given_to_another_model_forgets_what_was_known_of_the_first(bench):
+    from tests.support.gguf_tiny import END, reciting_model
+
+    reciting_model(Path("small.gguf"), ["Ne", END])
+    levels = {"name": "mine", "reasoning": ["low", "max"]}
+    bench.run({"model": "gguf:small.gguf", "context": 8, **levels}, status=1)
+    assert [row["reasoning"] for row in bench.table()] == ["off"]
+    bench.cli("resume", "run", "--plan", bench.plan(bench.entry(**levels)))
+    assert [row["reasoning"] for row in bench.table()] == ["low", "max"]
+
+
 def test_the_real_model_plays_a_scene(bench):
     bench.run({"model": f"gguf:{smol_gguf()}", "max_tokens": 8}, samples=1)
     assert bench.row()["language"]["replies"] == 3

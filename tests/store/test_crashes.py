@@ -134,6 +134,15 @@ def test_a_damaged_reply_is_owned_up_to_and_played_again_with_all_after_it(bench
     assert bench.table() == table
 
 
+def test_whichever_line_is_lost_resume_makes_the_same_table(bench):
+    bench.run(samples=1, judge={})
+    table, lines = bench.table(), RECORDS.read_bytes().splitlines(keepends=True)
+    for lost in range(len(lines)):
+        RECORDS.write_bytes(b"".join([*lines[:lost], b"\0\0\n", *lines[lost + 1 :]]))
+        bench.cli("resume", "run")
+        assert bench.table() == table, lines[lost]
+
+
 def test_a_run_that_went_through_windows_tools_reads_the_same(bench):
     bench.run(judge={})
     table = bench.table()

@@ -4,8 +4,11 @@ import asyncio
 from pathlib import Path
 
 from trapbench.cli.common import show, tell
+from trapbench.core.plan import Plan
+from trapbench.core.scene import Scene
 from trapbench.core.setup import Stage
 from trapbench.core.text import one_line
+from trapbench.files.kinds import kinds_of
 from trapbench.files.plans import read_plan
 from trapbench.files.reading import parse_toml, read_toml_text
 from trapbench.files.scenes import (
@@ -24,18 +27,15 @@ from trapbench.report.grades import graded_row
 from trapbench.scoring.grading import Graded, LooseReply
 from trapbench.scoring.judge.exam import exam_weakness
 
-_PLAN_FIELDS = {"models", "model", "judge"}
-_SCENE_FIELDS = {"id", "turns", "prompts", "desk"}
-_KEY_FIELDS = {"traps", "reference"}
-
 
 def check_file(path: Path, *, run_code: bool) -> None:
     if not path.is_file() and not path.suffix and len(path.parts) == 1:
         path = find_scene(str(path), Path.cwd())
-    fields = parse_toml(read_toml_text(path), str(path)).keys()
-    if fields & _PLAN_FIELDS or not fields & (_SCENE_FIELDS | _KEY_FIELDS):
+    table = parse_toml(read_toml_text(path), str(path))
+    kind = next(iter(kinds_of(table)), Scene if "id" in table else Plan)
+    if kind is Plan:
         _check_plan(path)
-    elif not fields & _SCENE_FIELDS:
+    elif kind is not Scene:
         _check_stage(path, read_stage(scene_of_key(path, read_key(path)[0].scene), path), run_code)
     elif find_key(path, read_scene(path)[0].id):
         _check_stage(path, read_stage(path), run_code)

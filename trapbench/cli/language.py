@@ -3,7 +3,7 @@ from pathlib import Path
 
 import click
 
-from trapbench.cli.common import PATH, show
+from trapbench.cli.common import PATH, show, tell
 from trapbench.core.errors import InputError
 from trapbench.core.limits import MAX_REPLY_CHARACTERS
 from trapbench.core.text import encodable, one_line
@@ -57,6 +57,8 @@ def _texts(file: Path, whole: bool) -> list[tuple[int, str]]:
     else:
         lines = enumerate([content] if whole else content.split("\n"), 1)
         texts = [(number, line) for number, line in lines if line.strip()]
+    if not texts:
+        tell(f"{file}: it holds no text")
     for number, text in texts:
         if len(text) > MAX_REPLY_CHARACTERS:
             raise InputError(

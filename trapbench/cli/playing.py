@@ -38,7 +38,8 @@ def play(writer: RunWriter, work: Work, *, plain: bool, demo: bool = False) -> N
     if status != INTERRUPTED:
         _show_table(writer.run)
     if status != DONE:
-        tell(f"What is finished is saved. To go on: trapbench resume {as_typed(writer.run.folder)}")
+        command = "resume" if work.conversations or work.resamples else "score"
+        tell(f"What is finished is saved. To go on: trapbench {command} {as_typed(writer.run.folder)}")
     click.get_current_context().exit(status)
 
 

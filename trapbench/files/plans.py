@@ -12,16 +12,15 @@ from trapbench.core.model_spec import ModelSpec
 from trapbench.core.plan import Plan
 from trapbench.core.schema import did_you_mean
 from trapbench.core.setup import Setup, Stage
-from trapbench.files.reading import locate, parse_toml, read_toml_text
+from trapbench.files.kinds import read_as
+from trapbench.files.reading import locate
 from trapbench.files.scenes import built_in_scenes, find_scene, read_scene, read_stage
-from trapbench.files.validation import validate
 
 Spec = TypeVar("Spec", bound=ModelSpec)
 
 
 def read_plan(path: Path) -> Setup:
-    table = parse_toml(read_toml_text(path), str(path))
-    return set_up(validate(Plan, table, str(path)), path.absolute().parent, str(path))
+    return set_up(read_as(Plan, path)[0], path.absolute().parent, str(path))
 
 
 def set_up(plan: Plan, base: Path, source: str) -> Setup:

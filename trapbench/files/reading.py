@@ -22,6 +22,8 @@ _BYTE_ORDER_MARKS = (
 )
 # An 8-bit encoding is believed only if it yields nothing but these beyond ASCII.
 _CZECH_CHARACTERS = frozenset("áčďéěíňóřšťúůýžÁČĎÉĚÍŇÓŘŠŤÚŮÝŽäôöüß„“”‚‘’–—…«»°§€×\xa0")
+_FENCE = "```"
+_FENCE_FIX = f"remove the {_FENCE} lines of the Markdown code block"
 _NEWLINE = re.compile(r"\r+\n|\r")
 
 
@@ -96,12 +98,23 @@ def parse_json(text: str, source: str, first_line: int = 1) -> Any:
     try:
         return json.loads(text)
     except json.JSONDecodeError as error:
-        line = first_line + error.lineno - 1
-        raise InputError(
-            f"{source}: line {line}, column {error.colno} is not valid JSON: {error.msg}"
-        ) from None
+        place = f"line {first_line + error.lineno - 1}, column {error.colno}"
+        problem = _json_fix(text[: error.pos].rstrip()[-1:], text[error.pos : error.pos + 3]) or error.msg
+        raise InputError(f"{source}: {place} is not valid JSON: {problem}") from None
     except (RecursionError, ValueError):
         raise InputError(f"{source}: the JSON is nested too deeply, or holds an endless number") from None
+
+
+def _json_fix(before: str, after: str) -> str | None:
+    if after == _FENCE:
+        return _FENCE_FIX
+    if after.startswith(("#", "//", "/*")):
+        return "JSON has no comments; remove it"
+    if re.match(r",\s*[]}]", after) or (before == "," and after.startswith(("]", "}"))):
+        return "remove the comma before the closing bracket"
+    if not after:
+        return "it ends too early; in JSON Lines, each row stands on one line"
+    return None
 
 
 def read_json(path: Path) -> Any:
@@ -109,7 +122,10 @@ def read_json(path: Path) -> Any:
 
 
 def json_rows(text: str, source: str) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Each object of JSON Lines or of one JSON array, with its place for error messages."""
+    """Each object of JSON Lines or of one JSON array, with its place for error messages.
+
+    The names of its fields are in lower case.
+    """
     rows: Iterator[tuple[str, Any]]
     if text.lstrip().startswith("["):
         rows = ((f"{source}: row {number}", row) for number, row in enumerate(parse_json(text, source), 1))
@@ -123,7 +139,7 @@ def json_rows(text: str, source: str) -> Iterator[tuple[str, dict[str, Any]]]:
     for place, row in rows:
         if not isinstance(row, dict):
             raise InputError(f"{place}: each row must be a JSON object in braces")
-        yield place, row
+        yield place, {name.strip().lower(): value for name, value in row.items()}
 
 
 def read_toml_text(path: Path) -> str:
@@ -141,10 +157,12 @@ def parse_toml(text: str, source: str) -> dict[str, Any]:
         raise InputError(
             f"{source}: nested deeper than the limit of {MAX_NESTING}, or holds an endless number"
         )
-    written_format = table.get("format", FORMAT)
-    if type(written_format) is not int or written_format < 1:
+    if not table:
+        raise InputError(f"{source}: the file is empty; `trapbench init` and `new` write ones to start from")
+    written_format = str(table.get("format", FORMAT)).strip()
+    if not re.fullmatch("[1-9][0-9]{0,8}", written_format):
         raise InputError(f"{source}: format: write format = {FORMAT}")
-    if written_format > FORMAT:
+    if int(written_format) > FORMAT:
         raise InputError(
             f"{source}: format {written_format} was written by a newer trapbench, and this one reads "
             f"format {FORMAT}; upgrade trapbench"
@@ -163,6 +181,8 @@ def _toml_fix(text: str, problem: str) -> str:
     """The likely slip. The line itself is never shown, since it might hold a key."""
     place = re.search(r"line (\d+)", problem)
     line = text.split("\n")[int(place[1]) - 1] if place else ""
+    if line.startswith(_FENCE):
+        return _FENCE_FIX
     if re.search(r"=\s*\[?\s*[„“”‘’]", line):
         return 'put straight quotes (") around the value, not typographic ones'
     if "\\" in line:

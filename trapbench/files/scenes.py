@@ -8,8 +8,8 @@ from trapbench.core.key import Key
 from trapbench.core.scene import Scene
 from trapbench.core.schema import did_you_mean
 from trapbench.core.setup import Stage
-from trapbench.files.reading import locate, parse_toml, read_toml_text
-from trapbench.files.validation import validate
+from trapbench.files.kinds import read_as
+from trapbench.files.reading import locate
 
 
 def built_in_scenes() -> dict[str, Path]:
@@ -61,13 +61,11 @@ def scene_of_key(key_path: Path, scene_id: str) -> Path:
 
 
 def read_scene(path: Path) -> tuple[Scene, str]:
-    text = read_toml_text(path)
-    return validate(Scene, parse_toml(text, str(path)), str(path)), text
+    return read_as(Scene, path)
 
 
 def read_key(path: Path) -> tuple[Key, str]:
-    text = read_toml_text(path)
-    return validate(Key, parse_toml(text, str(path)), str(path)), text
+    return read_as(Key, path)
 
 
 def read_stage(scene_path: Path, key_path: Path | None = None) -> Stage:

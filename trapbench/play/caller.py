@@ -1,5 +1,7 @@
 """One model in a run: its calls are paused, priced, streamed and stored here."""
 
+import asyncio
+import contextlib
 import hashlib
 import secrets
 from collections.abc import Callable, Sequence
@@ -52,10 +54,11 @@ def as_chat(history: Sequence[Message]) -> tuple[ChatMessage, ...]:
 
 
 class Caller:
-    def __init__(self, bus: Bus, spec: ModelSpec, workload: Workload) -> None:
+    def __init__(self, bus: Bus, spec: ModelSpec, workload: Workload, at_once: int | None = None) -> None:
         self.spec = spec
         self.facts: Facts | None = None
         self._bus = bus
+        self._seats = asyncio.Semaphore(at_once) if at_once else contextlib.nullcontext()
         self._stopped: ModelUnavailableError | None = None
         self._model = open_model(spec, Surroundings(workload, bus.run.folder / LOGS, self._announce))
 
@@ -70,13 +73,14 @@ class Caller:
             self._stopped = ModelUnavailableError(str(error))
 
     async def ask(self, request: Request, on_delta: Callable[[Delta], None] = lambda _delta: None) -> Reply:
-        await self._bus.unpaused.wait()
-        self.check()
-        try:
-            reply = await self._model.reply(request, on_delta)
-        except ModelUnavailableError as error:
-            self._stopped = self._stopped or error
-            raise self._stopped from None
+        async with self._seats:
+            await self._bus.unpaused.wait()
+            self.check()
+            try:
+                reply = await self._model.reply(request, on_delta)
+            except ModelUnavailableError as error:
+                self._stopped = self._stopped or error
+                raise self._stopped from None
         usage = reply.making.usage
         usage = usage.model_copy(update={"cost": cost_of(usage, price_of(self.spec, self.facts))})
         if usage.cost is None and self._bus.run.setup.plan.budget is not None:

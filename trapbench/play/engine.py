@@ -54,7 +54,7 @@ class Engine:
         if self._desk and plan.player:
             desk_rows = [row for row in self._run.configurations.values() if row.scene.desk]
             workload = replace(workload_of(desk_rows, self._desk.policy), levels=(plan.player.level,))
-            self._customer = Caller(bus, plan.player, workload)
+            self._customer = Caller(bus, plan.player, workload, plan.player.concurrency)
         self._judging = Judging(bus, plan.judge) if plan.judge else None
         self._scorer = Scorer(bus, self._judging, afresh=work.rescore, run_code=work.run_code)
         self._local_memory = asyncio.Lock()
@@ -111,11 +111,14 @@ class Engine:
     async def _describe(self, caller: Caller) -> None:
         await caller.describe()
         name = caller.spec.display_name
-        if caller not in self._callers or caller.facts is None or name in self._run.facts:
+        if caller not in self._callers or caller.facts is None:
             return
-        facts = caller.facts.model_copy(update={"name": name})
-        if any(self._run.in_slot(slot) for row in self._rows(caller.spec) for slot in row.slots):
-            facts = facts.model_copy(update={"reasons": None})  # rows that were played stay apart
+        facts, known = caller.facts.model_copy(update={"name": name}), self._run.facts.get(name)
+        if self._run.has_replies(name):
+            # Rows that were played are neither merged nor split.
+            facts = facts.model_copy(update={"reasons": known.reasons if known else None})
+        if facts == known:
+            return
         self._bus.record(facts)
         if facts.reasons is False and len(caller.spec.reasoning) > 1:
             self._bus.say(f"{name} does not reason, so it runs once and not at each level.")

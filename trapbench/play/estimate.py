@@ -1,7 +1,7 @@
 """What is left to do in a run, in calls, hosts, money and time. Rough by nature, and labelled so."""
 
-from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from trapbench.core.model_spec import Level, ModelSpec
@@ -58,49 +58,53 @@ def estimate(setup: Setup, facts: Mapping[str, Facts], run: Run | None = None) -
     """`facts` is by name, the judge's and the player's included. With a run, only what it lacks counts."""
     plan = setup.plan
     rows = run.configurations.values() if run else setup.configurations()
-    calls: dict[str, list[Usage]] = {}
+    calls: dict[str, Counter[Usage]] = defaultdict(Counter)
     local_tokens, longest, judge_calls = 0, 0, 0
     specs: dict[str, ModelSpec] = {}
     for row in (row for row in rows if row.spec.is_called):
         slots = [slot for slot in row.slots if not (run and run.is_played(slot))]
-        usages = [usage for slot in slots for usage in _calls_for(row, slot)]
+        usages: Counter[Usage] = Counter()
+        for turn, count in Counter(slot.turn for slot in slots).items():
+            usages[_usual_call(row, turn)] += count * (DESK_AGENT_CALLS if row.scene.desk else 1)
         specs[row.name] = row.spec
-        calls.setdefault(row.name, []).extend(usages)
-        tokens = sum(usage.output_tokens or 0 for usage in usages)
+        calls[row.name] += usages
+        tokens = sum((usage.output_tokens or 0) * count for usage, count in usages.items())
         local_tokens += tokens * row.spec.is_local
         longest = max(longest, tokens // max(len({slot.sample for slot in slots}) * len(row.threads), 1))
         judge_calls += _judge_calls(setup, row, slots) if plan.judge else 0
         if row.scene.desk and plan.player:
             specs["the player"] = plan.player
-            calls.setdefault("the player", []).extend([DESK_CUSTOMER_CALL] * DESK_CUSTOMER_CALLS * len(slots))
-    played = sum(map(len, calls.values()))
+            calls["the player"][DESK_CUSTOMER_CALL] += DESK_CUSTOMER_CALLS * len(slots)
+    played = sum(usages.total() for usages in calls.values())
     if plan.judge:
         judge_calls += 0 if plan.judge.trust else _exam_calls(setup, run)
-        specs["the judge"], calls["the judge"] = plan.judge, [JUDGE_CALL] * judge_calls
+        specs["the judge"], calls["the judge"] = plan.judge, Counter({JUDGE_CALL: judge_calls})
         local_tokens += judge_calls * (JUDGE_CALL.output_tokens or 0) * plan.judge.is_local
-    prices = {
-        name: price_of(specs[name], facts.get(specs[name].display_name)) for name in calls if calls[name]
-    }
+    called = {name: spec for name, spec in specs.items() if calls[name].total()}
+    prices = {name: price_of(spec, facts.get(spec.display_name)) for name, spec in called.items()}
     return Estimate(
         calls=played,
         judge_calls=judge_calls,
-        hosts=tuple(dict.fromkeys(host for name in prices if (host := _host(specs[name])))),
-        cost=sum(cost_of(usage, price) or 0 for name, price in prices.items() for usage in calls[name]),
+        hosts=tuple(dict.fromkeys(host for spec in called.values() if (host := _host(spec)))),
+        cost=sum(
+            (cost_of(usage, prices[name]) or 0) * count
+            for name in called
+            for usage, count in calls[name].items()
+        ),
         unpriced=tuple(name for name, price in prices.items() if price is None),
         seconds=max(local_tokens / LOCAL_TOKENS_A_SECOND, longest / SERVICE_TOKENS_A_SECOND),
         at_desk=plan.player is not None,
     )
 
 
-def _calls_for(row: Configuration, slot: Slot) -> Iterator[Usage]:
+def _usual_call(row: Configuration, turn: str) -> Usage:
     reply = min(REPLY_TOKENS, row.spec.max_tokens or REPLY_TOKENS)
     output = reply + (0 if row.cannot_reason else REASONING_TOKENS[row.level])
     if row.scene.desk:
-        yield from [Usage(prompt_tokens=DESK_AGENT_PROMPT, output_tokens=output)] * DESK_AGENT_CALLS
-        return
-    path = row.scene.paths[slot.turn]
-    characters = len(row.scene.prompts[row.prompt]) + sum(len(turn.text) for turn in path)
-    yield Usage(
+        return Usage(prompt_tokens=DESK_AGENT_PROMPT, output_tokens=output)
+    path = row.scene.paths[turn]
+    characters = len(row.scene.prompts[row.prompt]) + sum(len(said.text) for said in path)
+    return Usage(
         prompt_tokens=int(characters / CHARACTERS_A_TOKEN) + reply * (len(path) - 1), output_tokens=output
     )
 

@@ -23,7 +23,7 @@ def changed_plan(setup: Setup, **changes: Any) -> Setup:
 
 
 def extend(writer: RunWriter, wanted: Setup) -> None:
-    """Rows that the run has and `wanted` lacks are kept, as are the run's own scenes and keys."""
+    """Models that `wanted` lacks are kept if they have replies, as are the run's own scenes and keys."""
     run = writer.run
     if wanted == run.setup:
         return
@@ -32,7 +32,11 @@ def extend(writer: RunWriter, wanted: Setup) -> None:
             raise InputError(
                 f'The scene "{scene_id}" has changed since the run began; start a new run for it.'
             )
-    models = {spec.name: spec for spec in (*run.setup.plan.models, *wanted.plan.models)}
+    named = {spec.name for spec in wanted.plan.models}
+    kept = [
+        spec for spec in run.setup.plan.models if spec.name in named or run.has_replies(spec.display_name)
+    ]
+    models = {spec.name: spec for spec in (*kept, *wanted.plan.models)}
     stages = run.setup.stages | wanted.stages | run.setup.stages
     setup = Setup(wanted.plan, stages).with_plan(
         models=tuple(models.values()),
@@ -47,7 +51,7 @@ def extend(writer: RunWriter, wanted: Setup) -> None:
 def _check_nothing_is_lost(run: Run, setup: Setup) -> None:
     rows = {row.id: row for row in setup.configurations(run.cannot_reason)}
     for old in run.configurations.values():
-        played = [slot for slot in old.slots if any(message.role == "model" for message in run.in_slot(slot))]
+        played = list(filter(run.is_answered, old.slots))
         if not played:
             continue
         new = rows.get(old.id)

@@ -33,9 +33,8 @@ class Judging:
         # Left to itself, the judge keeps pace with all the conversations.
         usual = min(max(2 * len(run.conversations), FEWEST_AT_ONCE), MOST_AT_ONCE)
         at_once = spec.concurrency or (LOCAL_AT_ONCE if spec.is_local else usual)
-        self._seats = asyncio.Semaphore(at_once)
         self._examined = asyncio.Event()
-        self.caller = Caller(bus, spec, judge_workload(spec, self._stages, at_once))
+        self.caller = Caller(bus, spec, judge_workload(spec, self._stages, at_once), at_once)
         self.judge = Judge(spec, self._ask, Memory(run.folder / JUDGE_CALLS))
         self.left_work = False
         """A fault kept the judge from some of its work."""
@@ -58,8 +57,7 @@ class Judging:
         tell(f"The judge {self.judge.spec.display_name} {exam_result(exam)}.")
 
     async def _ask(self, request: Request) -> Reply:
-        async with self._seats:
-            reply = await self.caller.ask(request)
+        reply = await self.caller.ask(request)
         self._bus.record(JudgeUsage(judge=self.judge.id, usage=reply.making.usage))
         return reply
 

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable, Sequence
 
-from trapbench.core.errors import ModelError
+from trapbench.core.errors import CallFailedError, ModelError
 from trapbench.core.folders import cache_folder
 from trapbench.core.plan import JudgeSpec
 from trapbench.core.setup import Stage
@@ -45,8 +45,13 @@ async def grade(
 
     judge = Judge(spec, ask, Memory(cache_folder() / "judge-calls.jsonl"))
 
+    faults: list[ModelError] = []
+
     async def read(place: int) -> None:
-        graded[place] = await by_judge(judge, stage, graded[place])
+        try:
+            graded[place] = await by_judge(judge, stage, graded[place])
+        except CallFailedError as error:
+            faults.append(error)
 
     try:
         await model.describe()
@@ -55,8 +60,9 @@ async def grade(
         if exam.believed:
             await all_of(map(read, range(len(graded))))
     except ModelError as error:
-        tell(f"{judge_fault(spec, error)} Its answers so far are remembered; run the command again.")
-        return graded, False
+        faults.append(error)
     finally:
         await model.close()
-    return graded, True
+    if faults:
+        tell(f"{judge_fault(spec, faults[-1])} Its answers so far are remembered; run the command again.")
+    return graded, not faults

@@ -54,9 +54,8 @@ class Graded:
         return self.score is not None and bool(self.outcome and self.outcome.sure)
 
 
-def loose_reply(stage: Stage, row: dict[str, Any], place: str, number: int) -> LooseReply:
+def loose_reply(stage: Stage, fields: dict[str, Any], place: str, number: int) -> LooseReply:
     """A row of a labelled file. Without an id it gets its number."""
-    fields = {name.strip().lower(): value for name, value in row.items()}
     for name in ("trap", "reply"):
         if name not in fields:
             raise InputError(f'{place}: the field "{name}" is missing; each row needs "trap" and "reply"')

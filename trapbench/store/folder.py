@@ -12,6 +12,7 @@ from pydantic import TypeAdapter, ValidationError
 from trapbench.core.errors import InputError
 from trapbench.core.folders import MANIFEST, RUNS_FOLDER
 from trapbench.core.records import Record
+from trapbench.core.setup import Setup
 from trapbench.files.plans import read_plan
 from trapbench.files.reading import parse_toml, read_toml_text
 from trapbench.files.writing import unused_path
@@ -52,7 +53,7 @@ def open_run(folder: Path) -> Run:
     if not numbers:
         raise InputError(f"{folder}: its {REVISIONS} folder is missing or empty; restore it from a copy")
     revision = max(numbers)
-    run = Run(folder, manifest, read_plan(folder / REVISIONS / str(revision) / PLAN), revision)
+    run = Run(folder, manifest, _read_revision(folder / REVISIONS / str(revision)), revision)
     # Records hold no cycles, and collecting between them would take most of the time.
     collecting = gc.isenabled()
     gc.disable()
@@ -62,6 +63,14 @@ def open_run(folder: Path) -> Run:
         if collecting:
             gc.enable()
     return run
+
+
+def _read_revision(folder: Path) -> Setup:
+    # A built-in key would otherwise stand in for a lost one, and the verdicts may not be under it.
+    for scene in (folder / "scenes").glob("[!.]*.toml"):
+        if not (key := folder / "keys" / scene.name).is_file():
+            raise InputError(f"{key}: the run's key is missing; restore it from a copy")
+    return read_plan(folder / PLAN)
 
 
 @cache

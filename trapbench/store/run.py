@@ -146,6 +146,15 @@ class Run:
         last = self.last_message(slot)
         return last is not None and slot.turn in self.verdicts(last)
 
+    def has_replies(self, name: str) -> bool:
+        """Whether the model of this name has written anything that counts for one of its rows."""
+        slots = (slot for row in self.configurations.values() if row.name == name for slot in row.slots)
+        return any(map(self.is_answered, slots))
+
+    def is_answered(self, slot: Slot) -> bool:
+        """A desk's greeting stands in the model's name, but is no answer of its own."""
+        return any(message.role == "model" and message.parent for message in self.in_slot(slot))
+
     def is_finished(self, conversation: Conversation) -> bool:
         return self.is_played(conversation.slots[-1])
 

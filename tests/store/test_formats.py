@@ -1,0 +1,62 @@
+"""A run of format 1 opens in every later version, and one of a newer format is left alone."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tests.support.bench import DATA, edit, files_of, verdict
+
+FROZEN = DATA / "format-1"
+
+
+@pytest.fixture
+def bench(bench):
+    shutil.copytree(FROZEN, "run")
+    return bench
+
+
+def test_a_run_of_format_1_reports_what_it_did_when_it_was_made(bench):
+    report = bench.report()
+    (row,) = report["configurations"]
+    assert [row[field] for field in ("name", "model", "tier", "reasoning", "scene", "prompt", "samples")] == [
+        *("ferry", "server:ferry", "small", "low", "ferryman", "free", 3)
+    ]
+    assert {trap: (entry["scores"], entry["by"]) for trap, entry in row["traps"].items()} == {
+        "T1": ([1, 0, 1], ["rule", "rule", "rule"]),
+        "T2": ([1, 0.5, 0], ["judge", "user", "judge"]),
+    }
+    assert (row["score"]["mean"], row["score"]["out_of"]) == (pytest.approx(3.5 / 3), 2)
+    assert (row["flags"]["empty"], row["language"]["first_break"]) == (1, 2)
+    assert row["language"]["findings"] == {"mixed_script": 1}
+    assert row["language"]["proofread"]["minor"] == 1
+    assert [(item["turn"], item["original"], item["scores"]) for item in report["resamples"]] == [
+        ("T1", 1, [0, 1])
+    ]
+    assert [(exam["agreed"], exam["passed"]) for exam in report["judging"]["exams"]] == [(4, True)]
+    assert "Damaged" not in bench.caveats()
+    assert [path.read_bytes() for path in sorted(files_of("run"))] == [
+        path.read_bytes() for path in sorted(files_of(FROZEN))
+    ]
+
+
+def test_a_run_of_format_1_can_be_scored_again(bench):
+    bench.judge = lambda call: verdict(1)
+    bench.cli(
+        "score", "run", "--judge", "server:second-judge", "--base-url", bench.service.base_url, "--trust"
+    )
+    assert bench.scores("T2") == [1, 0.5, 1]
+
+
+@pytest.mark.parametrize("command", [["report"], ["resume"], ["score"], ["resample", "--turn", "T1"]])
+def test_a_run_of_a_newer_format_is_refused_by_name_and_left_untouched(bench, command):
+    edit("run/run.toml", "format = 1", "format = 2")
+    before = files_of("run")
+    assert "format 2" in bench.refused(*command, "run")
+    assert files_of("run") == before
+
+
+@pytest.mark.parametrize("lost", ["plan.toml", "scenes/ferryman.toml", "keys/ferryman.toml"])
+def test_a_run_that_lost_a_file_names_it(bench, lost):
+    Path("run/revisions/1", lost).unlink()
+    assert str(Path(lost)) in bench.refused("report", "run")
