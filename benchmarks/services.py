@@ -39,9 +39,8 @@ def main():
         for name, rows in results.items()
     }
     for name, (seconds, megabytes, calls) in medians.items():
-        print(
-            f"{name:23} {seconds:5.1f} s  {seconds / CRITICAL_PATH:.2f} × the critical path  {megabytes:3.0f} MB  {calls:.0f} calls"
-        )
+        ratio = f"{seconds / CRITICAL_PATH:.2f} × the critical path"
+        print(f"{name:23} {seconds:5.1f} s  {ratio}  {megabytes:3.0f} MB  {calls:.0f} calls")
     if options.inspect:
         print(f"Inspect AI takes {medians['Inspect AI'][0] / medians['trapbench'][0]:.2f} times as long.")
 

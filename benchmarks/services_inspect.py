@@ -1,4 +1,4 @@
-"""The peer of services.py: the same calls in Inspect AI, all at once, with judging overlapped and no display."""
+"""The peer of services.py: the same calls in Inspect AI, all at once, judging overlapped, no display."""
 
 import asyncio
 import sys

@@ -181,7 +181,8 @@ async def test_a_desk_shows_tool_calls_and_their_results():
 
     with FakeService(respond) as service:
         shop = (Path(__file__).parents[1] / "data" / "tiny-shop").as_posix()
-        more = f'data = "{shop}"\ntasks = ["0", "1"]\n[player]\nmodel = "server:customer"\nbase_url = "{service.base_url}"'
+        more = f'data = "{shop}"\ntasks = ["0", "1"]\n'
+        more += f'[player]\nmodel = "server:customer"\nbase_url = "{service.base_url}"'
         async with playing_app(service, scene="tau-retail", more=more).run_test(size=(160, 45)) as pilot:
             await until(pilot, "FINISHED")
             await until(pilot, '→ calculate({"expression": "2+2"})')

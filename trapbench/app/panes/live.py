@@ -10,13 +10,16 @@ from trapbench.app.screens.base import literal
 from trapbench.app.session import Session
 from trapbench.app.widgets.grid import Cell, Grid
 from trapbench.app.widgets.inked import TEXT_INKS
+from trapbench.app.widgets.page import Page
 from trapbench.app.widgets.reader import Reader
 from trapbench.app.widgets.scores import ScoreGrid
-from trapbench.app.widgets.transcript import SYMBOLS
+from trapbench.app.widgets.transcript import SAY, SYMBOLS
 from trapbench.core.records import Message
 from trapbench.core.setup import Conversation, Slot
+from trapbench.report.document import Block, Bullets, Paragraph
 from trapbench.report.marks import best_score, score_kind, standings_on
 from trapbench.report.results import Group
+from trapbench.report.sections.appendix import trap_blocks
 from trapbench.store.run import Run, slot_of
 
 LEGEND = "✓ pass  ½ half  ✗ fail  ? unsure  ○ unscored  ~ language  ! stopped"
@@ -41,12 +44,25 @@ def slot_cell(run: Run, slot: Slot) -> Cell | None:
     return Cell(symbol + "?" * item.unsure + suffix, TEXT_INKS[kind])
 
 
+def _key_blocks(talk: Conversation, slot: Slot | None) -> list[Block]:
+    """The chosen turn's rubric; with no turn chosen, what the scene's traps measure."""
+    row = talk.configuration
+    traps = [trap for trap in row.key.traps if slot and trap.turn == slot.turn]
+    if traps:
+        return [block for trap in traps for block in trap_blocks(trap, SAY)]
+    on_path = [trap for trap in row.key.traps if any(trap.turn == at.turn for at in talk.slots)]
+    measures = Bullets([f"{trap.id} {trap.name}: {trap.measures}".removesuffix(": ") for trap in on_path])
+    return [Paragraph(row.scene.description, aside=True), measures]
+
+
 class LivePane(Pane):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.grid = Grid(id="turns")
         self.reader = Reader()
         self._scores = ScoreGrid(id="scores")
+        self._key = Page(id="key").add_class("titled")
+        self._key.can_focus = False
         self._talks: list[tuple[Run, Conversation]] = []
         self._labels: list[str] = []
         self._configurations: list[object] = []
@@ -59,6 +75,7 @@ class LivePane(Pane):
             with Vertical(id="tables"):
                 yield self.grid.add_class("titled")
                 yield self._scores.add_class("titled")
+                yield self._key
             yield self.reader
 
     def show_results(self, group: Group, title: str) -> None:
@@ -100,6 +117,7 @@ class LivePane(Pane):
             self._moved = False
             self.reader.border_title = literal(self._labels[self.grid.row])
             self.reader.explain("")
+            self._key.show_blocks(_key_blocks(talk, slot))
             first = run.in_slot(slot or talk.slots[0])
             follows = not first or (slot is None and not run.is_finished(talk))
             self.reader.transcript.go_to(None if follows else first[0].id)

@@ -93,7 +93,7 @@ class ReviewScreen(BaseScreen[None]):
             self._title.show(f"Review: {place + 1} of {self._urgent} that need you")
         else:
             spot, spots = place - self._urgent + 1, len(self._queue) - self._urgent
-            self._title.show(f"Review: the doubtful ones are behind you; spot check {spot} of {spots}")
+            self._title.show(f"Review: no doubtful reply is left; spot check {spot} of {spots}")
         history = run.history(item.message)
         shown = [*history[:-2], history[-1]] if case.trap.hide_question else history
         self._transcript.border_title = "Score the last reply" + ", which the token cap cut" * case.cut

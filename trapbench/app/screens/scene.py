@@ -8,8 +8,12 @@ from trapbench.app.screens.base import BaseScreen, TitleBar
 from trapbench.app.widgets.page import Page
 from trapbench.app.widgets.transcript import SAY
 from trapbench.core.setup import Stage
-from trapbench.report.document import Paragraph
+from trapbench.report.document import Block, Paragraph
 from trapbench.report.sections.appendix import stage_blocks
+
+
+def scene_blocks(stage: Stage) -> list[Block]:
+    return [Paragraph(stage.scene.description), *stage_blocks(stage, list(stage.scene.prompts), SAY)]
 
 
 class SceneScreen(BaseScreen[None]):
@@ -24,5 +28,5 @@ class SceneScreen(BaseScreen[None]):
 
     def compose(self) -> ComposeResult:
         scene, page = self._stage.scene, Page().add_class("titled")
-        page.show_blocks([Paragraph(scene.description), *stage_blocks(self._stage, list(scene.prompts), SAY)])
+        page.show_blocks(scene_blocks(self._stage))
         yield from (TitleBar(scene.title or scene.id), page, Footer(compact=True))

@@ -7,7 +7,7 @@ from typing import Any
 from textual import on, work
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.containers import Horizontal, VerticalScroll
+from textual.containers import Container, Horizontal, VerticalScroll
 from textual.content import Content
 from textual.widgets import Button, Footer, Static
 
@@ -17,8 +17,9 @@ from trapbench.app.dialogs.model_form import model_form
 from trapbench.app.dialogs.picker import ModelPicker
 from trapbench.app.draft import Draft
 from trapbench.app.screens.base import BaseScreen, TitleBar, literal
-from trapbench.app.screens.scene import SceneScreen
+from trapbench.app.screens.scene import SceneScreen, scene_blocks
 from trapbench.app.widgets.grid import Cell, Grid
+from trapbench.app.widgets.page import Page
 from trapbench.app.widgets.plan_fields import PlanFields
 from trapbench.core.errors import InputError, ModelError
 from trapbench.core.model_spec import ModelSpec
@@ -72,6 +73,7 @@ class SetupScreen(BaseScreen[None]):
         self._problems: dict[str, str] = {}
         """What asking a service about a model showed to be wrong, by model."""
         self._fields = PlanFields(self._draft, fixed_scene=bool(extending))
+        self._preview = Page(id="preview").add_class("titled")
         self._models = Grid(id="models", whole_rows=True).add_class("titled")
         self._judge, self._player, self._forecast = (
             Static(),
@@ -84,6 +86,18 @@ class SetupScreen(BaseScreen[None]):
             f"Add to {self._run.folder.name}: only the new work is done" if self._run else "Set up a run"
         )
         self._models.border_title, self._forecast.border_title = "Models", "Before you start"
+        self._preview.border_title = "The scene and its key"
+        with Container(id="planning"):
+            yield from self._compose_form()
+            yield self._preview
+        yield self._forecast
+        with Horizontal(classes="buttons"):
+            yield Button("Add a model", action="screen.add_model", compact=True)
+            yield Button("Save the plan", action="screen.save", compact=True)
+            yield Button("Start", action="screen.start", variant="primary", compact=True)
+        yield Footer(compact=True, show_command_palette=False)
+
+    def _compose_form(self) -> ComposeResult:
         with VerticalScroll(id="setup", can_focus=False):
             yield self._fields
             choose = Button("Choose", action="screen.choose_judge", compact=True)
@@ -97,12 +111,6 @@ class SetupScreen(BaseScreen[None]):
                 id="player",
             )
             yield self._models
-        yield self._forecast
-        with Horizontal(classes="buttons"):
-            yield Button("Add a model", action="screen.add_model", compact=True)
-            yield Button("Save the plan", action="screen.save", compact=True)
-            yield Button("Start", action="screen.start", variant="primary", compact=True)
-        yield Footer(compact=True, show_command_palette=False)
 
     def on_mount(self) -> None:
         for spec in (*self._draft.models, self._draft.judge, self._draft.player):
@@ -120,6 +128,7 @@ class SetupScreen(BaseScreen[None]):
 
     def _show(self) -> None:
         draft = self._draft
+        self._preview.show_blocks(scene_blocks(next(iter(draft.stages.values()))))
         self._judge.update(literal(public_model(draft.judge) if draft.judge else "none"))
         self._player.update(literal(public_model(draft.player) if draft.player else "none"))
         self.query_one("#player").display = draft.at_desk

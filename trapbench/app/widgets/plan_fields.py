@@ -40,9 +40,7 @@ class PlanFields(VerticalGroup):
         self._prompt: Select[tuple[str, ...]] = Select(
             self._prompt_options(), allow_blank=False, compact=True
         )
-        self.run_code = TickBox(
-            "Run the code that models write, to check it. This is no sandbox."
-        )
+        self.run_code = TickBox("Run the code that models write, to check it. This is no sandbox.")
 
     def _input(self, name: str, hint: str) -> Input:
         value: Any = self._draft.settings.get(name, "")

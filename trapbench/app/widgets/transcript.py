@@ -25,7 +25,7 @@ SAY = Words()
 
 class Transcript(Page):
     def __init__(self, *, id: str | None = None, blind: bool = False) -> None:  # noqa: A002
-        """A `blind` one shows the words alone: no verdict, mark or reasoning."""
+        """A `blind` one shows the words alone: no verdict, mark or reasoning, and the last reply set off."""
         super().__init__(id=id)
         self._blind = blind
         self._run: Run | None = None
@@ -94,7 +94,10 @@ class Transcript(Page):
         if message.reasoning and not self._blind:
             yield self._reasoning(message.reasoning, message.id)
         chosen = self._highlight[1] if self._highlight and self._highlight[0] == message.id else None
-        if message.text or not message.tool_calls:
+        if self._blind and message.text:
+            last = message is self._messages[-1]
+            yield self._line(message.text, "" if last else "muted", "eager" if last else "muted", message.id)
+        elif message.text or not message.tool_calls:
             verdicts = sum(map(len, run.verdicts(message).values()))
             state = (
                 verdicts,
@@ -117,7 +120,7 @@ class Transcript(Page):
         if not message.text:
             return Text("(no visible reply)", self.ink("muted"))
         text = Text(printable(message.text))
-        for mark in () if self._blind else marks_on(run, message, SAY):
+        for mark in marks_on(run, message, SAY):
             text.stylize(self.ink(mark.kind), mark.start, mark.end)
         if chosen:
             text.stylize("reverse", chosen.start, chosen.end)
