@@ -1,5 +1,7 @@
 import csv
 import io
+import random
+import re
 
 import pytest
 
@@ -221,3 +223,22 @@ def test_a_published_report_names_no_folder(written):
 def test_a_run_read_from_disk_saves_its_report(tmp_path, written):
     made = make_run(model("m"), samples=2, folder=tmp_path / "run").believe().play("m", [8, 5])
     assert save_report(gather([open_run(tmp_path / "run")])).read_text(encoding="utf-8") == written(made)
+
+
+@pytest.mark.parametrize("scene", ["courier", "self-critique", "desk"])
+@pytest.mark.parametrize("seed", range(4))
+def test_a_run_with_holes_anywhere_has_a_report_in_every_format(written, scene, seed):
+    rng = random.Random(seed)
+    entries = [
+        model(name, tier=rng.choice("xy"), reasoning=["low", "max"], samples=rng.randint(1, 3))
+        for name in "ab"
+    ]
+    made = make_desk(*entries, languages=["cs", "en"]) if scene == "desk" else make_run(*entries, scene=scene)
+    made.believe()
+    for row in made.run.configurations.values():
+        traps = [*row.threads, *row.key.trap_by_id]
+        samples = [{trap: rng.choice([0, 1] * seed + [None]) for trap in traps} for _ in range(row.samples)]
+        made.play(row.label, [rng.choice([None, sample, sample]) for sample in samples], lang=row.lang)
+    for form in ("md", "html", "svg", "csv", "json"):
+        text = written(made, form=form, locale=rng.choice(["en", "cs"]), appendix=True)
+        assert not re.search(r"\b(None|nan|NaN)\b", text)

@@ -129,12 +129,16 @@ def _best(group: Group, gaps: list[Comparison], say: Words) -> Iterator[str]:
         yield f"{lead} {say('No row is clearly below it, so its place at the top may be chance.')}"
     if close := [gap for gap in gaps if gap.sign <= 0]:
         reaches = (
-            f"{gap.second[0].label} {_points(say.number(gap.reach.high), gap, say)}"
+            say(
+                "{row} by up to {gap}",
+                row=gap.second[0].label,
+                gap=_points(say.bound(gap.reach.high), gap, say),
+            )
             for gap in close
             if gap.reach
         )
         yield say(
-            "Not separated from {best}, and how far below it each may be: {rows}.",
+            "Not separated from {best}, but possibly below it: {rows}.",
             best=best.label,
             rows="; ".join(reaches),
         )

@@ -77,22 +77,25 @@ def paired_difference(first: Sequence[float], second: Sequence[float]) -> Interv
     return newcombe(wilson(fmean(first), tasks), wilson(fmean(second), tasks), correlated)
 
 
+def _permuted_gaps(first: Sequence[float], second: Sequence[float], draw: random.Random) -> list[float]:
+    """The difference of the means under each way to split the values so; under some, if there are many."""
+    pool, size = [*first, *second], len(first)
+    splits: Iterable[Sequence[float]] = combinations(pool, size)
+    if comb(len(pool), size) > PERMUTATIONS:
+        splits = (draw.sample(pool, size) for _ in range(PERMUTATIONS))
+    total = sum(pool)
+    return [own / size - (total - own) / len(second) for own in map(sum, splits)]
+
+
 def permutation_p(pairs: Sequence[tuple[Sequence[float], Sequence[float]]]) -> float:
     """Two-sided, for the mean over pairs of groups of their difference, permuting within each pair."""
-    pools = [([*first, *second], len(first)) for first, second in pairs]
-    totals = [sum(pool) for pool, _ in pools]
-
-    def statistic(first_sums: Iterable[float]) -> float:
-        parts = zip(first_sums, totals, pools, strict=True)
-        return abs(sum(own / size - (total - own) / (len(pool) - size) for own, total, (pool, size) in parts))
-
-    observed = statistic(sum(first) for first, _ in pairs) - 1e-9
-    if (count := prod(comb(len(pool), size) for pool, size in pools)) <= PERMUTATIONS:
-        every = product(*([sum(chosen) for chosen in combinations(pool, size)] for pool, size in pools))
-        return sum(statistic(sums) >= observed for sums in every) / count
     draw = random.Random(0)
-    draws = ([sum(draw.sample(pool, size)) for pool, size in pools] for _ in range(PERMUTATIONS))
-    return (1 + sum(statistic(sums) >= observed for sums in draws)) / (1 + PERMUTATIONS)
+    observed = abs(sum(fmean(first) - fmean(second) for first, second in pairs)) - 1e-9
+    gaps = [_permuted_gaps(first, second, draw) for first, second in pairs]
+    if (count := prod(map(len, gaps))) < PERMUTATIONS:
+        return sum(abs(sum(chosen)) >= observed for chosen in product(*gaps)) / count
+    drawn = zip(*(draw.choices(own, k=PERMUTATIONS) for own in gaps), strict=True)
+    return (1 + sum(abs(sum(chosen)) >= observed for chosen in drawn)) / (1 + PERMUTATIONS)
 
 
 def run_off_samples(better: Sequence[float], worse: Sequence[float], gap: float, traps: int) -> int | None:
