@@ -31,6 +31,10 @@ def test_language_reads_lines_and_rows_alike(bench):
     assert "1 of 3 ok" in bench.cli("language", "texts.txt").stdout
 
 
+def test_language_owns_up_to_a_language_that_it_does_not_know(bench):
+    assert "only in part" in bench.cli("language", "-", "--lang", "cz", stdin=TEXTS[0]).stderr
+
+
 def test_language_names_a_row_with_no_text(bench):
     Path("texts.jsonl").write_text('{"text": "Ano."}\n{"words": "Ne."}\n', encoding="utf-8")
     assert "line 2" in bench.refused("language", "texts.jsonl")

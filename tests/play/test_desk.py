@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.bench import DATA, edit, labels_of, verdict
+from tests.support.bench import DATA, ROOT, edit, labels_of, verdict
 from tests.support.fake_service import Answer, FakeService, Fault, ToolUse
 
 
@@ -141,6 +141,12 @@ def test_moved_data_is_named_again_and_changed_data_is_refused(bench):
 def test_a_plan_that_does_not_fit_the_desk_leaves_no_run(bench, fields, told):
     assert told in run_desk(bench, status=2, **fields).stderr
     assert not Path("run").exists()
+
+
+def test_a_desk_must_speak_its_own_language(bench):
+    shutil.copy(ROOT / "scenes" / "tau-retail.toml", "mine.toml")
+    edit("mine.toml", 'cs = "Dobrý den', 'sk = "Dobrý deň')
+    assert 'does not speak "cs"' in run_desk(bench, scene="mine.toml", status=2).stderr
 
 
 @pytest.mark.parametrize("domain", ["retail", "airline"])

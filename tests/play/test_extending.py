@@ -32,6 +32,12 @@ def test_more_samples_give_the_table_of_a_run_that_had_them_all(bench):
     assert bench.table() == bench.table("whole")
 
 
+def test_a_model_with_its_own_samples_keeps_them_and_says_so(bench):
+    bench.run(bench.entry(samples=1))
+    assert "their own entry" in bench.cli("resume", "run", "--samples", 3).stderr
+    assert bench.row()["samples"] == 1
+
+
 def test_a_changed_plan_adds_rows_and_keeps_the_old_ones(bench):
     bench.run()
     bench.calls()

@@ -34,6 +34,17 @@ def test_a_name_given_to_another_model_forgets_what_was_known_of_the_first(bench
     assert [row["reasoning"] for row in bench.table()] == ["low", "max"]
 
 
+def test_a_local_judge_stops_its_exam_once_it_cannot_pass(bench):
+    from tests.support.gguf_tiny import random_model
+
+    bench.run(samples=1)
+    random_model(Path("noise.gguf"), context=8192)
+    Path("judge.toml").write_text('[judge]\nmodel = "gguf:noise.gguf"\nmax_tokens = 4', encoding="utf-8")
+    assert "failed its exam" in bench.cli("score", "run", "--judge", "judge.toml").stderr
+    (exam,) = bench.report()["judging"]["exams"]
+    assert exam["asked"] < 6
+
+
 def test_the_real_model_plays_a_scene(bench):
     bench.run({"model": f"gguf:{smol_gguf()}", "max_tokens": 8}, samples=1)
     assert bench.row()["language"]["replies"] == 3

@@ -24,10 +24,13 @@ def command(file: Path, form: str, lang: str, whole: bool) -> None:
     FILE is plain text, or JSON Lines whose rows have "text"; "-" is standard input.
     """
     from trapbench.language.checker import Checker
+    from trapbench.language.languages import SHORT_LIST
     from trapbench.report.formats.json_report import json_text
 
     if not re.fullmatch("[A-Za-z]{2,3}", lang):
         raise InputError('--lang: write a language\'s code, such as "cs" or "en"')
+    if lang.lower() not in SHORT_LIST:
+        tell(f'--lang: "{lang}" is checked only in part; the known codes are {", ".join(SHORT_LIST)}')
     checker, texts, clean = Checker(lang.lower()), _texts(file, whole), 0
     for number, text in texts:
         analysis = checker.check(text)

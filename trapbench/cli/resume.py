@@ -35,4 +35,7 @@ def command(
         extend(writer, changed_plan(setup, samples=samples, budget=budget, data=folder))
         if any(stage.key != writer.run.setup.stages[name].key for name, stage in setup.stages.items()):
             tell("The run keeps its own key. To take an edited one: trapbench score RUN --key FILE")
+        own = [spec.display_name for spec in setup.plan.models if spec.samples and spec.is_called]
+        if samples and own:
+            tell(f"These keep the samples of their own entry, which --plan changes: {', '.join(own)}")
         play(writer, Work(run_code=run_code), plain=plain)

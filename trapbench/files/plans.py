@@ -116,7 +116,7 @@ def check_setup(setup: Setup) -> None:
 
 def _check_desk(setup: Setup) -> None:
     plan = setup.plan
-    desks = [stage.scene.desk for stage in setup.stages.values() if stage.scene.desk]
+    desks = [(stage.scene, stage.scene.desk) for stage in setup.stages.values() if stage.scene.desk]
     if not desks:
         for field in ("data", "tasks", "player"):
             if getattr(plan, field):
@@ -124,19 +124,16 @@ def _check_desk(setup: Setup) -> None:
         return
     if len(desks) > 1:
         raise ValueError("scene: a plan has one data folder, so it takes one desk; write a plan for each")
+    scene, desk = desks[0]
     if not plan.data:
         raise ValueError(
             "data: name the folder with db.json, tasks.json and policy.md; "
-            f"`trapbench download {desks[0].domain} FOLDER` fetches them"
+            f"`trapbench download {desk.domain} FOLDER` fetches them"
         )
     if not plan.player:
         raise ValueError("player: add a [player] table with the model that plays the customer")
-    spoken = [
-        lang
-        for lang in desks[0].greeting
-        if lang in desks[0].agent_language and lang in desks[0].customer_language
-    ]
-    for lang in plan.languages:
+    spoken = sorted(desk.greeting.keys() & desk.agent_language.keys() & desk.customer_language.keys())
+    for lang in setup.languages(scene):
         if lang not in spoken:
             raise ValueError(f'languages: the desk does not speak "{lang}"; {did_you_mean(lang, spoken)}')
 

@@ -8,7 +8,7 @@ import tomllib
 import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from trapbench.core.errors import InputError
 from trapbench.core.limits import FORMAT, MAX_DATA_BYTES, MAX_NESTING, MAX_TOML_BYTES
@@ -78,20 +78,30 @@ def read_text(path: Path, limit: int = MAX_DATA_BYTES) -> str:
         if path.is_dir():
             raise InputError(f"{path}: this is a folder; name a file")
         with path.open("rb") as file:
-            too_large = path.stat().st_size > limit
-            raw = b"" if too_large else file.read(limit + 1)
+            _check_size(path.stat().st_size, limit, str(path))
+            return _read_stream(file, limit, str(path))
     except FileNotFoundError:
         raise InputError(f"{path}: there is no such file; check the path") from None
     except (OSError, ValueError) as error:
         raise InputError(f"{path}: cannot be read ({getattr(error, 'strerror', error)})") from None
-    if too_large or len(raw) > limit:
-        raise InputError(f"{path}: the file is larger than the limit of {limit // 1_000_000} MB")
-    return decode(raw, str(path))
+
+
+def _read_stream(stream: BinaryIO, limit: int, source: str) -> str:
+    raw = stream.read(limit + 1)
+    _check_size(len(raw), limit, source)
+    return decode(raw, source)
+
+
+def _check_size(size: int, limit: int, source: str) -> None:
+    if size > limit:
+        raise InputError(f"{source}: it is larger than the limit of {limit // 1_000_000} MB")
 
 
 def read_input(path: Path) -> str:
     """A file, or standard input for "-"."""
-    return decode(sys.stdin.buffer.read(), "standard input") if str(path) == "-" else read_text(path)
+    if str(path) == "-":
+        return _read_stream(sys.stdin.buffer, MAX_DATA_BYTES, "standard input")
+    return read_text(path)
 
 
 def parse_json(text: str, source: str, first_line: int = 1) -> Any:

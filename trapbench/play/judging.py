@@ -14,7 +14,7 @@ from trapbench.models.protocol import Reply, Request
 from trapbench.play.bus import Bus
 from trapbench.play.caller import Caller
 from trapbench.scoring.judge.cases import case_in_run
-from trapbench.scoring.judge.exam import exam_result, sit_exam
+from trapbench.scoring.judge.exam import exam_result, exam_weakness, sit_exam
 from trapbench.scoring.judge.judge import Judge, judge_fault, judge_workload
 from trapbench.scoring.judge.proofreading import proofread
 from trapbench.scoring.standing import is_believed, standing
@@ -55,6 +55,8 @@ class Judging:
             return
         tell = self._bus.say if exam.believed else self._bus.warn
         tell(f"The judge {self.judge.spec.display_name} {exam_result(exam)}.")
+        if exam.passed and (weakness := exam_weakness(stage.key)):
+            self._bus.warn(f"{stage.scene.id}: {weakness}")
 
     async def _ask(self, request: Request) -> Reply:
         reply = await self.caller.ask(request)

@@ -22,7 +22,8 @@ class Scorer:
 
     def __init__(self, bus: Bus, judging: Judging | None, *, afresh: bool, run_code: bool) -> None:
         self._bus, self._run, self._judging = bus, bus.run, judging
-        self._afresh, self._run_code = afresh, run_code
+        self._afresh = afresh or self._run.damaged_lines > 0  # a damaged line may have held a verdict
+        self._run_code = run_code
         stages = self._run.setup.stages.values()
         self._assessors = {s.scene.id: Assessor(s.scene, s.key) for s in stages if not s.scene.desk}
         desk_languages = [lang for s in stages if s.scene.desk for lang in self._run.setup.languages(s.scene)]

@@ -1,5 +1,6 @@
 """Which judge is believed, and which verdict counts."""
 
+import re
 from pathlib import Path
 
 from tests.support.bench import KEEPS, edit, porter, scored_text, verdict
@@ -45,6 +46,13 @@ def test_a_judge_that_always_says_1_is_not_believed_unless_trusted(bench):
     assert "trusted" in bench.caveats()
     bench.cli("score", "run", "--no-trust")
     assert bench.scores("T3") == [None, None]
+
+
+def test_an_exam_that_any_judge_would_pass_is_called_weak(bench):
+    text = Path(KEY).read_text(encoding="utf-8")
+    Path(KEY).write_text(re.sub("(?m)^score = .*", "score = 1", text), encoding="utf-8")
+    bench.labels = {}
+    assert "always gives one score" in bench.run(samples=1, judge={}).stderr
 
 
 def test_a_judge_that_failed_for_want_of_tokens_sits_again_with_more(bench):
