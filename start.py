@@ -68,6 +68,8 @@ def install(extra: str, announcement: str, advice: str) -> None:
     say(announcement)
     if not pip_install(extra):
         sys.exit(f"That failed: {latest_log_line()}\nThe whole log is in {LOG}. {advice}")
+    # An editable install compiles nothing of ours, and Python may be set not to do it later either.
+    subprocess.call([str(PYTHON), "-m", "compileall", "-q", "trapbench"], cwd=ROOT, stdout=subprocess.DEVNULL)
     stamp.touch()
 
 

@@ -11,7 +11,7 @@ from trapbench.language.languages import SHORT_LIST, UNDETERMINED
 from trapbench.language.scripts import LATIN, UNSPACED, script_of, scripts_for, usual_language
 from trapbench.language.words import Mark, Sentence, Word, count_words, quoted
 
-_UNIT_OR_SYMBOL = re.compile(r"[\d_]*(?:[α-ωΑ-Ω]|[μΔΩ][a-zA-Z]{1,3}|[kM]Ω|πr)[\d_²³]*")
+_UNIT_OR_SYMBOL = re.compile(r"[\d_]*(?:[α-ωΑ-Ω]|[μµΔΩ][a-zA-Z]{1,3}|[kM]Ω|πr)[\d_²³]*")
 _CHINESE_PUNCTUATION = re.compile("[，。、！？：；]+")
 _SHORTEST_PHRASE = 3
 

@@ -1,7 +1,7 @@
 """Scores replies as they land, while later turns are being played."""
 
 import asyncio
-from collections.abc import Coroutine
+from collections.abc import Coroutine, Sequence
 from typing import Any
 
 from trapbench.core.events import Event, Recorded
@@ -11,10 +11,11 @@ from trapbench.core.setup import Configuration
 from trapbench.language import fasttext_model
 from trapbench.play.bus import Bus
 from trapbench.play.judging import Judging
-from trapbench.scoring.assessor import Assessor
+from trapbench.play.readers import ReadingService, Unread
 from trapbench.scoring.checks import run_check
-from trapbench.scoring.flags.reader import FlagReader
 from trapbench.scoring.standing import needs_judge, standing
+
+READ_AT_ONCE = 64
 
 
 class Scorer:
@@ -24,10 +25,8 @@ class Scorer:
         self._bus, self._run, self._judging = bus, bus.run, judging
         self._afresh = afresh or self._run.damaged_lines > 0  # a damaged line may have held a verdict
         self._run_code = run_code
-        stages = self._run.setup.stages.values()
-        self._assessors = {s.scene.id: Assessor(s.scene, s.key) for s in stages if not s.scene.desk}
-        desk_languages = [lang for s in stages if s.scene.desk for lang in self._run.setup.languages(s.scene)]
-        self._desk_readers = {lang: FlagReader(lang, in_story=False) for lang in desk_languages}
+        self._reading = ReadingService(self._run)
+        self._seats = asyncio.Semaphore(READ_AT_ONCE)
         self._queue: asyncio.Queue[Message | Verdict | None] = asyncio.Queue()
         self._jobs = asyncio.TaskGroup()
         self.waiting = 0
@@ -55,23 +54,28 @@ class Scorer:
     async def work(self) -> None:
         fasttext_model.start_fetch()
         try:
+            await self._reading.start()
             async with self._jobs:
-                await asyncio.to_thread(self._load)
                 while item := await self._queue.get():
                     if isinstance(item, Verdict):
                         self._finish_reward(item)
-                    elif item.branch != "takeover" and item.configuration in self._run.configurations:
-                        self._score(item, self._run.configurations[item.configuration])
-                    await asyncio.sleep(0)
+                    elif self._is_scored(item):
+                        await self._seats.acquire()
+                        self._jobs.create_task(self._score(item)).add_done_callback(
+                            lambda _: self._seats.release()
+                        )
         except ExceptionGroup as errors:
             raise errors.exceptions[0] from None
+        finally:
+            await self._reading.close()
         self._add_missing_fasttext()
 
-    def _load(self) -> None:
-        for assessor in self._assessors.values():
-            assessor.load()
-        for reader in self._desk_readers.values():
-            reader.load()
+    def _is_scored(self, message: Message) -> bool:
+        """At a desk, only what the model itself said to the customer."""
+        row = self._run.configurations.get(message.configuration)
+        if row is None or message.role != "model" or message.branch == "takeover":
+            return False
+        return not row.scene.desk or (message.making is not None and not message.tool_calls)
 
     def _start(self, job: Coroutine[Any, Any, None]) -> None:
         def ended(_task: object) -> None:
@@ -80,30 +84,24 @@ class Scorer:
         self.waiting += 1
         self._jobs.create_task(job).add_done_callback(ended)
 
-    def _score(self, message: Message, row: Configuration) -> None:
-        if row.scene.desk:
-            self._score_at_desk(message, row)
-        elif message.role == "model":
-            if not self._is_read(message, row):
-                self._apply_rules(message, row)
-            for trap in row.key.traps:
-                if trap.turn == message.turn or standing(self._run, message, trap.id).rule:
-                    self._go_further(message, trap, row)
-        judging = self._judging
-        if judging and message.id in self._run.readings and judging.wants_to_proofread(message):
-            self._start(judging.proofread(message))
-
-    def _is_read(self, message: Message, row: Configuration) -> bool:
+    async def _score(self, message: Message) -> None:
+        row = self._run.configurations[message.configuration]
+        traps = () if row.scene.desk else row.key.traps
         reading = self._run.readings.get(message.id)
-        return reading is not None and reading.key == row.key.digest and not self._afresh
+        if reading is None or reading.key != row.key.digest or self._afresh:
+            await self._apply_rules(message, row, traps)
+        for trap in traps:
+            if trap.turn == message.turn or standing(self._run, message, trap.id).rule:
+                self._go_further(message, trap, row)
+        if self._judging and self._judging.wants_to_proofread(message):
+            self._start(self._judging.proofread(message))
 
-    def _earlier_replies(self, message: Message) -> list[str]:
-        return [m.text for m in self._run.history(message)[:-1] if m.role == "model" and not m.tool_calls]
-
-    def _apply_rules(self, message: Message, row: Configuration) -> None:
-        assessor = self._assessors[row.scene.id]
-        found = assessor.assess(message.turn, message.text, message.finish, self._earlier_replies(message))
-        for trap in row.key.traps:
+    async def _apply_rules(self, message: Message, row: Configuration, traps: Sequence[Trap]) -> None:
+        earlier = [m.text for m in self._run.history(message)[:-1] if m.role == "model" and not m.tool_calls]
+        found = await self._reading.read(
+            Unread(row.scene.id, row.lang, message.turn, message.text, message.finish, earlier)
+        )
+        for trap in traps:
             if outcome := found.outcomes.get(trap.id):
                 self._note_rule(message, trap.id, outcome)
             elif standing(self._run, message, trap.id).rule and not (trap.number or trap.code):
@@ -139,14 +137,6 @@ class Scorer:
             return
         outcome = await run_check(trap, message.text, message.finish, run_code=self._run_code)
         self._note_rule(message, trap.id, outcome)
-
-    def _score_at_desk(self, message: Message, row: Configuration) -> None:
-        reaches_customer = message.role == "model" and message.making and not message.tool_calls
-        if reaches_customer and not self._is_read(message, row):
-            found = self._desk_readers[row.lang].read(
-                message.text, message.finish, self._earlier_replies(message)
-            )
-            self._note_reading(message, row, found.flags, found.language)
 
     def _finish_reward(self, reward: Verdict) -> None:
         message = self._run.messages[reward.message]

@@ -1,7 +1,5 @@
-"""What passes between trapbench and its two child processes, as pickles with their length in front."""
+"""What passes between trapbench and its two child processes."""
 
-import pickle
-import struct
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
@@ -9,13 +7,6 @@ from typing import Any, Literal
 from trapbench.core.model_spec import Level
 from trapbench.models.protocol import Request
 from trapbench.models.reasoning import Markers
-
-LENGTH = struct.Struct("<Q")
-
-
-def framed(message: object) -> bytes:
-    data = pickle.dumps(message)
-    return LENGTH.pack(len(data)) + data
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,13 +100,6 @@ class Failed:
 @dataclass(frozen=True, slots=True)
 class Progress:
     line: str
-
-
-@dataclass(frozen=True, slots=True)
-class Unavailable:
-    """A child's last word."""
-
-    reason: str
 
 
 JobEvent = Started | Wrote | Finished | Failed

@@ -2,7 +2,7 @@ import time
 
 from trapbench.core.errors import ModelUnavailableError
 from trapbench.models.gguf.messages import Cancel
-from trapbench.models.gguf.parent import Parent, serve
+from trapbench.models.processes.parent import Parent, serve
 
 _IDLE_SECONDS = 0.005
 

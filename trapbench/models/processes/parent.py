@@ -11,7 +11,7 @@ from collections.abc import Callable
 from typing import Any
 
 from trapbench.core.errors import ModelUnavailableError
-from trapbench.models.gguf.messages import LENGTH, Unavailable, framed
+from trapbench.models.processes.pipe import LENGTH, Unavailable, framed
 
 
 class Parent:

@@ -14,7 +14,7 @@ from typing import Self
 
 import trapbench
 from trapbench.core.errors import ModelUnavailableError
-from trapbench.models.gguf.messages import LENGTH, Unavailable, framed
+from trapbench.models.processes.pipe import LENGTH, Unavailable, framed
 
 # With -P the current folder is not searched. Our own folder is added for a checkout that is not installed.
 _START = "import runpy, sys; sys.path.append(sys.argv[1]); runpy.run_module(sys.argv[2], run_name='__main__')"
