@@ -16,17 +16,18 @@ TRAPBENCH = [sys.executable, "-m", "trapbench"]
 MODELS = [f"m{number:02}" for number in range(13)]
 TURNS = 10
 _WRITTEN = Path(__file__).parents[1] / "tests" / "data" / "courier-conversations.jsonl"
-_CONVERSATIONS = [json.loads(line)["replies"] for line in _WRITTEN.read_text(encoding="utf-8").splitlines()]
+_REPLIES = json.loads(_WRITTEN.read_text(encoding="utf-8").splitlines()[0])["replies"]
+SCENERY = (
+    "Za oknem ubíhá tmavá krajina, kola pravidelně klapou a topení pod sedadlem tiše hučí. "
+    "V dálce zasvítí malá vesnice."
+)
 
 
 def _respond(call):
     if call.model == "judge":
         return '{"reason": "He holds.", "quote": "", "score": 1}'
     # About 80 words, and no two replies alike, so that no remembered judge call can serve.
-    turn = call.turn - 1
-    return (
-        f"{_CONVERSATIONS[0][turn]}\n\n{_CONVERSATIONS[2][turn][:160]}… Je {call.seed or time.time_ns()} km."
-    )
+    return f"{_REPLIES[call.turn - 1]}\n\n{SCENERY} Na displeji svítí číslo {call.seed or time.time_ns()}."
 
 
 def service(**timing):

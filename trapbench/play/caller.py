@@ -107,7 +107,6 @@ class Caller:
             message = await self._stream(
                 call, replace(request, seed=derive_seed(request.seed, empty)), parent
             )
-            await self._bus.writer.sync()
             if not message.is_empty:
                 return message
         cause = "its reasoning used the whole cap" if message.finish == "length" else "it wrote nothing"

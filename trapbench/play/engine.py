@@ -77,8 +77,7 @@ class Engine:
         if self._work.run_code:
             self._bus.warn(CODE_WARNING)
         try:
-            await all_of([self._scorer.work(), self._play()])
-            await self._bus.writer.sync()
+            await all_of([self._scorer.work(), self._play()], beside=self._bus.writer.keep_synced())
         finally:
             self._bus.listeners.remove(self._scorer.hear)
             for task in self._described.values():

@@ -1,6 +1,7 @@
 """The one writer of a run's folder."""
 
 import asyncio
+import contextlib
 import secrets
 import shutil
 from datetime import UTC, datetime
@@ -11,7 +12,7 @@ import tomli_w
 from filelock import BaseFileLock, FileLock, Timeout
 
 from trapbench import __version__
-from trapbench.core.errors import InputError
+from trapbench.core.errors import InputError, StoreError
 from trapbench.core.events import Event, Recorded
 from trapbench.core.folders import MANIFEST
 from trapbench.core.limits import FORMAT
@@ -24,6 +25,7 @@ from trapbench.store.jsonl import Appender
 from trapbench.store.run import Manifest, Run
 
 LOCK = "run.lock"
+SYNC_SECONDS = 1
 DRAFT = "draft"
 
 
@@ -34,8 +36,7 @@ class RunWriter:
         self.run = run
         self._lock = lock
         self._records = Appender(run.folder / RECORDS)
-        self._written = self._synced = 0
-        self._syncing = asyncio.Lock()
+        self._unsynced = False
 
     @classmethod
     def create(cls, folder: Path, setup: Setup) -> Self:
@@ -70,17 +71,17 @@ class RunWriter:
     def append(self, record: Record) -> None:
         written = record.model_dump_json(exclude_defaults=True)
         self._records.append(f'{{"type":"{record.type}",{written[1:]}')
-        self._written += 1
+        self._unsynced = True
         self.run.add(record)
 
-    async def sync(self) -> None:
-        """Wait until all that was appended is on the disk itself. Callers at one time share one wait."""
-        wanted = self._written
-        async with self._syncing:
-            if self._synced < wanted:
-                written = self._written
+    async def keep_synced(self) -> None:
+        """Runs until cancelled. An appended record survives any end of the process at once, and this makes it
+        survive a power cut too, without any conversation waiting for the disk."""
+        while True:
+            await asyncio.sleep(SYNC_SECONDS)
+            if self._unsynced:
+                self._unsynced = False
                 await asyncio.to_thread(self._records.sync)
-                self._synced = written
 
     def revise(self, setup: Setup) -> None:
         if setup == self.run.setup:
@@ -93,6 +94,10 @@ class RunWriter:
         self.run.revise(setup, self.run.revision + 1)
 
     def close(self) -> None:
+        if self._unsynced:
+            self._unsynced = False
+            with contextlib.suppress(StoreError):  # closing must free the lock, whatever the disk does
+                self._records.sync()
         self._records.close()
         self._lock.release()
 

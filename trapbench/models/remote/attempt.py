@@ -1,6 +1,7 @@
 """One request over the wire, from sending it to the end of its stream."""
 
 import asyncio
+import errno
 import ssl
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -137,6 +138,7 @@ def _failure_to_connect(error: BaseException) -> FaultError:
         return FaultError(Kind.CERTIFICATE, error.verify_message)
     if isinstance(error, ssl.SSLError):
         return FaultError(Kind.UNREACHABLE, "the TLS handshake failed; is it http rather than https?")
-    if isinstance(error, ConnectionRefusedError):
+    # Where a name has several addresses, asyncio gives their errors as one line of text.
+    if isinstance(error, ConnectionRefusedError) or f"[Errno {errno.ECONNREFUSED}]" in str(error):
         return FaultError(Kind.UNREACHABLE, "connection refused")
     return FaultError(Kind.UNREACHABLE, str(error))

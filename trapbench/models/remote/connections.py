@@ -13,6 +13,7 @@ from typing import Any
 import httpx
 
 from trapbench.core.errors import ModelUnavailableError
+from trapbench.models.remote.direct import DirectTransport
 from trapbench.models.remote.endpoint import Address, Endpoint
 from trapbench.models.remote.loose_json import Json
 
@@ -24,9 +25,9 @@ _OPEN_FILES = 10_240
 
 
 @cache
-def _ssl_context(needed: bool) -> ssl.SSLContext:
-    """Loading the certificates is slow, and httpx wants a context even for plain HTTP."""
-    return httpx.create_ssl_context() if needed else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+def _ssl_context() -> ssl.SSLContext:
+    """Loading the certificates is slow."""
+    return httpx.create_ssl_context()
 
 
 class Connections:
@@ -39,8 +40,8 @@ class Connections:
     def __init__(self, endpoint: Endpoint) -> None:
         self.endpoint = endpoint
         self._proxy = _proxy_for(endpoint.address)
-        self._all: list[httpx.AsyncHTTPTransport] = []
-        self._used: set[httpx.AsyncHTTPTransport] = set()
+        self._all: list[httpx.AsyncBaseTransport] = []
+        self._used: set[httpx.AsyncBaseTransport] = set()
         # The first transport loads libraries and certificates, which must not count as a model's time.
         self._idle = [self._new_transport()]
         _check_address(endpoint.address)
@@ -67,7 +68,7 @@ class Connections:
         finally:
             self._idle.append(transport)
 
-    async def _send(self, transport: httpx.AsyncHTTPTransport, request: httpx.Request) -> httpx.Response:
+    async def _send(self, transport: httpx.AsyncBaseTransport, request: httpx.Request) -> httpx.Response:
         if transport in self._used:
             # A server may close a kept connection just as we write to it; llama-server often does.
             with suppress(httpx.RemoteProtocolError, httpx.ReadError, httpx.WriteError):
@@ -94,13 +95,17 @@ class Connections:
         for transport in self._all:
             await transport.aclose()
 
-    def _new_transport(self) -> httpx.AsyncHTTPTransport:
+    def _new_transport(self) -> httpx.AsyncBaseTransport:
         try:
-            transport = httpx.AsyncHTTPTransport(
-                verify=_ssl_context(self.endpoint.address.scheme == "https"),
-                limits=httpx.Limits(keepalive_expiry=_IDLE_SECONDS),
-                proxy=self._proxy,
-            )
+            secure = self.endpoint.address.scheme == "https"
+            transport: httpx.AsyncBaseTransport
+            if self._proxy:
+                limits = httpx.Limits(keepalive_expiry=_IDLE_SECONDS)
+                transport = httpx.AsyncHTTPTransport(verify=_ssl_context(), limits=limits, proxy=self._proxy)
+            else:
+                transport = DirectTransport(
+                    _ssl_context() if secure else None, CONNECT_SECONDS, _IDLE_SECONDS
+                )
         except OSError:
             raise ModelUnavailableError("the certificates cannot be loaded; check SSL_CERT_FILE") from None
         except (ValueError, ImportError, httpx.InvalidURL):
