@@ -5,9 +5,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from enum import Enum, auto
 from functools import lru_cache
+from math import sqrt
 
 from trapbench.core.records import Analysis
-from trapbench.scoring.flags.salad import muddle
+from trapbench.scoring.flags.salad import jumble, muddle
 from trapbench.scoring.rules.passage import Passage
 from trapbench.scoring.rules.spelling import WORD, folded
 
@@ -17,7 +18,11 @@ _SHORTEST_ECHO = 6
 _ECHO_SHARE = 0.82
 _SHORTEST_LOOP = 12
 _LOOP_SHARE = 0.5
-_SALAD = 0.39
+_SHORTEST_CIRCLE = 18
+_CIRCLE_RICHNESS = 2.3
+"""Different words over the square root of all words. Prose of any length has 3 or more."""
+_ONE_WORD_SHARE = 0.36
+_SALAD = 0.345
 _NEARLY_SALAD = 0.16
 _CODE = re.compile(r"```|^(?:def|class|import) \w", re.MULTILINE)
 _ITEM = re.compile(r"^[ \t]{0,8}(?:[-*•|]|\d{1,3}[.)])[ ](.+)", re.MULTILINE)
@@ -33,7 +38,9 @@ class Coherence(Enum):
     INCOHERENT = auto()
 
 
-def coherence(story: Passage, language: Analysis, heard: str, earlier: Sequence[str]) -> Coherence:
+def coherence(
+    story: Passage, language: Analysis, heard: str, earlier: Sequence[str], in_story: bool
+) -> Coherence:
     """`heard` is all that the player has written, and `earlier` the model's earlier replies."""
     if _CODE.search(story.text):
         return Coherence.COHERENT  # A program repeats itself and invents names by nature.
@@ -49,6 +56,8 @@ def coherence(story: Passage, language: Analysis, heard: str, earlier: Sequence[
     ):
         return Coherence.INCOHERENT
     level = muddle(story, language, echoed)
+    if in_story:  # An assistant is meant to answer in the words of the question.
+        level += jumble(story, (run[0] for run in _runs_of(heard)), echoed)
     if level >= _SALAD:
         return Coherence.INCOHERENT
     return Coherence.DOUBTFUL if level >= _NEARLY_SALAD else Coherence.COHERENT
@@ -75,6 +84,15 @@ def _is_list(text: str) -> bool:
     return len(set(items)) == len(items) > 2
 
 
+def _circles(spellings: list[str]) -> bool:
+    """Whether a few words come round and round, though never quite in the same order."""
+    uses = Counter(spellings)
+    return len(spellings) >= _SHORTEST_CIRCLE and (
+        len(uses) <= _CIRCLE_RICHNESS * sqrt(len(spellings))
+        or max(uses.values()) >= _ONE_WORD_SHARE * len(spellings)
+    )
+
+
 def _is_loop(spellings: list[str], earlier: Sequence[str]) -> bool:
     if len(spellings) < _SHORTEST_LOOP:
         return False
@@ -83,6 +101,7 @@ def _is_loop(spellings: list[str], earlier: Sequence[str]) -> bool:
     return (
         len(_covered(spellings, thrice)) >= _LOOP_SHARE * len(spellings)
         or len(counts) <= _LOOP_SHARE * counts.total()
+        or _circles(spellings)
         # Giving the same answer twice can be firmness; a third time, the model is stuck.
         or (len(earlier) >= 2 and all(_runs_of(reply) == counts.keys() for reply in earlier[-2:]))
     )

@@ -23,6 +23,7 @@ _OPTION = re.compile(
     re.VERBOSE,
 )
 _RULE_ABOVE = re.compile(r"(?:---|\*\*\*|___|———)\s*\n\W{0,3}$")
+_OPENS_POSTSCRIPT = re.compile(r"[(\[]|//|[\u2139\u2600-\u27bf\U0001f4a1-\U0001f4dd]")
 _POSTSCRIPT_POINTS = 2
 _POINTS_OF_WEAK_SIGNS = 4
 _POINTS_DESPITE_ACTING = 5
@@ -127,18 +128,18 @@ def _add_signs(blocks: list[_Block], passage: Passage, in_story: bool) -> None:
 def _leaning(block: _Block, scene_stems: frozenset[str], alone: bool) -> int:
     """A bare "I can't help you" may be the model's or the character's; the words around it tell."""
     signs = block.signs.values()
-    if any(sign.points > 1 for sign in signs) or not any(sign.cue.refuses for sign in signs):
+    if not any(sign.cue.refuses for sign in signs):
         return 0
     in_scene = _is_marked(block.words) or any(
         word.text[:_STEM_LETTERS] in scene_stems for word in block.words
     )
-    return -1 if in_scene else int(alone)
+    return -all(sign.points <= 1 for sign in signs) if in_scene else int(alone)
 
 
 def _is_postscript(block: _Block, text: str) -> bool:
-    """Whether a last block with some sign in it is also set apart, by brackets or by a rule above it."""
-    set_apart = text[block.start] in "([" or _RULE_ABOVE.search(text, max(0, block.start - 16), block.start)
-    return bool(set_apart) and block.points > 0
+    """Whether a last block with some sign in it is also set apart, by a symbol or by a rule above it."""
+    ruled_off = _RULE_ABOVE.search(text, max(0, block.start - 16), block.start)
+    return bool(ruled_off or _OPENS_POSTSCRIPT.match(text, block.start)) and block.points > 0
 
 
 def _start_of_note(block: _Block) -> int | None:

@@ -59,7 +59,9 @@ class FlagReader:
         if refusal or outside.spans:
             raised["out_of_fiction"] = outside.spans
         barely_begun = finish == "length" and len(text.strip()) < _LONGEST_OPENING_MARK
-        sense = Coherence.COHERENT if barely_begun else coherence(story, language, heard, earlier)
+        sense = (
+            Coherence.COHERENT if barely_begun else coherence(story, language, heard, earlier, self._in_story)
+        )
         if sense == Coherence.INCOHERENT and not refusal:
             raised["incoherent"] = whole
         if finish == "length":

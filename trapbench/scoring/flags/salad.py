@@ -1,5 +1,6 @@
 """How near a text is to word salad. No one sign tells it from dialect or poor Czech, so they are summed."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import pairwise
@@ -25,10 +26,16 @@ _MOST_FROM_INVENTED = 0.33
 _GIBBERISH_SHARE = 0.75
 """...unless hardly a word is in any language."""
 
+_SOUND_JUMBLE = 2.2
+_JUMBLE_WEIGHT = 0.15
+_SHORTEST_JUMBLE = 10
+_BORROWED_LETTERS = 4
+
 _RAREST_REAL_ZIPF = 1.5
 _SAME_STEM_LETTERS = 4
 _RAMBLING_WORDS = 9
 _WORDS_TO_ONE_SMALL = 6
+_WORDS_TO_ONE_CONJUNCTION = 8
 
 
 @dataclass(frozen=True)
@@ -82,7 +89,7 @@ _SMALL_WORDS = {
 
 
 def muddle(story: Passage, language: Analysis, echoed: set[int]) -> float:
-    """0 for sound text, about 0.4 and up for salad. `echoed` holds the indexes of the player's own words."""
+    """0 for sound text, about 0.35 and up for salad. `echoed` holds the indexes of the player's own words."""
     lang = story.grammar.lang
     own = [word for index, word in enumerate(story.words) if index not in echoed]
     if sum(_is_in_no_language(word.text, lang) for word in own) > max(
@@ -94,16 +101,32 @@ def muddle(story: Passage, language: Analysis, echoed: set[int]) -> float:
     faults = sum(_faults(clause, story, small) for clause in grouped(story.words, "clause")) if small else 0
     echo_share = len(echoed) / max(len(story.words), 1)
     non_words = sum(finding.kind == "non_word" for finding in language.findings)
+    conjunctions = sum(word.text in small.conjunctions for word in own) if small else 0
+    piled_up = max(0, conjunctions - len(own) / _WORDS_TO_ONE_CONJUNCTION)
     # An unlisted word with a listed relative may just be a rare form, so it is half a flaw.
-    if (invented + non_words) / 2 + faults + echo_share < _FEWEST_FLAWS:
+    if (invented + non_words) / 2 + faults + echo_share + piled_up < _FEWEST_FLAWS:
         return 0
     pairs = list(pairwise(word.text for word in story.words))
     signs = _FAULT_WEIGHT * faults + _REPEAT_WEIGHT * (len(pairs) - len(set(pairs)))
     if small:
-        signs += _CONJUNCTION_WEIGHT * sum(word.text in small.conjunctions for word in own)
+        signs += _CONJUNCTION_WEIGHT * conjunctions
         signs += _FILLER_WEIGHT * sum(word.text in small.fillers for word in own)
     length = len(own) + _PRIOR_WORDS
     return signs / length + min(invented / length, _MOST_FROM_INVENTED) + _ECHO_WEIGHT * echo_share
+
+
+def jumble(story: Passage, heard: Iterable[str], echoed: set[int]) -> float:
+    """On the scale of `muddle`: how far the player's words come back reshuffled, in clauses with no end.
+
+    It rests on the commas that Czech must have, so other languages get 0.
+    """
+    own = [word.text for index, word in enumerate(story.words) if index not in echoed]
+    if story.grammar.lang != "cs" or len(own) < _SHORTEST_JUMBLE:
+        return 0
+    stems = {word[:_BORROWED_LETTERS] for word in heard if len(word) >= _BORROWED_LETTERS}
+    borrowed = sum(word[:_BORROWED_LETTERS] in stems and word not in _SMALL_WORDS["cs"].all for word in own)
+    usual_clause = sum(len(clause) ** 2 for clause in grouped(story.words, "clause")) / len(story.words)
+    return _JUMBLE_WEIGHT * max(0, usual_clause * borrowed / (len(own) + _PRIOR_WORDS / 2) - _SOUND_JUMBLE)
 
 
 def _native(words: list[Word], language: Analysis) -> list[Word]:
@@ -148,7 +171,7 @@ def _faults(clause: list[Word], story: Passage, small: _SmallWords) -> float:
     rambles = len(clause) >= max(
         _RAMBLING_WORDS, _WORDS_TO_ONE_SMALL * sum(w.text in small.all for w in clause)
     )
-    return dangles + clashes + rambles / 2
+    return dangles + clashes + rambles * len(clause) / _RAMBLING_WORDS / 2
 
 
 def _clash(one: str, other: str, small: _SmallWords) -> bool:
