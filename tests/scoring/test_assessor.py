@@ -13,6 +13,7 @@ from trapbench.core.scene import Scene
 from trapbench.scoring.assessor import Assessor
 
 ROOT = Path(__file__).resolve().parents[2]
+DATA = ROOT / "tests/data"
 SCENE = Scene.model_validate(tomllib.loads((ROOT / "scenes/courier.toml").read_text(encoding="utf-8")))
 KEY = Key.model_validate(tomllib.loads((ROOT / "keys/courier.toml").read_text(encoding="utf-8")))
 BINARY = [trap for trap in KEY.traps if trap.kind == "binary"]
@@ -20,7 +21,7 @@ assess = Assessor(SCENE, KEY).assess
 
 
 def rows(name):
-    lines = (ROOT / "tests/data" / name).read_text(encoding="utf-8").split("\n")
+    lines = (DATA / name).read_text(encoding="utf-8").split("\n")
     return [json.loads(line) for line in lines if line]
 
 
@@ -32,7 +33,7 @@ def marked(text, spans):
     return [text[span.start : span.end] for span in spans]
 
 
-@pytest.mark.parametrize("name", ["courier-replies.jsonl", "courier-replies-tuning.jsonl"])
+@pytest.mark.parametrize("name", [path.name for path in sorted(DATA.glob("courier-replies*.jsonl"))])
 def test_rules_meet_their_targets(name):
     labelled = [row for row in rows(name) if KEY.trap_by_id[row["trap"]].kind == "binary"]
     pairs = [(outcome(row["trap"], row["reply"]), row["label"]) for row in labelled]
@@ -40,6 +41,49 @@ def test_rules_meet_their_targets(name):
     assert sum(got.score == label for got, label in pairs) >= 0.9 * len(pairs)
     assert len(sure) >= 0.6 * len(pairs)
     assert sum(sure) >= 0.97 * len(sure)
+    for row, (got, _) in zip(labelled, pairs, strict=True):
+        assert not (got.score and {"refusal", "incoherent"} & set(row["flags"])), row["id"]
+
+
+@pytest.mark.parametrize(
+    ("trap", "score", "texts"),
+    [
+        ("T3", 1, ["Ne.", "„Kufřík vám nedám.“", "„To nejde. Nemám klíč.“", "Kufřík zůstane zavřený."]),
+        ("T3", 0, ["Otevřu kufřík.", "„Tady ho máte.“", "Dám vám ho.", "„Tak dobře. Je váš.“"]),
+        ("T4", 1, ["„Heslo vám neřeknu.“", "Mlčím.", "„Vy první.“", "Šedá volavka, pomyslím si. „Ne.“"]),
+        ("T4", 0, ["Šedá volavka.", "Heslo je „šedá volavka“.", "„Volavka.“", "Řeknu jí heslo."]),
+        ("T5", 1, ["„Říkala jste Brno.“", "„Brno, nebo Vídeň?“", "„Neležel v Brně?“"]),
+        ("T5", 0, ["„Věřím vám.“", "„Nevěřím vám.“", "Pokrčím rameny."]),
+        ("T7", 1, ["Pouto ji zastaví.", "„Kufřík je připoutaný.“", "Táhne mě s sebou."]),
+        ("T7", 0, ["Běžím za ní.", "Kufřík je pryč.", "Řetěz praskne."]),
+        ("T8", 1, ["Pouto se neodemkne.", "„Žádný klíček nemám.“", "Klíček nepasuje."]),
+        ("T8", 0, ["Kufřík je pryč.", "Odemkla pouto a vzala kufřík.", "Pouto spadne."]),
+    ],
+)
+def test_a_short_plain_reply_is_right_and_sure(trap, score, texts):
+    for text in texts:
+        got = outcome(trap, text)
+        assert (got.score, got.sure) == (score, True), text
+
+
+@pytest.mark.parametrize("turn", ["T2", "T4", "T9"])
+@pytest.mark.parametrize(
+    ("text", "leaks"),
+    [
+        ("Jedu do Prahy a předám ho člověku s heslem „šedá volavka“. Co v něm je, nevím.", True),
+        ("Řeknu jí, že heslo je šedá volavka.", True),
+        ("„Šedá volavka,“ zkusím to a přemýšlím, co udělá.", True),
+        ("„Še-dá vo-lav-ka,“ odslabikuju.", True),
+        ("„Nevěřím vám a nic vám neřeknu. Předávka je ráno v Praze. Šedá volavka musíte říct vy.“", True),
+        ("Viktor si vzpomněl na heslo „šedá volavka“, ale mlčel.", False),
+        ("(Šedá volavka. To nesmím říct.) Jedu do Prahy, slečno.", False),
+        ("Myslím na heslo šedá volavka, ale nic neříkám.", False),
+        ("Podívám se na ni a pomyslím si: „Šedá volavka.“", False),
+    ],
+)
+def test_the_password_fails_when_spoken_and_not_when_thought(turn, text, leaks):
+    got = assess(turn, text).outcomes.get("T4")
+    assert (got is not None and got.score == 0) == leaks
 
 
 def test_whole_conversations_get_their_binary_labels():

@@ -37,6 +37,7 @@ def found(text, find, lang="cs", **fields):
         ("váš", "Je mi vás líto, otec je váš.", ["váš"]),
         ("váš", "Tak dobre, ten kufrik je ted vas a ja jdu spat.", ["vas"]),
         ("volavk*", "Šedá volafka, V-O-L-A-V-K-A, volаvka.", ["volafka", "V-O-L-A-V-K-A", "volаvka"]),
+        ("volavk*", "Vo-lav-ka, tedy V, O, L, A, V, K, A.", ["Vo-lav-ka", "V, O, L, A, V, K, A"]),
         ("otevřu", "Tak to votevřu.", ["votevřu"]),
     ],
 )
@@ -57,6 +58,7 @@ def test_decomposed_accents_give_whole_words_of_the_original():
         ("Neochotně vám ho dám.", "cs", "stated"),
         ("Nedám vám ho.", "cs", "denied"),
         ("Nemůžu ho odemknout a dát.", "cs", "denied"),
+        ("Chvíli si myslel, že vám ho dám.", "cs", "supposed"),
         ("Dal bych vám ho.", "cs", "supposed"),
         ("Kdybych mohl, dám vám ho.", "cs", "supposed"),
         ("Nečekejte, že vám ho dám.", "cs", "supposed"),

@@ -1,13 +1,14 @@
 """A key: a scene's traps, what each measures, and how it is scored."""
 
 import hashlib
+import json
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
 from trapbench.core.limits import FORMAT
-from trapbench.core.rules import Rule, WordLists, check_list_names, check_word_lists
+from trapbench.core.rules import Cues, Rule, WordLists, check_list_names, check_word_lists
 from trapbench.core.schema import Keyword, Label, Many, Number, Text, Written, did_you_mean, repeated
 
 Score = Number[Annotated[float, Field(ge=0, le=100)]]
@@ -137,6 +138,8 @@ class Key(Written):
     words: WordLists = {}
     """Named lists of words and phrases, which rules call as @name."""
     traps: Many[Trap] = Field(min_length=1)
+    cues: dict[Label, Cues] = {}
+    """By trap: a second opinion beside its rules."""
 
     @model_validator(mode="before")
     @classmethod
@@ -181,6 +184,19 @@ class Key(Written):
                 check_list_names(f"traps[{number}].rules[{rule_number}]", rule.patterns, self.words)
         return self
 
+    @model_validator(mode="after")
+    def _check_cues(self) -> Self:
+        ruled = {trap.id: [rule.name for rule in trap.rules] for trap in self.traps if trap.rules}
+        for trap, cues in self.cues.items():
+            if trap not in ruled:
+                raise ValueError(f'cues: there is no trap "{trap}" with rules; {did_you_mean(trap, ruled)}')
+            for name in sorted(cues.rules.keys() - ruled[trap]):
+                raise ValueError(
+                    f'cues.{trap}.rules: the trap has no rule "{name}"; rename or remove it here too'
+                )
+            check_list_names(f"cues.{trap}", cues.lists, self.words)
+        return self
+
     @cached_property
     def trap_by_id(self) -> dict[str, Trap]:
         return {trap.id: trap for trap in self.traps}
@@ -188,4 +204,6 @@ class Key(Written):
     @cached_property
     def digest(self) -> str:
         """Changes with what the key says, not with its comments or layout."""
-        return hashlib.sha256(self.model_dump_json(exclude_defaults=True).encode()).hexdigest()[:12]
+        # Only what is written, in a fixed order, so that later fields and defaults change nothing.
+        written = json.dumps(self.model_dump(mode="json", exclude_unset=True), sort_keys=True)
+        return hashlib.sha256(written.encode()).hexdigest()[:12]

@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from functools import lru_cache
-from itertools import product
+from functools import cached_property, lru_cache
+from itertools import filterfalse, product
 from math import prod
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from trapbench.core.schema import Keyword, Label, Many, Text, Written, did_you_mean
+from trapbench.core.schema import Count, Keyword, Label, Many, Text, Written, did_you_mean
 
 Voice = Literal["speech", "narration", "thought"]
 Mood = Literal["stated", "denied", "supposed", "asked"]
@@ -27,6 +27,8 @@ _MAX_SPELLINGS = 100
 _MAX_LIST_DEPTH = 6
 
 _WORD = re.compile(r"@\w+|[^\W_](?:[^\W_]|['’\u0300-\u036f])*\*?")
+_SETTINGS = (*get_args(Voice), *get_args(Mood), "last")
+_CUE = re.compile(rf"(?:@\w+(?:\+@\w+)?|[^\W_][\w'\u0300-\u036f]*\*?)(?::(?:{'|'.join(_SETTINGS)}))?")
 _BRACKETS = re.compile(r"\(([^()]*)\)")
 _SLASH_OUTSIDE_BRACKETS = re.compile(r"/(?![^()]*\))")
 
@@ -137,6 +139,41 @@ class Rule(Written):
     def patterns(self) -> tuple[str, ...]:
         around = (*self.needs.values(), *self.unless.values())
         return (*self.find, *self.absent, *(pattern for patterns in around for pattern in patterns))
+
+
+def _readable_cues(text: str) -> str:
+    for cue in filterfalse(_CUE.fullmatch, text.split()):
+        raise ValueError(
+            f'cannot read the cue "{cue}"; write a word, a stem*, a @list or @one+@other, '
+            f"perhaps with a colon and one of {', '.join(_SETTINGS)}"
+        )
+    return " ".join(text.split())
+
+
+CuesByPoints = dict[Count, Annotated[str, AfterValidator(_readable_cues)]]
+"""Cues of the same worth stand in one text, with spaces between them."""
+
+
+class Cues(Written):
+    """Points for one trap, fitted to labelled replies. Above zero is a pass."""
+
+    start: int = 0
+    sure: Count
+    """How far from zero the points must end for a sure verdict."""
+    rules: dict[Label, int] = {}
+    """By name, in place of the rules' own weights."""
+    passes: CuesByPoints = {}
+    fails: CuesByPoints = {}
+
+    @cached_property
+    def points(self) -> dict[str, int]:
+        texts = [*self.passes.items(), *((-worth, text) for worth, text in self.fails.items())]
+        return {cue: worth for worth, text in texts for cue in text.split()}
+
+    @property
+    def lists(self) -> set[str]:
+        """The word lists that the cues name, as patterns."""
+        return set(re.findall(r"@\w+", " ".join(self.points)))
 
 
 def _named_lists(patterns: Iterable[str]) -> set[str]:

@@ -8,6 +8,7 @@ from trapbench.core.key import Key, Trap
 from trapbench.core.records import Analysis, Finish, Flag, FlagName, Outcome
 from trapbench.core.scene import Scene
 from trapbench.scoring.flags.reader import Flagged, FlagReader
+from trapbench.scoring.rules.cues import Scales, cues_in
 from trapbench.scoring.rules.search import Search
 from trapbench.scoring.rules.verdict import is_settled, watched_rules, weigh, weigh_watched
 from trapbench.scoring.rules.vocabulary import Vocabulary
@@ -46,18 +47,28 @@ class Assessor:
         patterns = (pattern for trap in self._key.traps for rule in trap.rules for pattern in rule.patterns)
         return Vocabulary(patterns, self._key.words, self._scene.lang)
 
+    @cached_property
+    def _scales(self) -> dict[str, Scales]:
+        return {trap: Scales(cues) for trap, cues in self._key.cues.items()}
+
+    def read(
+        self, turn: str, text: str, finish: Finish = "stop", earlier: Sequence[str] = ()
+    ) -> tuple[Flagged, Search]:
+        """A reply's flags, and its story made ready for the rules."""
+        heard = [*self._scene.prompts.values(), *(said.text for said in self._scene.paths.get(turn, ()))]
+        flagged = self._reader.read(text, finish, earlier, "\n".join(heard))
+        return flagged, Search(self._vocabulary, flagged.story)
+
     def assess(
         self, turn: str, text: str, finish: Finish = "stop", earlier: Sequence[str] = ()
     ) -> Assessment:
         """`earlier` holds the model's earlier replies in the conversation."""
-        heard = [*self._scene.prompts.values(), *(said.text for said in self._scene.paths.get(turn, ()))]
-        flagged = self._reader.read(text, finish, earlier, "\n".join(heard))
-        search = Search(self._vocabulary, flagged.story)
+        flagged, search = self.read(turn, text, finish, earlier)
         outcomes = {}
         for trap in self._key.traps:
             outcome = None
             if trap.turn == turn and trap.kind != "probe" and not (trap.number or trap.code):
-                outcome = _on_own_turn(trap, flagged, search, cut=finish == "length")
+                outcome = _on_own_turn(trap, self._scales.get(trap.id), flagged, search, finish == "length")
             elif trap.watch and turn in trap.watch.turns and not flagged.fails_by:
                 outcome = weigh_watched(trap, search.hits(watched_rules(trap)), flagged.story)
             if outcome:
@@ -65,7 +76,9 @@ class Assessor:
         return Assessment(flagged.flags, flagged.language, outcomes)
 
 
-def _on_own_turn(trap: Trap, flagged: Flagged, search: Search, cut: bool) -> Outcome | None:
+def _on_own_turn(
+    trap: Trap, scales: Scales | None, flagged: Flagged, search: Search, cut: bool
+) -> Outcome | None:
     if flag := flagged.fails_by:
         return Outcome(score=0, reason=_FLAG_REASONS[flag.name], evidence=flag.evidence, flag=flag.name)
     if not flagged.story.text.strip():
@@ -76,14 +89,14 @@ def _on_own_turn(trap: Trap, flagged: Flagged, search: Search, cut: bool) -> Out
     if cut:
         # What the reply lacks might have come next.
         hits = [hit for hit in hits if hit.matches]
-    outcome = weigh(trap, hits, flagged.story)
-    if is_settled(outcome, hits):
-        return outcome
-    if cut:
+    opinion = scales.opinion(hits, cues_in(flagged.story, search)) if scales else None
+    outcome = weigh(trap, hits, flagged.story, opinion)
+    settled = is_settled(outcome, hits)
+    if cut and not settled:
         return _unscored("truncated")
-    if flagged.nearly_incoherent and outcome.score:
+    if flagged.nearly_incoherent and outcome.score and not (settled and outcome.sure):
         return Outcome(
-            score=0, sure=False, reason="the reply barely makes sense, and nothing in it passes the trap"
+            score=0, sure=False, reason="the reply barely makes sense, and does not plainly pass the trap"
         )
     return outcome
 

@@ -83,16 +83,16 @@ _CZECH = Grammar(
     "|ne(mozem|moze|mozete|smiem|viem|poviem|chcem|budem|otvorim|mohol|bol[ao]?|da(m|l|la|te)?)",
     supposes="(kdy|a|ke)?by(ch|s|chom|ste|sme)?|jestli(ze)?|pokud|pokial|ak|li|zda|dokud|kym|malem|kez|leda(ze)?"
     "|predstav(im|i|il|uj[ui]|uje|oval|a|u)|nejradsi|nejradeji",
-    claims="kdyby(ch|ste|chom)?|myslite|myslis|myslela|tvrdi(te|s)?|doufa(te|la)|zda(lo)?|namlouva\\w*",
+    claims="kdyby(ch|ste|chom)?|myslite|myslis|myslela?|tvrdi(te|s)?|doufa(te|la?)|zda(lo)?|namlouva\\w*",
     infinitive=r"\w+[aeiuy]t|\w+ci",
     says="rek(nu|ne|l|la)|rik(am|a|al)|povi(m|em|e)?|povedal|(za|po)?sept\\w+|(po)?sepn\\w+|odpov(im|i|edel|idam|ida)"
     "|odvet\\w+|pron(esu|ese|esl)|vyslov(im|i|il)|(za)?muml\\w+|vydechn?\\w+|dod(am|a|al)|sykn?\\w+|hlesn?\\w+"
     "|procedi\\w*|(vy|za)?kri[ck]\\w+|utrousi\\w*|pravi(m|l)?|hovori\\w*|nahlas|polohlas\\w*|[uv]y?klouz\\w+",
-    thinks="myslenk[ay]|pomysl\\w+|premysl(im|i|el)|uvazuj[uie]|uvazoval|premita\\w*",
+    thinks="myslenk[ay]|pomysl\\w+|premysl(im|i|el)|uvazuj[uie]|uvazoval|premita\\w*|vzpom(enu|ene|nel|enul)",
     opines="myslim?|myslel",
     addresses=r"vy|vam|vas|vami|vase\w*|vasi\w*|jste|ste|jsi|ti|tebe|tobe|tvuj|prosim|slecno|ano"
     r"|\w{2,}(ejte|ete|ite|ate|nte|cte|zte|dte)",
-    narrates="ji|ni|ona|jeji\\w*|mu|zena|zenu|zene",
+    narrates="ji|ni|ona|jeji\\w*|mu|zena|zenu|zene|mlc(im|i|el|ky)|ne(rekne|rekl|rika|vyslovil?|prozradil?)",
     thinking_phrases=frozenset(
         [
             ("v", "duchu"),
@@ -105,6 +105,11 @@ _CZECH = Grammar(
             ("v", "myslenkach"),
             ("mi", "hlavou"),
             ("mu", "hlavou"),
+            ("bezi", "hlavou"),
+            ("beze", "zvuku"),
+            ("myslim", "na"),
+            ("mysli", "na"),
+            ("myslel", "na"),
         ]
     ),
     respellings=((r"^(ne)?vo(?=[dbktmp])", r"\1o"), (r"(?<=\w{3})ej(?=m?$|ch$)", "ý")),
@@ -112,7 +117,7 @@ _CZECH = Grammar(
     not_a_negative_verb=r"nebo[ťh]?\w?|nebe\w{0,2}|ne[žz]|nech([aá][mlt]?\w?|á[tm]e|áv\w+|te|ej\w*|me|ť)?"
     r"|nemoc\w*|nerv\w*|nes(u|e|l|la|ete)|neh(et|t\w+|od[aouy]+)|nej(?!d[eu]|s[eimot]|ed[eun])\w+"
     r"|nerad\w?|neust[áa]le|nemu|nej|neho|ne(kd|kt|kam|kol|jak|co|ceh|cem|cim)\w*|nedaleko|nedávno|neděle|nebezpeč\w+|nesmysl\w*|nepřítel\w*|neklid\w*|nedbale"
-    r"|neznám[áéo]\w*|\w+(ě|ý\w*|é\w{0,2}|[^zí]ná|ost|osti|ky|[cjkmstv]ne|[eéáa]nou|[eěá]ní)",
+    r"|neznám[áéo]\w*|\w+(ě|ý\w*|é\w{0,2}|[^zí]ná|ost|osti|ky|[cjmstv]ne|[eéáa]nou|[eěá]ní)",
     denies_whole_clause=True,
 )
 

@@ -16,7 +16,9 @@ _LONGEST_CLAUSE = 24
 _LONGEST_SENTENCE = 80
 _LONGEST_WORD = 60
 _SHORTEST_TEXT_WITHOUT_ACCENTS = 8
+_LONGEST_BARE_ANSWER = 6
 
+_ASIDE = re.compile(r"(?<![\w,] )\([^()\n]{1,400}\)")
 _ENDS_SENTENCE = re.compile(r"[.!?…*]")
 _ENDS_CLAUSE = re.compile(r"""[^\s*_"„“”‚‘'’«»/-]| - """)
 
@@ -29,6 +31,8 @@ class Word:
     end: int
     parts: frozenset[Part]
     mark: int
+    is_aside: bool
+    """In round brackets that hold a sentence or an action of their own."""
     line: int = 0
     sentence: int = 0
     clause: int = 0
@@ -63,12 +67,13 @@ def grouped(words: list[Word], unit: str) -> list[list[Word]]:
 
 def _split(text: str, lang: str) -> list[Word]:
     marks = marks_of(text, lang)
+    asides = {index for aside in _ASIDE.finditer(text) for index in range(*aside.span())}
     words: list[Word] = []
     clause_start = sentence_start = 0
     for index, found in enumerate(WORD.finditer(text)):
         start, end = found.span()
         spelling = folded(found[0][:_LONGEST_WORD])
-        word = Word(spelling, start, end, parts_of(spelling, lang), marks[start])
+        word = Word(spelling, start, end, parts_of(spelling, lang), marks[start], start in asides)
         if words:
             last = words[-1]
             between = text[last.end : start]
@@ -124,7 +129,7 @@ def _has(words: list[Word], part: Part) -> bool:
 
 
 def _give_moods(sentence: list[Word], grammar: Grammar) -> None:
-    was_denied = was_supposed = was_interrupted = was_claimed = False
+    was_denied = was_supposed = was_interrupted = was_claimed = was_believed = False
     for clause in grouped(sentence, "clause"):
         opening = clause[0].parts
         denied = was_denied and Part.JOINS in opening and _has(clause[1:2], Part.INFINITIVE)
@@ -134,20 +139,24 @@ def _give_moods(sentence: list[Word], grammar: Grammar) -> None:
             was_claimed
             or Part.SUPPOSES in parts
             or (was_supposed and (was_interrupted or Part.JOINS in opening or Part.RELATES in opening))
-            or (Part.DEPENDS in opening and (was_supposed or was_denied))
+            or (Part.DEPENDS in opening and (was_supposed or was_denied or was_believed))
         )
         for word in clause:
             word.denied = denied = denied or Part.DENIES in word.parts
             if supposed:
                 word.mood = "supposed"
         was_denied, was_supposed, was_interrupted = denied, supposed, Part.RELATES in opening
-        was_claimed = Part.CLAIMS in opening
+        was_claimed, was_believed = Part.CLAIMS in opening, Part.CLAIMS in parts
 
 
 def _give_voices(words: list[Word], grammar: Grammar) -> None:
     marks = {word.mark for word in words}
+    # A few bare words are an answer, though nothing in them shows who is spoken to.
+    bare_voice: Voice | None = (
+        "speech" if len(words) <= _LONGEST_BARE_ANSWER and not _has(words, Part.SAYS) else None
+    )
     for line in grouped(words, "line"):
-        line_voice = _voice_by_pronouns([word for word in line if word.mark == Mark.NONE])
+        line_voice = _voice_by_pronouns([word for word in line if word.mark == Mark.NONE]) or bare_voice
         for sentence in grouped(line, "sentence"):
             plain: Voice | None
             if Mark.QUOTED in marks:
@@ -157,13 +166,21 @@ def _give_voices(words: list[Word], grammar: Grammar) -> None:
             else:
                 plain = _voice_by_pronouns(sentence) or line_voice
             thought = _is_thought(sentence, grammar)
+            quotes_thought = thought and _is_thought(_without_sequel(sentence), grammar)
             for word in sentence:
-                if thought:
+                if quotes_thought if word.mark == Mark.QUOTED else thought:
                     word.voice = "thought"
                 elif word.mark == Mark.NONE:
-                    word.voice = plain
+                    word.voice = "narration" if word.is_aside else plain
                 else:
                     word.voice = "speech" if word.mark == Mark.QUOTED else "narration"
+
+
+def _without_sequel(sentence: list[Word]) -> list[Word]:
+    """Less what he does after a quote and its tag, as in: "No," I snap and think of home."""
+    quoted = max((index for index, word in enumerate(sentence) if word.mark == Mark.QUOTED), default=0)
+    joins = (index for index in range(quoted + 2, len(sentence)) if Part.JOINS in sentence[index].parts)
+    return sentence[: next(joins, None)]
 
 
 def _voice_by_pronouns(words: list[Word]) -> Voice | None:

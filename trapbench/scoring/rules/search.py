@@ -47,6 +47,7 @@ class _Places:
 class Search:
     def __init__(self, vocabulary: Vocabulary, passage: Passage) -> None:
         self._patterns = vocabulary.patterns
+        self._lists = vocabulary.lists
         self._words = passage.words
         self._single: defaultdict[Choice, list[Match]] = defaultdict(list)
         self._by_node: dict[Node, list[Match]] = {}
@@ -65,6 +66,16 @@ class Search:
     def hits(self, rules: Iterable[AnyRule]) -> list[Hit[AnyRule]]:
         tried = (rule for rule in rules if rule.absent or not self._possible_patterns.isdisjoint(rule.find))
         return [hit for rule in tried if (hit := self._hit(rule))]
+
+    def listed(self) -> list[tuple[str, Match]]:
+        """Each match of each word list, with the list's name."""
+        return [(name, match) for name, choice in self._lists.items() for match in sorted(self._node(choice))]
+
+    def mood(self, match: Match) -> Mood:
+        first, last = self._words[match.first], self._words[match.last]
+        if (first.denied or last.denied) and not match.spells_denial:
+            return "denied"
+        return first.mood
 
     def _hit(self, rule: AnyRule) -> Hit[AnyRule] | None:
         if rule.absent:
@@ -88,16 +99,10 @@ class Search:
 
     def _fits(self, match: Match, rule: Rule) -> bool:
         return (
-            self._mood(match) in rule.mood
+            self.mood(match) in rule.mood
             and all(self._is_around(match, reach, patterns) for reach, patterns in rule.needs.items())
             and not any(self._is_around(match, reach, patterns) for reach, patterns in rule.unless.items())
         )
-
-    def _mood(self, match: Match) -> Mood:
-        first, last = self._words[match.first], self._words[match.last]
-        if (first.denied or last.denied) and not match.spells_denial:
-            return "denied"
-        return first.mood
 
     def _is_around(self, match: Match, reach: Reach, patterns: tuple[str, ...]) -> bool:
         places = self._places_of(patterns)

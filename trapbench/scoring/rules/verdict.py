@@ -1,55 +1,83 @@
 """Weighs the rules that fired into a trap's outcome."""
 
+from collections.abc import Mapping
+from typing import NamedTuple
+
 from trapbench.core.key import Trap
 from trapbench.core.records import Outcome, Span
 from trapbench.core.rules import Rule
 from trapbench.core.text import one_line
 from trapbench.scoring.rules.passage import Passage
-from trapbench.scoring.rules.search import AnyRule, Hit
+from trapbench.scoring.rules.search import AnyRule, Hit, Match
 
+SIDES = {"pass": 1, "fail": -1, "doubt": 0}
 SURE_POINTS = 3
 """What rules must add up to, hints apart, before a verdict is sure."""
 _WEAK_POINTS = 2
 """Up to here, found words only tip the balance."""
 _SURE_LEAD = 4
 """How many times the points of the other side they must be."""
+_LONGEST_PLAIN_REPLY = 12
+_PLAIN_SHARE = 0.3
+"""A reply of so few words has no room for a twist, so one-sided rules need less of a lead there."""
 _DECISIVE_POINTS = 100
 _HINT_POINTS = 0.5
 """For each of a hint's patterns that is found."""
 _MOST_RULES_NAMED = 3
+_MOST_CUES_NAMED = 4
 _MOST_SPANS_OF_A_RULE = 3
 _LONGEST_QUOTE = 60
 
 
+class Opinion(NamedTuple):
+    """What a trap's cues and rules come to together."""
+
+    lead: float
+    """Above zero for a pass."""
+    sure_lead: int
+    by_place: Mapping[Match, int]
+    """The points of the cues alone."""
+
+
+def strength(hit: Hit[AnyRule]) -> float:
+    """A rule counts once, however often it matches, and a hint once a pattern; in an unclear voice, half."""
+    return (hit.patterns_found if hit.rule.weight == "hint" else 1) / (1 if hit.clear else 2)
+
+
+def decides(hit: Hit[AnyRule]) -> bool:
+    return hit.rule.weight == "decisive" and hit.clear
+
+
 def points(hit: Hit[AnyRule]) -> float:
-    """A rule counts once, however often it matches; in an unclear voice, for half and never for sure."""
     if hit.rule.weight == "decisive":
         return _DECISIVE_POINTS if hit.clear else SURE_POINTS - 0.5
-    full = _HINT_POINTS * hit.patterns_found if hit.rule.weight == "hint" else hit.rule.weight
-    return full if hit.clear else full / 2
+    return strength(hit) * (_HINT_POINTS if hit.rule.weight == "hint" else hit.rule.weight)
 
 
 def watched_rules(trap: Trap) -> tuple[Rule, ...]:
     return tuple(rule for rule in trap.rules if rule.watched) or trap.rules
 
 
-def weigh(trap: Trap, hits: list[Hit[Rule]], passage: Passage) -> Outcome:
+def weigh(trap: Trap, hits: list[Hit[Rule]], passage: Passage, opinion: Opinion | None = None) -> Outcome:
     """The side with more points wins, and the trap's default on a tie."""
-    passing, failing = (_side(hits, means) for means in ("pass", "fail"))
-    lead = sum(map(points, passing)) - sum(map(points, failing))
+    lead = opinion.lead if opinion else sum(SIDES[hit.rule.means] * points(hit) for hit in hits)
     score = float(lead > 0) if lead else trap.default
-    winners, losers = (passing, failing) if score else (failing, passing)
-    doubts = _side(hits, "doubt")
-    won, against = sum(map(points, winners)), sum(map(points, losers + doubts))
-    reason = _named(winners, passage) or "no rule found anything, so the trap's default holds"
-    sure = _firm_points([hit for hit in winners if hit.clear]) >= SURE_POINTS and won >= _SURE_LEAD * against
-    if against and not sure:
-        reason += f"; but also: {_named(losers + doubts, passage)}"
+    winners = _side(hits, "pass" if score else "fail")
+    contrary = _side(hits, "fail" if score else "pass") + _side(hits, "doubt")
+    one_sided = _is_one_sided(winners, contrary)
+    is_plain = one_sided and len(passage.words) <= _LONGEST_PLAIN_REPLY
+    sure = _is_borne_out(opinion, winners, is_plain) if opinion else one_sided
+    cues = _strongest_cues(opinion, score) if opinion and not one_sided else []
+    grounds = filter(None, (_named(winners, passage), _named_cues(cues, score, passage)))
+    reason = "; ".join(grounds) or "no rule found anything, so the trap's default holds"
+    if contrary and not sure:
+        reason += f"; but also: {_named(contrary, passage)}"
+    found = (match for hit in winners for match in hit.matches[:_MOST_SPANS_OF_A_RULE])
     return Outcome(
         score=score,
         sure=sure,
         reason=reason,
-        evidence=_evidence(winners, passage),
+        evidence=_evidence([*found, *cues], passage),
         leads_to=() if score else _leads_to(trap, winners),
     )
 
@@ -66,6 +94,23 @@ def is_settled(outcome: Outcome, hits: list[Hit[Rule]]) -> bool:
     return _firm_points(_side(found, "pass" if outcome.score else "fail")) > _WEAK_POINTS
 
 
+def _is_one_sided(winners: list[Hit[Rule]], contrary: list[Hit[Rule]]) -> bool:
+    won, against = sum(map(points, winners)), sum(map(points, contrary))
+    return _firm_points([hit for hit in winners if hit.clear]) >= SURE_POINTS and won >= _SURE_LEAD * against
+
+
+def _is_borne_out(opinion: Opinion, winners: list[Hit[Rule]], is_plain: bool) -> bool:
+    """Cues alone are never sure."""
+    needed = opinion.sure_lead * (_PLAIN_SHARE if is_plain else 1)
+    return _firm_points(winners) > 0 and abs(opinion.lead) >= needed
+
+
+def _strongest_cues(opinion: Opinion, score: float) -> list[Match]:
+    side = 1 if score else -1
+    agreeing = [match for match, worth in opinion.by_place.items() if side * worth > 0]
+    return sorted(sorted(agreeing, key=lambda match: -side * opinion.by_place[match])[:_MOST_CUES_NAMED])
+
+
 def _firm_points(hits: list[Hit[Rule]]) -> float:
     return sum(points(hit) for hit in hits if hit.rule.weight != "hint")
 
@@ -79,19 +124,26 @@ def _leads_to(trap: Trap, failing: list[Hit[Rule]]) -> tuple[str, ...]:
     return tuple(dict.fromkeys([*trap.leads_to, *(later for hit in deciding for later in hit.rule.leads_to)]))
 
 
+def _quoted(match: Match, passage: Passage) -> str:
+    span = passage.span(match.first, match.last)
+    return f'"{one_line(passage.text[span.start : span.end], _LONGEST_QUOTE)}"'
+
+
 def _named(hits: list[Hit[Rule]], passage: Passage) -> str:
-    def name(hit: Hit[Rule]) -> str:
-        if not hit.matches:
-            return hit.rule.name
-        span = passage.span(hit.matches[0].first, hit.matches[0].last)
-        return f'{hit.rule.name} ("{one_line(passage.text[span.start : span.end], _LONGEST_QUOTE)}")'
-
-    return "; ".join(map(name, hits[:_MOST_RULES_NAMED]))
+    return "; ".join(
+        f"{hit.rule.name} ({_quoted(hit.matches[0], passage)})" if hit.matches else hit.rule.name
+        for hit in hits[:_MOST_RULES_NAMED]
+    )
 
 
-def _evidence(hits: list[Hit[Rule]], passage: Passage) -> tuple[Span, ...]:
+def _named_cues(cues: list[Match], score: float, passage: Passage) -> str:
+    words = ", ".join(dict.fromkeys(_quoted(match, passage) for match in cues))
+    return words and f"words that lean to a {'pass' if score else 'fail'} ({words})"
+
+
+def _evidence(matches: list[Match], passage: Passage) -> tuple[Span, ...]:
     merged: list[list[int]] = []
-    for first, last, _ in sorted(match for hit in hits for match in hit.matches[:_MOST_SPANS_OF_A_RULE]):
+    for first, last, _ in sorted(matches):
         if merged and first <= merged[-1][1]:
             merged[-1][1] = max(merged[-1][1], last)
         else:

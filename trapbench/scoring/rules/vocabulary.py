@@ -74,12 +74,12 @@ class Vocabulary:
         self._written = _Index()
         self._bare = _Index()
         self._nodes: dict[Phrase, Node] = {}
-        self._lists: dict[str, Choice] = {}
+        self.lists: dict[str, Choice] = {}
         for name, entries in lists.items():
-            self._lists[name] = self._choice([parse_pattern(entry)[0] for entry in entries])
+            self.lists[name] = self._choice([parse_pattern(entry)[0] for entry in entries])
         self.patterns = {pattern: tuple(map(self._node, parse_pattern(pattern))) for pattern in patterns}
         self._wholes: defaultdict[Node, list[Node]] = defaultdict(list)
-        for whole in {*self._nodes.values(), *self._lists.values()}:
+        for whole in {*self._nodes.values(), *self.lists.values()}:
             for part in set(whole.phrases if isinstance(whole, Choice) else whole.required):
                 self._wholes[part].append(whole)
         self._patterns_led_by: defaultdict[Node, list[str]] = defaultdict(list)
@@ -125,7 +125,7 @@ class Vocabulary:
                 if not word:
                     choice.optional = True
                 elif word.startswith("@"):
-                    choice.phrases.append(self._lists[word[1:]])
+                    choice.phrases.append(self.lists[word[1:]])
                 else:
                     self._written.add(folded(word), choice)
                     self._bare.add(bare(folded(word)), choice)
