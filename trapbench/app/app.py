@@ -1,10 +1,12 @@
 """The app: it owns the open run, and offers help, themes and the command palette on every screen."""
 
 import contextlib
+import sys
 from collections.abc import Iterable
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from textual import events
 from textual.app import App, SystemCommand
 from textual.binding import Binding
 from textual.screen import Screen
@@ -34,6 +36,8 @@ class TrapbenchApp(App[None]):
         self._status = 0
 
     def run_to_status(self) -> int:
+        # The threads that read keys and write the screen wait this long for their turn, each time.
+        sys.setswitchinterval(0.001)
         self.run()
         return self.return_code or self._status
 
@@ -50,6 +54,11 @@ class TrapbenchApp(App[None]):
         self.theme_changed_signal.subscribe(self, lambda theme: self._remember_theme(theme.name))
         if self.session:
             self.open_session(self.session)
+
+    async def on_event(self, event: events.Event) -> None:
+        if self.session and isinstance(event, events.Key):
+            self.session.give_way()
+        await super().on_event(event)
 
     def _remember_theme(self, name: str) -> None:
         with contextlib.suppress(OSError):

@@ -19,6 +19,7 @@ from trapbench.store.folder import new_run_folder, open_runs
 from trapbench.store.run import Run
 from trapbench.store.writer import RunWriter
 
+KEY_SECONDS = 0.01
 SCORING_ONLY = Work(conversations=False, resamples=False)
 Ending = Literal["done", "failed", "stopped"]
 
@@ -125,6 +126,12 @@ class Session:
     @property
     def judge_calls_waiting(self) -> int:
         return self._engine.judge_calls_waiting if self._engine and self.playing else 0
+
+    def give_way(self) -> None:
+        """Hold back the engine's bookkeeping while a key is being answered. Streams go on."""
+        if self._bus and self._bus.clear_road.is_set():
+            self._bus.clear_road.clear()
+            asyncio.get_running_loop().call_later(KEY_SECONDS, self._bus.clear_road.set)
 
     def toggle_pause(self) -> None:
         gate = self.bus().unpaused

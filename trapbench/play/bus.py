@@ -15,7 +15,17 @@ class Bus:
         self.unpaused = asyncio.Event()
         """While it is clear, calls in flight finish and no new one starts."""
         self.unpaused.set()
+        self.clear_road = asyncio.Event()
+        """Cleared for a moment by a display that has a key to answer."""
+        self.clear_road.set()
+        self._turnstile = asyncio.Lock()
         self._warned: set[str] = set()
+
+    async def take_turn(self) -> None:
+        """Replies land in bursts. What follows from each goes through here singly, so that keys get in between."""
+        async with self._turnstile:
+            await asyncio.sleep(0)
+            await self.clear_road.wait()
 
     def emit(self, event: Event) -> None:
         for listener in self.listeners:

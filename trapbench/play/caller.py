@@ -74,6 +74,7 @@ class Caller:
 
     async def ask(self, request: Request, on_delta: Callable[[Delta], None] = lambda _delta: None) -> Reply:
         async with self._seats:
+            await self._bus.take_turn()
             await self._bus.unpaused.wait()
             self.check()
             try:

@@ -40,7 +40,7 @@ class Progress:
 
     def __init__(self, run: Run) -> None:
         self._run = run
-        self._in_flight = 0
+        self.in_flight = 0
         self._output_tokens = 0
         self._started: dict[str, float] = {}
         self._stopped: set[str] = set()
@@ -49,12 +49,12 @@ class Progress:
     def hear(self, event: Event) -> None:
         match event:
             case CallStarted(call):
-                self._in_flight += 1
+                self.in_flight += 1
                 self._started.setdefault(
                     self._run.configurations[call.slot.configuration].name, time.monotonic()
                 )
             case CallEnded():
-                self._in_flight -= 1
+                self.in_flight -= 1
             case Recorded(Message(making=making)) if making:
                 self._output_tokens += making.usage.output_tokens or 0
             case Recorded(Failure(name=name, configuration=None)):
@@ -64,7 +64,7 @@ class Progress:
         done, total = self._count()
         left = self._seconds_left(done, total)
         return Snapshot(
-            done.total(), total.total(), self._in_flight, left, self._run.spent, self._output_tokens
+            done.total(), total.total(), self.in_flight, left, self._run.spent, self._output_tokens
         )
 
     def _count(self) -> tuple[Counter[str], Counter[str]]:

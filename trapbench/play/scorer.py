@@ -101,6 +101,7 @@ class Scorer:
         found = await self._reading.read(
             Unread(row.scene.id, row.lang, message.turn, message.text, message.finish, earlier)
         )
+        await self._bus.take_turn()
         for trap in traps:
             if outcome := found.outcomes.get(trap.id):
                 self._note_rule(message, trap.id, outcome)

@@ -42,6 +42,15 @@ async def serving(response, *, piece=1000, close=False, tls=None):
         yield server.sockets[0].getsockname()[1], connections
 
 
+def contexts(name, trusted):
+    authority = trustme.CA()
+    theirs, ours = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH), ssl.create_default_context()
+    authority.issue_cert(name).configure_cert(theirs)
+    if trusted:
+        authority.configure_trust(ours)
+    return theirs, ours
+
+
 async def post(url, times=1, tls=None, idle=60, headers=None):
     async with httpx.AsyncClient(transport=DirectTransport(tls, 10, idle), trust_env=False) as client:
         return [await client.post(url, content=b"{}", headers=headers) for _ in range(times)]
@@ -105,11 +114,7 @@ async def test_a_refused_connection_is_named():
     [("localhost", True, True), ("other.test", True, False), ("localhost", False, False)],
 )
 async def test_tls_checks_the_certificate_and_its_name(name, trusted, works):
-    authority = trustme.CA()
-    theirs, ours = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH), ssl.create_default_context()
-    authority.issue_cert(name).configure_cert(theirs)
-    if trusted:
-        authority.configure_trust(ours)
+    theirs, ours = contexts(name, trusted)
     async with serving(CHUNKED, tls=theirs) as (port, connections):
         if works:
             assert (await post(f"https://localhost:{port}/", times=2, tls=ours))[1].content == BODY
@@ -117,3 +122,13 @@ async def test_tls_checks_the_certificate_and_its_name(name, trusted, works):
             with pytest.raises(httpx.ConnectError, match="CERTIFICATE_VERIFY_FAILED"):
                 await post(f"https://localhost:{port}/", tls=ours)
     assert len(connections) == works
+
+
+@pytest.mark.parametrize("secure", [False, True])
+async def test_a_body_larger_than_what_is_held_unread_arrives_whole(secure):
+    theirs, ours = contexts("localhost", trusted=True) if secure else (None, None)
+    body = BODY * 200_000
+    response = OK + b"Content-Length: %d\r\n\r\n%s" % (len(body), body)
+    async with serving(response, piece=10**7, tls=theirs) as (port, _):
+        responses = await post(f"http{'s' * secure}://localhost:{port}/", times=2, tls=ours)
+    assert all(response.content == body for response in responses)

@@ -1,5 +1,7 @@
 """The conversations against their turns, the selected one streaming beside them, and the scores so far."""
 
+import time
+
 from rich.cells import cell_len
 from textual import on
 from textual.app import ComposeResult
@@ -10,10 +12,10 @@ from trapbench.app.screens.base import literal
 from trapbench.app.session import Session
 from trapbench.app.widgets.grid import Cell, Grid
 from trapbench.app.widgets.inked import TEXT_INKS
-from trapbench.app.widgets.page import Page
+from trapbench.app.widgets.page import Page, Place
 from trapbench.app.widgets.reader import Reader
 from trapbench.app.widgets.scores import ScoreGrid
-from trapbench.app.widgets.transcript import SAY, SYMBOLS
+from trapbench.app.widgets.transcript import SAY, SYMBOLS, message_state
 from trapbench.core.records import Message
 from trapbench.core.setup import Conversation, Slot
 from trapbench.report.document import Block, Bullets, Paragraph
@@ -25,6 +27,7 @@ from trapbench.store.run import Run, slot_of
 LEGEND = "✓ pass  ½ half  ✗ fail  ? unsure  ○ unscored  ~ language  ! stopped"
 WIDEST_LABEL = 34
 LATEST_NOTICES = 4
+RESTING_SECONDS = 0.06
 
 
 def slot_cell(run: Run, slot: Slot) -> Cell | None:
@@ -66,8 +69,10 @@ class LivePane(Pane):
         self._talks: list[tuple[Run, Conversation]] = []
         self._labels: list[str] = []
         self._configurations: list[object] = []
+        self._known: dict[str, tuple[object, Cell | None]] = {}
         self._drawn_version = -1
         self._moved = True
+        self._settled = 0.0
 
     def compose(self) -> ComposeResult:
         self.grid.border_title = literal(LEGEND)
@@ -103,7 +108,9 @@ class LivePane(Pane):
         changed = self._drawn_version != self.session.version
         self._drawn_version = self.session.version
         if changed:
-            self.grid.refresh()
+            self.grid.repaint()
+        if self._moved and time.monotonic() < self._settled:
+            return
         run, talk, slot = self.selected
         streaming = self.session.streams
         streams = [
@@ -120,11 +127,13 @@ class LivePane(Pane):
             self._key.show_blocks(_key_blocks(talk, slot))
             first = run.in_slot(slot or talk.slots[0])
             follows = not first or (slot is None and not run.is_finished(talk))
-            self.reader.transcript.go_to(None if follows else first[0].id)
+            self.reader.transcript.go_to(Place.END if follows else first[0].id)
 
     @on(Grid.Moved)
     def _show_soon(self, event: Grid.Moved) -> None:
-        self._moved = self._moved or event.grid is self.grid
+        """While a key is held, the transcript waits for the cursor to rest."""
+        if event.grid is self.grid:
+            self._moved, self._settled = True, time.monotonic() + RESTING_SECONDS
 
     @on(Grid.Chosen)
     def _read(self) -> None:
@@ -176,6 +185,16 @@ class LivePane(Pane):
         self.grid.show(["", *turns], widths, len(self._talks), self._cells)
         self._moved = True
 
+    def _cell(self, run: Run, slot: Slot) -> Cell | None:
+        """Worked out again only when something was added to the slot's last message."""
+        message = run.last_message(slot)
+        if message is None:
+            return None
+        state = message_state(run, message)
+        if message.id not in self._known or self._known[message.id][0] != state:
+            self._known[message.id] = (state, slot_cell(run, slot))
+        return self._known[message.id][1]
+
     def _cells(self, row: int) -> list[Cell]:
         run, talk = self._talks[row]
         label = self._labels[row]
@@ -185,7 +204,7 @@ class LivePane(Pane):
             if self.session.streams.get(slot):
                 cells.append(Cell("▌", "calm"))
                 stopped = None
-            elif cell := slot_cell(run, slot):
+            elif cell := self._cell(run, slot):
                 cells.append(cell)
             else:
                 cells.append(Cell("!", "bad") if stopped else Cell("·", "muted"))

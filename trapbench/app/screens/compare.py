@@ -6,6 +6,7 @@ from textual.containers import Grid as Tiles
 from textual.widgets import Footer, Static
 
 from trapbench.app.screens.base import BACK, BaseScreen, TitleBar, literal
+from trapbench.app.widgets.page import Place
 from trapbench.app.widgets.transcript import Transcript
 from trapbench.report.results import Group
 
@@ -66,7 +67,7 @@ class CompareScreen(BaseScreen[None]):
             replies = messages if scene.desk else messages[1:]
             tile.border_title = literal(f"{rows[place].label} #{sample.number}")
             tile.show_messages(sample.run, replies, ending="" if replies else "Not played.")
-            tile.go_to(replies[0].id if replies else None)
+            tile.go_to(replies[0].id if replies else Place.END)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action != "page" or len(self._shown) < len(self._group.rows)

@@ -8,7 +8,7 @@ from textual.widgets import Footer, Static
 
 from trapbench.app.screens.base import BACK, BaseScreen, TitleBar, literal
 from trapbench.app.session import Session
-from trapbench.app.widgets.page import Page
+from trapbench.app.widgets.page import Page, Place
 from trapbench.app.widgets.transcript import SAY, Transcript
 from trapbench.core.errors import InputError
 from trapbench.files.writing import write_text
@@ -98,7 +98,7 @@ class ReviewScreen(BaseScreen[None]):
         shown = [*history[:-2], history[-1]] if case.trap.hide_question else history
         self._transcript.border_title = "Score the last reply" + ", which the token cap cut" * case.cut
         self._transcript.show_messages(run, shown)
-        self._transcript.go_to(None)
+        self._transcript.go_to(Place.END)
         self._rubric.border_title = literal(
             f"{item.trap} {case.trap.name}: {case.trap.measures}".removesuffix(": ")
         )

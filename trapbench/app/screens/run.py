@@ -24,7 +24,9 @@ from trapbench.files.starters import DEMO_NOTE
 from trapbench.report.findings import group_title
 
 TICK_SECONDS, STATUS_SECONDS = 0.1, 0.5
-TABLE_SECONDS, TABLE_SHARE = 1.0, 0.03
+MANY_CALLS, BUSY_FRAME_SECONDS = 20, 0.28
+"""With many calls in flight fewer frames are drawn, which leaves the processor to the calls."""
+TABLE_SECONDS, TABLE_SHARE = 1.0, 0.015
 """During play, tables are made again at most this often, and take at most this share of the time."""
 
 
@@ -77,7 +79,7 @@ class RunScreen(RunTasks):
         self._pane: Pane = self.live
         self._group = 0
         self._drawn: object = None
-        self._next_tables = 0.0
+        self._next_frame = self._next_tables = 0.0
         self._was_playing = False
 
     def compose(self) -> ComposeResult:
@@ -111,16 +113,19 @@ class RunScreen(RunTasks):
         self.call_after_refresh(self._redraw)
 
     def _redraw(self) -> None:
-        self._drawn, self._next_tables = None, 0
+        self._drawn, self._next_frame, self._next_tables = None, 0, 0
         self._tick()
         self._show_status()
 
     def _tick(self) -> None:
-        if not self.is_current:
+        started = time.monotonic()
+        if not self.is_current or started < self._next_frame:
             return
+        busy = self.session.progress and self.session.progress.in_flight > MANY_CALLS
+        self._next_frame = started + (BUSY_FRAME_SECONDS if busy else 0)
         if self._pane is self.live:
             self.live.tick()
-        state, started = self.session.version, time.monotonic()
+        state = self.session.version
         if state != self._drawn and (started >= self._next_tables or not self.session.playing):
             groups = self.session.results.groups
             place = self._group % len(groups)

@@ -10,6 +10,7 @@ from textual.widgets import Footer, Input
 from trapbench.app.dialogs.form import Entry, FormDialog
 from trapbench.app.screens.base import BACK, BaseScreen, TitleBar
 from trapbench.app.session import Session
+from trapbench.app.widgets.page import Place
 from trapbench.app.widgets.transcript import Transcript
 from trapbench.core.errors import InputError
 from trapbench.core.setup import Slot
@@ -50,7 +51,7 @@ class TakeOverScreen(BaseScreen[None]):
         yield Footer(compact=True)
 
     def on_mount(self) -> None:
-        self._transcript.go_to(None)
+        self._transcript.go_to(Place.END)
         self._show()
         self.set_interval(0.1, self._show)
 
@@ -64,7 +65,7 @@ class TakeOverScreen(BaseScreen[None]):
     def _send(self) -> None:
         if (line := self._line.value.strip()) and not self._line.disabled:
             self._line.disabled = True
-            self._transcript.go_to(None)
+            self._transcript.go_to(Place.END)
             self._say(line)
 
     @work

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 from rich.cells import cell_len, set_cell_size
@@ -15,6 +16,8 @@ from textual.strip import Strip
 
 from trapbench.app.widgets.inked import INKS, Inked
 from trapbench.core.text import printable
+
+MOST_CACHED = 512
 
 
 class Cell(NamedTuple):
@@ -58,6 +61,7 @@ class Grid(Inked):
         self._widths: Sequence[int] = (1,)
         self._cells: Callable[[int], Sequence[Cell]] = lambda _row: ()
         self._inks: dict[str, Style] = {}
+        self._draw = lru_cache(MOST_CACHED)(self._draw_anew)
 
     def show(
         self,
@@ -69,7 +73,7 @@ class Grid(Inked):
         self._headings, self._widths, self.row_count, self._cells = headings, widths, row_count, cells
         self.row, self.column = max(0, min(self.row, row_count - 1)), min(self.column, len(widths) - 1)
         self.virtual_size = Size(sum(widths) + len(widths), row_count + 1)
-        self.refresh()
+        self.repaint()
 
     def show_rows(
         self, headings: Sequence[str], rows: Sequence[Sequence[Cell]], widest: int = 32, gap: int = 1
@@ -82,42 +86,50 @@ class Grid(Inked):
 
     def notify_style_update(self) -> None:
         self._inks = {}
+        self._draw.cache_clear()
         super().notify_style_update()
 
-    def render_line(self, y: int) -> Strip:
-        self._inks = self._inks or {name: self.ink(name) for name in ("", *INKS)}
-        row, base = self.scroll_offset.y + y - 1, self.rich_style
+    def line(self, y: int) -> Strip:
+        row = self.scroll_offset.y + y - 1
         if y == 0:
-            segments = self._segments([Cell(heading, "header") for heading in self._headings], base, None)
-        elif row < self.row_count:
-            if row == self.row:
-                base += self._inks["chosen-row" if self._whole_rows and self.has_focus else "cursor-row"]
-            segments = self._segments(self._cells(row), base, row)
+            cells: Sequence[Cell] = [Cell(heading, "header") for heading in self._headings]
         else:
-            return Strip.blank(self.size.width, base)
-        frozen, start = Strip(segments[:2]), self.scroll_offset.x
-        rest = Strip(segments[2:]).crop(start, start + max(0, self.size.width - frozen.cell_length))
-        return Strip.join([frozen, rest]).adjust_cell_length(self.size.width, base)
+            cells = self._cells(row) if row < self.row_count else ()
+        cursor = (self.column, self.has_focus) if y and cells and row == self.row else None
+        return self._draw(tuple(cells), tuple(self._widths), cursor, self.scroll_offset.x, self.size.width)
 
-    def _segments(self, cells: Sequence[Cell], base: Style, row: int | None) -> list[Segment]:
-        segments = []
-        for column, (cell, width) in enumerate(zip(cells, self._widths, strict=False)):
-            style = base + self._inks[cell.ink]
-            if (row, column) == (self.row, self.column) and self.has_focus and not self._whole_rows:
-                style += self._inks["cursor"]
+    def _draw_anew(
+        self,
+        cells: Sequence[Cell],
+        widths: Sequence[int],
+        cursor: tuple[int, bool] | None,
+        start: int,
+        width: int,
+    ) -> Strip:
+        """`cursor` is its column and whether it has the focus, if it is on this line."""
+        self._inks = inks = self._inks or {name: self.ink(name) for name in ("", *INKS)}
+        base, segments = self.rich_style, []
+        if cursor:
+            base += inks["chosen-row" if self._whole_rows and cursor[1] else "cursor-row"]
+        for column, (cell, room) in enumerate(zip(cells, widths, strict=False)):
+            style = base + inks[cell.ink]
+            if cursor == (column, True) and not self._whole_rows:
+                style += inks["cursor"]
             segments += [
-                Segment("▸" if column == 0 and row == self.row else " ", base),
-                Segment(fit(cell.text, width), style),
+                Segment("▸" if cursor and not column else " ", base),
+                Segment(fit(cell.text, room), style),
             ]
-        return segments
+        frozen = Strip(segments[:2])
+        rest = Strip(segments[2:]).crop(start, start + max(0, width - frozen.cell_length))
+        return Strip.join([frozen, rest]).adjust_cell_length(width, base).simplify()
 
     def move_to(self, row: int, column: int) -> None:
-        self.row = max(0, min(row, self.row_count - 1))
+        before, self.row = self.row, max(0, min(row, self.row_count - 1))
         self.column = 0 if self._whole_rows else max(0, min(column, len(self._widths) - 1))
         frozen, left = self._widths[0] + 1, sum(self._widths[: self.column]) + self.column
         cell = Region(max(left, frozen), self.row + 1, self._widths[self.column] + 1 if self.column else 1, 1)
         self.scroll_to_region(cell, spacing=Spacing(1, 0, 0, frozen), animate=False, immediate=True)
-        self.refresh()
+        self.repaint(row - self.scroll_offset.y + 1 for row in (before, self.row))
         self.post_message(self.Moved(self))
 
     def action_move(self, rows: int, columns: int) -> None:

@@ -1,13 +1,13 @@
 """A conversation: each verdict under its turn, evidence and language marked, reasoning folded."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import partial
 
 from rich.text import Text
 
 from trapbench.app.session import Stream
 from trapbench.app.widgets.inked import TEXT_INKS
-from trapbench.app.widgets.page import Page, Part
+from trapbench.app.widgets.page import Page, Part, Place
 from trapbench.core.records import Message
 from trapbench.core.text import one_line, printable
 from trapbench.report.marks import Mark, best_score, marks_on, score_kind, standings_on, verdict_line
@@ -21,6 +21,12 @@ LONGEST_STREAM = 6000
 """Of a reply that is still being written, only this much of the end is drawn."""
 GAP = Part("gap", partial(Text, " "))
 SAY = Words()
+
+
+def message_state(run: Run, message: Message) -> Hashable:
+    """Changes whenever what is shown of the message could."""
+    added = (run.readings.get(message.id), run.proofreadings.get(message.id))
+    return run.revision, len(run.exams), sum(map(len, run.verdicts(message).values())), *map(id, added)
 
 
 class Transcript(Page):
@@ -48,7 +54,7 @@ class Transcript(Page):
     def highlight(self, message: Message, mark: Mark) -> None:
         self._highlight = (message.id, mark)
         self._redraw()
-        self.go_to_highlight()
+        self.go_to(Place.HIGHLIGHT)
 
     def step(self, direction: int) -> str:
         """Highlight the next marked span, and return its explanation."""
@@ -98,14 +104,12 @@ class Transcript(Page):
             last = message is self._messages[-1]
             yield self._line(message.text, "" if last else "muted", "eager" if last else "muted", message.id)
         elif message.text or not message.tool_calls:
-            verdicts = sum(map(len, run.verdicts(message).values()))
-            state = (
-                verdicts,
-                id(run.readings.get(message.id)),
-                id(run.proofreadings.get(message.id)),
-                chosen,
+            yield Part(
+                (message.id, message_state(run, message), chosen),
+                partial(self._marked, run, message, chosen),
+                message.id,
+                "model",
             )
-            yield Part((message.id, state), partial(self._marked, run, message, chosen), message.id, "model")
         for call in message.tool_calls:
             yield self._line(f"→ {call.name}({call.arguments})", "calm", "model", message.id)
 
