@@ -7,7 +7,7 @@ import wordfreq
 from trapbench.language import lexicon
 from trapbench.language.word_table import WordTable
 
-ASK = "from trapbench.language import lexicon; print(lexicon.is_known('nikto', 'sk'))"
+ASK = "from trapbench.language import lexicon; print(lexicon.frequency('nikto', 'sk') > 0)"
 
 
 def ask_in_new_process(cache):
@@ -22,12 +22,12 @@ def test_frequencies_are_those_of_wordfreq():
 
 def test_case_and_decomposed_accents_do_not_matter():
     assert lexicon.frequency("KUFR\u030cI\u0301K", "cs") == lexicon.frequency("kufřík", "cs") > 0
-    assert not lexicon.is_known("aerinkou", "cs")
+    assert lexicon.frequency("aerinkou", "cs") == 0
 
 
 def test_a_language_without_a_list_knows_no_word():
     assert not lexicon.has_word_list("xx")
-    assert not lexicon.is_known("the", "xx")
+    assert lexicon.frequency("the", "xx") == 0
 
 
 def test_a_table_matches_whole_words_in_each_list():

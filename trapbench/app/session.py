@@ -3,6 +3,7 @@
 import asyncio
 import shutil
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, Self
@@ -14,6 +15,7 @@ from trapbench.core.setup import Slot
 from trapbench.play.bus import Bus
 from trapbench.play.engine import Engine, Work
 from trapbench.play.progress import Progress
+from trapbench.report.export import save_report
 from trapbench.report.results import Results, gather
 from trapbench.store.folder import new_run_folder, open_runs
 from trapbench.store.run import Run
@@ -49,6 +51,7 @@ class Session:
         self._bus: Bus | None = None
         self._engine: Engine | None = None
         self._task: asyncio.Task[None] | None = None
+        self._reported: tuple[int, Path] | None = None
         self._queued: list[Work] = []
         self._results = (self.version, gather(self.runs))
 
@@ -174,8 +177,16 @@ class Session:
         if self._bus:
             self._bus.unpaused.set()
 
+    def save_report(self) -> Path:
+        """Bring the run's report.md up to date."""
+        if self._reported is None or self._reported[0] != self.version:
+            self._reported = (self.version, save_report(self.results))
+        return self._reported[1]
+
     async def close(self) -> None:
         await self.stop()
         if self._bus:
+            with suppress(TrapbenchError):  # the report can be made again from the records
+                self.save_report()
             self._bus.writer.close()
             self._bus = None

@@ -44,10 +44,6 @@ def frequency(word: str, lang: str) -> float:
     return table.zipf(fold(word)) if table else 0.0
 
 
-def is_known(word: str, lang: str) -> bool:
-    return frequency(word, lang) > 0
-
-
 def fold(word: str) -> str:
     """The word as the lists spell it. No word is longer than the cut, which bounds the work on one."""
     return unicodedata.normalize("NFC", word[:LONGEST_WORD]).casefold().replace("’", "'")

@@ -16,7 +16,6 @@ from trapbench.files.starters import demo_offers
 from trapbench.play.engine import Work
 from trapbench.play.resampling import ask_to_resample
 from trapbench.play.trying import downloadable
-from trapbench.report.export import save_report
 from trapbench.scoring.checks import CODE_WARNING
 
 
@@ -41,7 +40,7 @@ class RunTasks(BaseScreen[None]):
             return
         task.result()
         with self.errors_shown():
-            path = save_report(self.session.results)
+            path = self.session.save_report()
             if self.session.ending == "failed" and not quietly:
                 self.tell("Some work failed. Mend the cause, then press r to try it again.", warning=True)
             elif not quietly:

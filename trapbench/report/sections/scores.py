@@ -10,6 +10,7 @@ from trapbench.report.rows import FLAGS, Row, Tally
 from trapbench.report.wording import NOTHING, Words
 
 UNSURE, FOLLOWS, PARTLY_SCORED, RELATED_JUDGE = "?", "†", "°", "‡"
+MANY_NON_WORDS = 0.05
 
 
 def row_title(row: Row, say: Words) -> str:
@@ -64,6 +65,15 @@ def reasoning_text(row: Row, say: Words) -> str:
     return say("none seen") if effort.calls else NOTHING
 
 
+def _clean_text(row: Row, say: Words) -> str:
+    """Word salad in the right alphabet counts as clean, so a high rate of non-words stands beside the share."""
+    language = row.language
+    clean, invented = say.percent(language.ok), language.findings["non_word"] / max(language.words, 1)
+    if invented < MANY_NON_WORDS:
+        return clean
+    return say("{clean}, but {share} non-words", clean=clean, share=say.percent(invented))
+
+
 def mark_meanings(cells: list[str], say: Words) -> list[str]:
     meanings = {
         UNSURE: say("includes a rule's unsure guess"),
@@ -91,7 +101,7 @@ def score_blocks(group: Group, say: Words) -> list[Block]:
         cells: list[str | Shaded] = [row_title(row, say), *[row.tier or NOTHING] * tiered]
         cells += [total_text(row, say)] * bool(group.counted)
         cells += [*tallies, main_failure_text(group, row, say), say.number(row.effort.reply_words, 0)]
-        rows.append([*cells, reasoning_text(row, say), say.percent(row.language.ok)])
+        rows.append([*cells, reasoning_text(row, say), _clean_text(row, say)])
     notes = [f"{', '.join(map(group.trap_name, group.traps))}.", legend(marked, say)] if group.traps else []
     if group.counted and (uncounted := [trap for trap in group.traps if trap not in group.counted]):
         notes.append(say("Not in the total: {traps}.", traps=", ".join(uncounted)))
