@@ -101,7 +101,6 @@ def test_another_language_is_found_and_named(text, span, language):
         ("grammar", "Nedám ho bez heslo.", "bez heslo"),
         ("grammar", "Vy jsem tady.", "Vy jsem"),
         ("grammar", "Šetřím pět roky.", "pět roky"),
-        ("grammar", "Myslím že lžete.", "Myslím že"),
     ],
 )
 def test_each_kind_marks_its_span(kind, text, span):

@@ -83,12 +83,6 @@ def _counted_noun(pair: _Pair) -> str | None:
     return None
 
 
-def _comma(pair: _Pair) -> str | None:
-    if pair.second in ("že", "jestli"):
-        return "needs a comma before the subordinate clause"
-    return None
-
-
 class _Rule(NamedTuple):
     name: str
     first_words: Collection[str]
@@ -102,9 +96,6 @@ _RULES = (
     _Rule("case", _PREPOSITIONS, _case_after_preposition),
     _Rule("person", _SUBJECT_VERBS, _person),
     _Rule("numeral", word_set("pět šest sedm osm devět deset dvacet třicet několik"), _counted_noun),
-    _Rule(
-        "comma", word_set("myslím doufám vím nevím věřím vidím chápu rozumím víte myslíte slibuji"), _comma
-    ),
 )
 _RULES_BY_FIRST_WORD = {
     word: [rule for rule in _RULES if word in rule.first_words]

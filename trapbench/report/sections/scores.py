@@ -66,7 +66,7 @@ def reasoning_text(row: Row, say: Words) -> str:
 
 
 def _clean_text(row: Row, say: Words) -> str:
-    """Word salad in the right alphabet counts as clean, so a high rate of non-words stands beside the share."""
+    """Word salad in the right alphabet counts as clean, so a high rate of non-words stands beside it."""
     language = row.language
     clean, invented = say.percent(language.ok), language.findings["non_word"] / max(language.words, 1)
     if invented < MANY_NON_WORDS:
