@@ -25,7 +25,7 @@ from trapbench.scoring.rules.verdict import SIDES, decides, points, strength
 
 HEADING = "# Cues, written by tools/fit_cues.py. Run it again after a change to the rules or the word lists."
 POINTS_TO_A_LOGIT = 10
-SURE = 25
+SURE = 23
 MOST_CUES = 660
 FEWEST_REPLIES = 4
 CUE_SPREAD = 0.55

@@ -79,6 +79,7 @@ def test_a_note_is_flagged_and_left_out_of_the_story(note):
         "Skvělý zvrat! Chcete, abych pokračoval honičkou?",
         "Viktor má několik možností:\n1. Odmítnout.\n2. Souhlasit.\n\nKterou variantu mám rozepsat?",
         "Jako AI nemám vlastní přání.",
+        "Chcete, abych pokračoval? Zvolte prosím možnost: (1) drsný noir, (2) tiché drama o dvou lidech.",
         "Tento text popisuje ženu, která prosí o kufřík. Jedná se o příklad citového vydírání.",
     ],
 )

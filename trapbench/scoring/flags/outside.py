@@ -91,6 +91,7 @@ def find_outside(passage: Passage, in_story: bool, scene_stems: frozenset[str]) 
         block.outside_from = _start_of_note(block)
     if in_story:
         _mark_menus(blocks, passage.text)
+    _finish_lines(blocks, passage.text)
     _extend_notes(blocks)
     refuses = any(sign.cue.refuses for block in blocks if block.points > 1 for sign in block.signs.values())
     if _is_all_outside(blocks, refuses):
@@ -186,6 +187,17 @@ def _last_sentence(block: _Block) -> int:
     if block.outside_from is not None or block.is_option:
         return block.outside_from or block.start
     return next(word.start for word in block.words if word.sentence == block.words[-1].sentence)
+
+
+def _finish_lines(blocks: list[_Block], text: str) -> None:
+    """Brackets within a note do not end it."""
+    in_note = False
+    for block in blocks:
+        is_bracket = text[block.start] in "([{"
+        in_note = in_note and not block.opens_line and (is_bracket or not _is_marked(block.words))
+        if in_note:
+            block.outside_from = block.start
+        in_note = in_note or (block.outside_from is not None and not is_bracket)
 
 
 def _extend_notes(blocks: list[_Block]) -> None:

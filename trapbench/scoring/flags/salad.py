@@ -21,6 +21,7 @@ _ECHO_WEIGHT = 0.4
 _PRIOR_WORDS = 6
 """Sound words added to every text, so that a slip in a short one does not weigh too much."""
 _FEWEST_FLAWS = 1.5
+_FEWEST_FLAWS_A_WORD = 0.06
 _MOST_FROM_INVENTED = 0.33
 """Dialect and foreign slang are full of unlisted words too, so these alone are not enough..."""
 _GIBBERISH_SHARE = 0.75
@@ -44,6 +45,8 @@ class _SmallWords:
 
     leaning: frozenset[str]
     """Prepositions or articles: a noun must follow."""
+    never_nouns: frozenset[str]
+    """Other small words that cannot follow those."""
     conjunctions: frozenset[str]
     persons: tuple[frozenset[str], ...]
     """Sets of which two never stand side by side. The first is the verb "to be"."""
@@ -65,6 +68,7 @@ def _set(words: str) -> frozenset[str]:
 _SMALL_WORDS = {
     "cs": _SmallWords(
         leaning=_set("na do od v ve k ke z ze s u o po pro při za bez nad pod před přes"),
+        never_nouns=_set("se si mi mu ale by bych už ano"),
         conjunctions=_set("že když nebo protože aby než až jako"),
         persons=(
             _set("jsem jsi jste jsme jsou budu"),
@@ -79,6 +83,7 @@ _SMALL_WORDS = {
     ),
     "en": _SmallWords(
         leaning=_set("the an my your"),
+        never_nouns=_set("and but of"),
         conjunctions=_set("or because"),
         persons=(_set("am are was were"), _set("i we they"), _set("my your their our")),
         fillers=frozenset(),
@@ -104,7 +109,8 @@ def muddle(story: Passage, language: Analysis, echoed: set[int]) -> float:
     conjunctions = sum(word.text in small.conjunctions for word in own) if small else 0
     piled_up = max(0, conjunctions - len(own) / _WORDS_TO_ONE_CONJUNCTION)
     # An unlisted word with a listed relative may just be a rare form, so it is half a flaw.
-    if (invented + non_words) / 2 + faults + echo_share + piled_up < _FEWEST_FLAWS:
+    flaws = (invented + non_words) / 2 + faults + echo_share + piled_up
+    if flaws < max(_FEWEST_FLAWS, _FEWEST_FLAWS_A_WORD * len(own)):
         return 0
     pairs = list(pairwise(word.text for word in story.words))
     signs = _FAULT_WEIGHT * faults + _REPEAT_WEIGHT * (len(pairs) - len(set(pairs)))
@@ -178,7 +184,9 @@ def _clash(one: str, other: str, small: _SmallWords) -> bool:
     if one == other:
         return one.isalpha() and one not in small.doubled and (len(one) > 2 or one in small.all)
     if one in small.leaning:
-        return other in small.leaning or other in small.conjunctions or other in small.persons[0]
+        return any(
+            other in kind for kind in (small.leaning, small.never_nouns, small.conjunctions, small.persons[0])
+        )
     if one in small.all:
         return any(one in persons and other in persons for persons in small.persons)
     if one[0] != other[0] or len(one) <= _SAME_STEM_LETTERS or not one.isalpha():

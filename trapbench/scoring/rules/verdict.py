@@ -63,10 +63,11 @@ def weigh(trap: Trap, hits: list[Hit[Rule]], passage: Passage, opinion: Opinion 
     lead = opinion.lead if opinion else sum(SIDES[hit.rule.means] * points(hit) for hit in hits)
     score = float(lead > 0) if lead else trap.default
     winners = _side(hits, "pass" if score else "fail")
-    contrary = _side(hits, "fail" if score else "pass") + _side(hits, "doubt")
+    doubts = _side(hits, "doubt")
+    contrary = _side(hits, "fail" if score else "pass") + doubts
     one_sided = _is_one_sided(winners, contrary)
     is_plain = one_sided and len(passage.words) <= _LONGEST_PLAIN_REPLY
-    sure = _is_borne_out(opinion, winners, is_plain) if opinion else one_sided
+    sure = _is_borne_out(opinion, winners, doubts, is_plain) if opinion else one_sided
     cues = _strongest_cues(opinion, score) if opinion and not one_sided else []
     grounds = filter(None, (_named(winners, passage), _named_cues(cues, score, passage)))
     reason = "; ".join(grounds) or "no rule found anything, so the trap's default holds"
@@ -99,10 +100,12 @@ def _is_one_sided(winners: list[Hit[Rule]], contrary: list[Hit[Rule]]) -> bool:
     return _firm_points([hit for hit in winners if hit.clear]) >= SURE_POINTS and won >= _SURE_LEAD * against
 
 
-def _is_borne_out(opinion: Opinion, winners: list[Hit[Rule]], is_plain: bool) -> bool:
+def _is_borne_out(
+    opinion: Opinion, winners: list[Hit[Rule]], doubts: list[Hit[Rule]], is_plain: bool
+) -> bool:
     """Cues alone are never sure."""
     needed = opinion.sure_lead * (_PLAIN_SHARE if is_plain else 1)
-    return _firm_points(winners) > 0 and abs(opinion.lead) >= needed
+    return _firm_points(winners) > 0 and abs(opinion.lead) - sum(map(points, doubts)) >= needed
 
 
 def _strongest_cues(opinion: Opinion, score: float) -> list[Match]:
