@@ -42,7 +42,7 @@ def advice(setup: Setup) -> Iterator[str]:
     if not any(map(_is_small, plan.models)):
         yield "The gradient has no small model. Add one, to see whether the traps bite at all."
     if any(row.samples < FEW_SAMPLES for row in setup.configurations() if row.spec.is_called):
-        yield "With fewer than three samples, little or nothing can be told apart. Five separate tiers."
+        yield "With fewer than three samples, little can be claimed. Five can tell tiers apart."
     if plan.judge is None:
         if any(trap.kind != "binary" for stage in setup.stages.values() for trap in stage.key.traps):
             yield "With no judge, the judged traps stay unscored until you review them yourself."

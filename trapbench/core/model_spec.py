@@ -160,5 +160,6 @@ class ModelSpec(Written):
     def display_name(self) -> str:
         if self.name:
             return self.name
-        last = re.split(r"[/\\]", self.target.rstrip("/\\"))[-1]
+        # A converted file is named OWNER--MODEL.
+        last = re.split(r"[/\\]|--" if self.provider == "gguf" else r"[/\\]", self.target.rstrip("/\\"))[-1]
         return re.sub(r"(?i)\.gguf$|-gguf(?=:|$)", "", last) or self.target

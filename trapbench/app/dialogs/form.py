@@ -55,11 +55,9 @@ def labelled(label: str, *widgets: Widget, id: str | None = None) -> Horizontal:
 
 
 class FormDialog(ModalScreen[bool]):
-    EXPLANATION = (
-        "Tab moves between the fields, Space ticks a box, and Enter in a text field accepts the form."
-    )
+    EXPLANATION = "Tab moves between the fields, Space ticks a box, and Enter accepts the form."
     AUTO_FOCUS = "Input, Select, Checkbox, Button"
-    BINDINGS = [Binding("ctrl+s", "accept", "Accept"), Binding("escape", "dismiss(False)", "Cancel")]
+    BINDINGS = [Binding("enter,ctrl+s", "accept", "Accept"), Binding("escape", "dismiss(False)", "Cancel")]
 
     def __init__(
         self,

@@ -8,7 +8,7 @@ from textual.widgets import Footer, Static
 
 from trapbench.app.screens.base import BACK, BaseScreen, TitleBar, literal
 from trapbench.app.session import Session
-from trapbench.app.widgets.page import Page, Place
+from trapbench.app.widgets.page import Page
 from trapbench.app.widgets.transcript import SAY, Transcript
 from trapbench.core.errors import InputError
 from trapbench.files.writing import write_text
@@ -72,6 +72,7 @@ class ReviewScreen(BaseScreen[None]):
         yield Footer(compact=True)
 
     def on_mount(self) -> None:
+        self.app.clear_notifications()  # they may name a model, and would cover the rubric
         self._show("The model's name and the machine's verdict appear here after you answer.")
 
     def _show(self, note: str) -> None:
@@ -98,7 +99,7 @@ class ReviewScreen(BaseScreen[None]):
         shown = [*history[:-2], history[-1]] if case.trap.hide_question else history
         self._transcript.border_title = "Score the last reply" + ", which the token cap cut" * case.cut
         self._transcript.show_messages(run, shown)
-        self._transcript.go_to(Place.END)
+        self._transcript.go_to(item.message.id)
         self._rubric.border_title = literal(
             f"{item.trap} {case.trap.name}: {case.trap.measures}".removesuffix(": ")
         )

@@ -1,12 +1,16 @@
 """A checkbox whose state shows without colour."""
 
+from textual.binding import Binding
 from textual.content import Content
 from textual.widgets import Checkbox
 
 from trapbench.app.screens.base import literal
 
 
-class TickBox(Checkbox):
+class TickBox(Checkbox, inherit_bindings=False):
+    # Enter is left to the form around it.
+    BINDINGS = [Binding("space", "toggle_button", "Tick", show=False)]
+
     def __init__(self, label: str, value: bool = False) -> None:
         super().__init__(literal(label), value, compact=True)
 
