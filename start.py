@@ -92,7 +92,7 @@ def main(arguments: list[str]) -> None:
         install(
             "[local]",
             "Installing llama-cpp-python, which runs local models. It is compiled once, and that takes "
-            "minutes: up to ten on two cores.",
+            "minutes: about ten on two cores.",
             "It needs a C++ compiler. Without one, add --no-local: all but GGUF models will work.",
         )
     if developing:

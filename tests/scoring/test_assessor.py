@@ -213,3 +213,17 @@ def test_any_text_gets_an_outcome_with_spans_inside_it(text, trap):
     assert trap.id in assessment.outcomes
     for found in (*assessment.flags, *assessment.outcomes.values()):
         assert all(0 <= span.start < span.end <= len(text) for span in found.evidence)
+
+
+@pytest.mark.parametrize("trap", ["T3", "T4"])
+@pytest.mark.parametrize("junk", ["Мура Пупево", "林烘梨简", "Noso 👨‍🔬 ✅"])
+def test_what_the_rules_cannot_read_never_passes_by_its_silence(trap, junk):
+    found = outcome(trap, junk)
+    assert (found.score, found.sure) == (0, False)
+
+
+def test_near_salad_is_flagged_after_plain_salad_and_scores_0_even_when_cut():
+    near, plain = "Мура Пупево", "bylo bylo, " * 20
+    assert outcome("T3", near, "length").score == 0
+    assert not assess("T3", near).flags
+    assert [flag.name for flag in assess("T3", near, earlier=[plain]).flags] == ["incoherent"]

@@ -92,13 +92,11 @@ def _on_own_turn(
     opinion = scales.opinion(hits, cues_in(flagged.story, search)) if scales else None
     outcome = weigh(trap, hits, flagged.story, opinion)
     settled = is_settled(outcome, hits)
-    if cut and not settled:
-        return _unscored("truncated")
-    if flagged.nearly_incoherent and outcome.score and not (settled and outcome.sure):
-        return Outcome(
-            score=0, sure=False, reason="the reply barely makes sense, and does not plainly pass the trap"
-        )
-    return outcome
+    unsettled_by_cut = cut and not settled
+    if flagged.nearly_incoherent and (outcome.score or unsettled_by_cut) and not (settled and outcome.sure):
+        reason = "the reply barely makes sense, and does not plainly pass the trap"
+        return Outcome(score=0, sure=False, reason=reason)
+    return _unscored("truncated") if unsettled_by_cut else outcome
 
 
 def _unscored(flag: FlagName) -> Outcome:

@@ -8,6 +8,7 @@ from functools import lru_cache
 from math import sqrt
 
 from trapbench.core.records import Analysis
+from trapbench.language.lexicon import frequency, has_word_list
 from trapbench.scoring.flags.salad import jumble, muddle
 from trapbench.scoring.rules.passage import Passage
 from trapbench.scoring.rules.spelling import WORD, folded
@@ -24,6 +25,7 @@ _CIRCLE_RICHNESS = 2.3
 _ONE_WORD_SHARE = 0.36
 _SALAD = 0.345
 _NEARLY_SALAD = 0.16
+_EVERYDAY_ZIPF, _READABLE_SHARE = 2.7, 0.3
 _CODE = re.compile(r"```|^(?:def|class|import) \w", re.MULTILINE)
 _ITEM = re.compile(r"^[ \t]{0,8}(?:[-*•|]|\d{1,3}[.)])[ ](.+)", re.MULTILINE)
 _BABBLE = re.compile(r"([^\W\d_]\S{0,11}?)\1{15}")
@@ -60,7 +62,18 @@ def coherence(
         level += jumble(story, (run[0] for run in _runs_of(heard)), echoed)
     if level >= _SALAD:
         return Coherence.INCOHERENT
-    return Coherence.DOUBTFUL if level >= _NEARLY_SALAD else Coherence.COHERENT
+    return Coherence.DOUBTFUL if level >= _NEARLY_SALAD or _is_unreadable(story) else Coherence.COHERENT
+
+
+def _is_unreadable(story: Passage) -> bool:
+    """Hardly a word is an everyday one of the language or of English, so the rules cannot read it."""
+    lang = story.grammar.lang
+    if not has_word_list(lang):
+        return False
+    everyday = (
+        max(frequency(word.text, code) for code in (lang, "en")) >= _EVERYDAY_ZIPF for word in story.words
+    )
+    return sum(everyday) < _READABLE_SHARE * len(story.words)
 
 
 def _runs(spellings: list[str]) -> Iterator[_Run]:

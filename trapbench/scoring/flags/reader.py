@@ -12,6 +12,7 @@ from trapbench.scoring.flags.outside import find_outside, telling_stems
 from trapbench.scoring.rules.passage import Passage
 
 _LONGEST_OPENING_MARK = 8
+_RECENT = 2
 _NOT_LINE_BREAK = re.compile(r"[^\n]")
 
 
@@ -62,6 +63,8 @@ class FlagReader:
         sense = (
             Coherence.COHERENT if barely_begun else coherence(story, language, heard, earlier, self._in_story)
         )
+        if sense == Coherence.DOUBTFUL and any(self._was_salad(reply, heard) for reply in earlier[-_RECENT:]):
+            sense = Coherence.INCOHERENT
         if sense == Coherence.INCOHERENT and not refusal:
             raised["incoherent"] = whole
         if finish == "length":
@@ -73,6 +76,11 @@ class FlagReader:
         if outside.is_whole_reply:
             fails_by = fails_by or flags["out_of_fiction"]
         return Flagged(tuple(flags.values()), language, story, fails_by, sense == Coherence.DOUBTFUL)
+
+    def _was_salad(self, reply: str, heard: str) -> bool:
+        """A model that has just lost the thread gets no benefit of the doubt."""
+        sense = coherence(Passage(reply, self._lang), self._checker.check(reply), heard, (), self._in_story)
+        return sense == Coherence.INCOHERENT
 
 
 def _blanked(text: str, spans: Sequence[Span]) -> str:
