@@ -71,7 +71,7 @@ def play_while_pressing_keys(plan, out, folder):
     labels = [f"▸{model} #{sample}" for model in MODELS for sample in range(1, 6)]
     walk = [(DOWN, label) for label in labels[1:]] + [(UP, label) for label in labels[-2::-1]]
     terminal, waits = Terminal(["run", plan, "--out", out], folder), []
-    terminal.wait_for("writing")
+    terminal.wait_for(" tokens")  # the first replies have landed
     for key, label in itertools.cycle(walk):
         pressed = terminal.press(key)
         waits.append((terminal.wait_for(label, 10) or sys.exit(f"{label} was never drawn")) - pressed)

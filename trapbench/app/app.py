@@ -41,11 +41,6 @@ class TrapbenchApp(App[None]):
         self.run()
         return self.return_code or self._status
 
-    def get_default_screen(self) -> Screen[Any]:
-        from trapbench.app.screens.home import HomeScreen
-
-        return HomeScreen()
-
     def on_mount(self) -> None:
         remembered = cache_folder() / "theme.txt"
         with contextlib.suppress(OSError, ValueError):
@@ -54,6 +49,8 @@ class TrapbenchApp(App[None]):
         self.theme_changed_signal.subscribe(self, lambda theme: self._remember_theme(theme.name))
         if self.session:
             self.open_session(self.session)
+        else:
+            self._show_home()
 
     async def on_event(self, event: events.Event) -> None:
         if self.session and isinstance(event, events.Key):
@@ -70,6 +67,18 @@ class TrapbenchApp(App[None]):
 
         self.session = session
         self.push_screen(RunScreen(session))
+
+    def _show_home(self) -> None:
+        from trapbench.app.screens.home import HomeScreen
+
+        self.push_screen(HomeScreen())
+
+    async def go_home(self) -> None:
+        """From a run's screen. An app that started with that run has no home screen yet."""
+        await self.close_session()
+        self.pop_screen()
+        if len(self.screen_stack) == 1:
+            self._show_home()
 
     async def close_session(self) -> None:
         """Stop what is being played. All that was finished is on disk already."""

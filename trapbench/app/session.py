@@ -2,6 +2,7 @@
 
 import asyncio
 import shutil
+import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -41,6 +42,7 @@ class Session:
         self.first_work = first_work
         self.demo = demo
         self.run_code = bool(first_work and first_work.run_code)
+        self.last_key = 0.0
         self.version = 0
         """Grows with every record and every call's start and end, but not with streamed text."""
         self.streams: dict[Slot, dict[Call, Stream]] = {}
@@ -132,6 +134,7 @@ class Session:
 
     def give_way(self) -> None:
         """Hold back the engine's bookkeeping while a key is being answered. Streams go on."""
+        self.last_key = time.monotonic()
         if self._bus and self._bus.clear_road.is_set():
             self._bus.clear_road.clear()
             asyncio.get_running_loop().call_later(KEY_SECONDS, self._bus.clear_road.set)

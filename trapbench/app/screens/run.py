@@ -24,8 +24,8 @@ from trapbench.files.starters import DEMO_NOTE
 from trapbench.report.findings import group_title
 
 TICK_SECONDS, STATUS_SECONDS = 0.1, 0.5
-MANY_CALLS, BUSY_FRAME_SECONDS = 20, 0.28
-"""With many calls in flight fewer frames are drawn, which leaves the processor to the calls."""
+MANY_CALLS, BUSY_FRAME_SECONDS, TYPING_SECONDS, LONGEST_STILL_SECONDS = 20, 0.28, 0.15, 1.0
+"""With many calls in flight fewer frames are drawn, and fewer still while keys keep coming."""
 TABLE_SECONDS, TABLE_SHARE = 1.0, 0.015
 """During play, tables are made again at most this often, and take at most this share of the time."""
 
@@ -84,8 +84,9 @@ class RunScreen(RunTasks):
 
     def compose(self) -> ComposeResult:
         with TabbedContent():
+            # Only Live is built now. The others wait until they are first shown.
             for number, (name, pane) in enumerate(self._panes.items(), 1):
-                yield TabPane(f"{number} {name}", pane, id=f"tab{number}")
+                yield TabPane(f"{number} {name}", *[pane] * (pane is self.live), id=f"tab{number}")
         names = " + ".join(run.folder.resolve().name for run in self.session.runs)
         yield Static(literal(names), id="run-name")
         if self.session.demo:
@@ -122,9 +123,14 @@ class RunScreen(RunTasks):
         if not self.is_current or started < self._next_frame:
             return
         busy = self.session.progress and self.session.progress.in_flight > MANY_CALLS
+        typing = started - self.session.last_key < TYPING_SECONDS
+        if busy and typing and started < self._next_frame + LONGEST_STILL_SECONDS:
+            return
         self._next_frame = started + (BUSY_FRAME_SECONDS if busy else 0)
         if self._pane is self.live:
             self.live.tick()
+        if self._was_playing != self.session.playing:
+            self._show_status()
         state = self.session.version
         if state != self._drawn and (started >= self._next_tables or not self.session.playing):
             groups = self.session.results.groups
@@ -141,8 +147,11 @@ class RunScreen(RunTasks):
             self.refresh_bindings()
 
     @on(TabbedContent.TabActivated)
-    def _switch_pane(self, event: TabbedContent.TabActivated) -> None:
-        self._pane = event.pane.query_one(Pane)
+    async def _switch_pane(self, event: TabbedContent.TabActivated) -> None:
+        pane = list(self._panes.values())[list(self.query(TabPane)).index(event.pane)]
+        if not event.pane.children:
+            await event.pane.mount(pane)
+        self._pane = pane
         self._pane.query("Inked").first().focus()
         self.call_after_refresh(self._redraw)
 
@@ -154,9 +163,10 @@ class RunScreen(RunTasks):
         self.action_tab(1)
 
     def action_tab(self, number: int) -> None:
-        self.set_focus(None)  # or the focused widget would call its own tab back
-        self.query_one(TabbedContent).active = f"tab{number}"
-        list(self._panes.values())[number - 1].query("Inked").first().focus()
+        tabs = self.query_one(TabbedContent)
+        if tabs.active != f"tab{number}":
+            self.set_focus(None)  # or the focused widget would call its own tab back
+            tabs.active = f"tab{number}"
 
     def action_next_group(self) -> None:
         self._group += 1

@@ -58,8 +58,7 @@ class RunTasks(BaseScreen[None]):
             self, "Stop the run?", "It can be resumed later.", "Stop"
         ):
             return
-        await self.trapbench.close_session()
-        self.app.pop_screen()
+        await self.trapbench.go_home()
 
     def action_export(self) -> None:
         from trapbench.app.dialogs.export import export_dialog
