@@ -1,5 +1,6 @@
 """What the benchmarks of whole runs share: a fake service, a plan of 13 configurations, and a stopwatch."""
 
+import itertools
 import json
 import os
 import subprocess
@@ -50,15 +51,18 @@ def environment(folder):
 
 
 def timed(command, folder):
-    """Seconds and peak megabytes of a whole process."""
+    """Seconds and peak megabytes of a whole process, with its children."""
     started, peak = time.perf_counter(), 0
     with Path(folder, "output.txt").open("w+", encoding="utf-8") as output:
         process = psutil.Popen(
             command, cwd=folder, env=environment(folder), stdout=output, stderr=subprocess.STDOUT
         )
-        while process.poll() is None:
-            with suppress(psutil.Error):
-                peak = max(peak, process.memory_info().rss)
+        for tick in itertools.count():
+            if process.poll() is not None:
+                break
+            if tick % 25 == 0:
+                with suppress(psutil.Error):
+                    peak = max(peak, sum(part.memory_info().rss for part in (process, *process.children())))
             time.sleep(0.01)
         seconds = time.perf_counter() - started
         if process.returncode:

@@ -55,7 +55,8 @@ class Session:
         self._task: asyncio.Task[None] | None = None
         self._reported: tuple[int, Path] | None = None
         self._queued: list[Work] = []
-        self._results = (self.version, gather(self.runs))
+        # Several runs are gathered at once, since that is what refuses those that do not match.
+        self._results = (self.version, gather(self.runs)) if len(self.runs) > 1 else None
 
     @classmethod
     def reading(cls, folders: Sequence[Path]) -> Self:
@@ -77,7 +78,7 @@ class Session:
 
     @property
     def results(self) -> Results:
-        if self._results[0] != self.version:
+        if self._results is None or self._results[0] != self.version:
             self._results = (self.version, gather(self.runs))
         return self._results[1]
 

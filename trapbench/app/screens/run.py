@@ -133,12 +133,17 @@ class RunScreen(RunTasks):
             self._show_status()
         state = self.session.version
         if state != self._drawn and (started >= self._next_tables or not self.session.playing):
-            groups = self.session.results.groups
-            place = self._group % len(groups)
-            choice = f" ({place + 1} of {len(groups)}; g: next)" * (len(groups) > 1)
-            self._pane.show_results(groups[place], group_title(groups[place], SAY) + choice)
             self._drawn = state
-            self._next_tables = started + max(TABLE_SECONDS, (time.monotonic() - started) / TABLE_SHARE)
+            self.call_after_refresh(self._show_tables)
+
+    def _show_tables(self) -> None:
+        """After the frame, since a large run's tables take a while to make."""
+        started = time.monotonic()
+        groups = self.session.results.groups
+        place = self._group % len(groups)
+        choice = f" ({place + 1} of {len(groups)}; g: next)" * (len(groups) > 1)
+        self._pane.show_results(groups[place], group_title(groups[place], SAY) + choice)
+        self._next_tables = started + max(TABLE_SECONDS, (time.monotonic() - started) / TABLE_SHARE)
 
     def _show_status(self) -> None:
         self._status.show(self.session)
