@@ -1,0 +1,63 @@
+"""Every screen, small and light, and large and dark."""
+
+import shutil
+import time
+
+import pytest
+
+from tests.support.app import until
+from trapbench.app.app import TrapbenchApp
+from trapbench.core.folders import example_folder
+
+OPEN = ("enter", "»FINISHED", "down", "down", *["right"] * 4, "»─example-C #1─")
+SCREENS = {
+    "first start": (),
+    "home": ("»finished",),
+    "set-up": ("n", "»Add a model to begin"),
+    "picker": ("n", "a", "»Models found"),
+    "model": ("n", "a", "»Models found", "enter", "»Keep"),
+    "scene": ("n", "r", "»Hrajeme"),
+    "live": OPEN,
+    "curve": (*OPEN, "2", "»Findings"),
+    "traps": (*OPEN, "3", "»Main failure"),
+    "language": (*OPEN, "4", "»Clean"),
+    "report": (*OPEN, "5", "»Findings"),
+    "replies": (*OPEN, "3", "»Main failure", "enter", "»Replies: 8"),
+    "search": (*OPEN, "slash", *"heslo", "»Reply"),
+    "compare": (*OPEN, "c", "»T4 Secret"),
+    "review": (*OPEN, "v", "»Score the last reply"),
+    "by hand": (*OPEN, "h", "A", "enter", "»1. Send this"),
+    "export": (*OPEN, "e", "»Format"),
+    "help": (*OPEN, "f1", "»Live has a row"),
+}
+
+
+@pytest.fixture(autouse=True)
+def _universal_time(monkeypatch):
+    if not hasattr(time, "tzset"):
+        pytest.skip("the pictures show dates in UTC and paths with forward slashes")
+    with monkeypatch.context() as patch:
+        patch.setenv("TZ", "UTC")
+        time.tzset()
+        yield
+    time.tzset()
+
+
+@pytest.mark.parametrize(
+    ("size", "theme"), [((80, 24), "textual-light"), ((160, 45), "textual-dark")], ids=["small", "large"]
+)
+@pytest.mark.parametrize("screen", SCREENS)
+def test_screen(snap_compare, screen, size, theme, tmp_path, monkeypatch):
+    monkeypatch.setenv("TRAPBENCH_CACHE", str(tmp_path / "cache"))
+    if screen != "first start":
+        shutil.copytree(example_folder(), "transcripts/written")
+
+    async def reach(pilot):
+        pilot.app.theme = theme
+        for step in SCREENS[screen]:
+            await (until(pilot, step[1:]) if step.startswith("»") else pilot.press(step))
+        for field in pilot.app.screen.query("Input, TextArea"):
+            field.cursor_blink = False
+        await pilot.pause(0.3)
+
+    assert snap_compare(TrapbenchApp(), terminal_size=size, run_before=reach)
