@@ -11,7 +11,7 @@ from trapbench.core.folders import example_folder
 
 async def main() -> None:
     app = TrapbenchApp(Session.reading([example_folder()]))
-    async with app.run_test(size=(132, 30)) as pilot:
+    async with app.run_test(size=(146, 30)) as pilot:
         app.theme = "textual-dark"
         await pilot.pause(0.5)
         await pilot.press("down", "down", *["right"] * 4)

@@ -25,7 +25,7 @@ WELCOME = (
 )
 FIRST_STEPS = (
     "Start with the example: four written conversations, already scored. Or play the demo, a tiny real model "
-    "that needs no key (a download of 270 MB, and about two minutes)."
+    "that needs no key (a download of 270 MB, and a minute or two)."
 )
 
 
