@@ -22,7 +22,7 @@ class Bus:
         self._warned: set[str] = set()
 
     async def take_turn(self) -> None:
-        """Replies land in bursts. What follows from each goes through here singly, so that keys get in between."""
+        """Replies land in bursts. Their follow-up work passes here singly, so that keys get in between."""
         async with self._turnstile:
             await asyncio.sleep(0)
             await self.clear_road.wait()
