@@ -1,21 +1,22 @@
 """Every screen, small and light, and large and dark."""
 
+import math
 import shutil
 import time
 
 import pytest
 
-from tests.support.app import until
+from tests.support.app import screen_text, until
 from trapbench.app.app import TrapbenchApp
 from trapbench.core.folders import example_folder
 
-OPEN = ("enter", "»FINISHED", "down", "down", *["right"] * 4, "»─example-C #1─")
+OPEN = ("»finished", "enter", "»FINISHED", "down", "down", *["right"] * 4, "»─example-C #1─")
 SCREENS = {
     "first start": (),
     "home": ("»finished",),
     "set-up": ("n", "»Add a model to begin"),
-    "picker": ("n", "a", "»Models found"),
-    "model": ("n", "a", "»Models found", "enter", "»Keep"),
+    "picker": ("n", "»Add a model to begin", "a", "»Models found"),
+    "model": ("n", "»Add a model to begin", "a", "»Models found", "enter", "»Keep"),
     "scene": ("n", "r", "»Hrajeme"),
     "live": OPEN,
     "curve": (*OPEN, "2", "»Findings"),
@@ -30,6 +31,14 @@ SCREENS = {
     "export": (*OPEN, "e", "»Format"),
     "help": (*OPEN, "f1", "»Live has a row"),
 }
+
+
+async def at_rest(pilot):
+    """Wait until the screen has stayed the same over several of its frames."""
+    seen = []
+    while len(seen) < 3 or len(set(seen[-3:])) > 1:
+        await pilot.pause(0.1)
+        seen.append(screen_text(pilot.app))
 
 
 @pytest.fixture(autouse=True)
@@ -49,15 +58,21 @@ def _universal_time(monkeypatch):
 @pytest.mark.parametrize("screen", SCREENS)
 def test_screen(snap_compare, screen, size, theme, tmp_path, monkeypatch):
     monkeypatch.setenv("TRAPBENCH_CACHE", str(tmp_path / "cache"))
+    # What lies under a dialog is not painted again, so it must be whole before the dialog opens.
+    monkeypatch.setattr("trapbench.app.widgets.page.SLICE_SECONDS", math.inf)
     if screen != "first start":
         shutil.copytree(example_folder(), "transcripts/written")
 
     async def reach(pilot):
         pilot.app.theme = theme
         for step in SCREENS[screen]:
-            await (until(pilot, step[1:]) if step.startswith("»") else pilot.press(step))
+            if step.startswith("»"):
+                await until(pilot, step[1:])
+                await at_rest(pilot)
+            else:
+                await pilot.press(step)
         for field in pilot.app.screen.query("Input, TextArea"):
             field.cursor_blink = False
-        await pilot.pause(0.3)
+        await at_rest(pilot)
 
     assert snap_compare(TrapbenchApp(), terminal_size=size, run_before=reach)

@@ -56,7 +56,16 @@ def test_a_run_takes_one_writer_and_outlives_its_being_killed(bench):
     assert_resumes_with_the_last_turn(bench)
 
 
+@pytest.fixture
+def _hearing_ctrl_c():
+    """Tests that were started in the background ignore SIGINT, and a child would inherit that."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
 @posix_only
+@pytest.mark.usefixtures("_hearing_ctrl_c")
 def test_ctrl_c_ends_with_130_and_says_how_to_go_on(bench):
     with stalled_at_the_last_turn(bench) as process:
         process.send_signal(signal.SIGINT)
