@@ -58,7 +58,7 @@ def _universal_time(monkeypatch):
 @pytest.mark.parametrize("screen", SCREENS)
 def test_screen(snap_compare, screen, size, theme, tmp_path, monkeypatch):
     monkeypatch.setenv("TRAPBENCH_CACHE", str(tmp_path / "cache"))
-    # What lies under a dialog is not painted again, so it must be whole before the dialog opens.
+    # Pages are drawn whole, so that none is caught half done.
     monkeypatch.setattr("trapbench.app.widgets.page.SLICE_SECONDS", math.inf)
     if screen != "first start":
         shutil.copytree(example_folder(), "transcripts/written")
@@ -71,6 +71,9 @@ def test_screen(snap_compare, screen, size, theme, tmp_path, monkeypatch):
                 await at_rest(pilot)
             else:
                 await pilot.press(step)
+        if pilot.app.screen.is_modal:
+            # The screen under a dialog has a snapshot of its own.
+            pilot.app.screen.styles.background = "gray"
         for field in pilot.app.screen.query("Input, TextArea"):
             field.cursor_blink = False
         await at_rest(pilot)
