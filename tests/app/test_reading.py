@@ -106,3 +106,31 @@ async def test_a_run_that_cannot_be_read_is_listed_with_the_cause():
         await until(pilot, "newer trapbench")
         await pilot.press("enter")
         assert pilot.app.session is None
+
+
+@pytest.mark.parametrize("size", [(80, 24), (160, 45)])
+async def test_the_screens_are_drawn_without_colour(monkeypatch, size):
+    monkeypatch.setenv("NO_COLOR", "1")
+    steps = [
+        ("e", "example-D #1"),
+        ("2", "Findings"),
+        ("3", "Main failure"),
+        ("4", "Clean"),
+        ("5", "Findings"),
+    ]
+    steps += [
+        ("c", "across configurations"),
+        ("escape", "Findings"),
+        ("slash", "Search"),
+        ("escape", "Findings"),
+    ]
+    steps += [("v", "Score the last reply"), ("escape", "Findings"), ("escape", "Runs"), ("n", "Add a model")]
+    async with TrapbenchApp().run_test(size=size) as pilot:
+        for key, words in steps:
+            await pilot.press(key)
+            await until(pilot, words)
+            lines = pilot.app.screen._compositor.render_strips()
+            colours = [
+                s.style.color.get_truecolor() for line in lines for s in line if s.style and s.style.color
+            ]
+            assert all(colour.red == colour.green == colour.blue for colour in colours), key

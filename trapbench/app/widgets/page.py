@@ -44,7 +44,7 @@ class Page(Inked):
         self._drawn: dict[Hashable, list[Strip]] = {}
         self._width = 0
         self._drawn_theme = ""
-        self._blank = Strip.blank(0)
+        self._blank = Strip([])
         self._place: str | Place = Place.FREE
         self._unfinished = False
 
