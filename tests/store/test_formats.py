@@ -8,6 +8,7 @@ import pytest
 from tests.support.bench import DATA, edit, files_of, verdict
 
 FROZEN = DATA / "format-1"
+RUNS = {"script": FROZEN, "fork": DATA / "format-1-fork", "desk": DATA / "format-1-desk"}
 
 
 @pytest.fixture
@@ -38,6 +39,13 @@ def test_a_run_of_format_1_reports_what_it_did_when_it_was_made(bench):
     assert [path.read_bytes() for path in sorted(files_of("run"))] == [
         path.read_bytes() for path in sorted(files_of(FROZEN))
     ]
+
+
+@pytest.mark.parametrize("form", ["md", "json", "csv"])
+@pytest.mark.parametrize("kind", RUNS)
+def test_a_run_of_format_1_gives_its_pinned_report(bench, kind, form):
+    pinned = (DATA / "reports" / f"{kind}.{form}").read_text(encoding="utf-8")
+    assert bench.cli("report", RUNS[kind], "--format", form).stdout == pinned
 
 
 def test_a_run_of_format_1_can_be_scored_again(bench):
