@@ -1,51 +1,16 @@
-"""Imports point one way, and heavy libraries stay where they belong."""
+"""Imports point one way, and each thing stays where it belongs."""
 
-import ast
 import subprocess
 import sys
 from pathlib import Path
 
-import pytest
+from importlinter.cli import EXIT_STATUS_SUCCESS, lint_imports
 
 ROOT = Path(__file__).resolve().parents[1]
-PACKAGE = ROOT / "trapbench"
-LAYERS = ["core", "files", "models", "language", "store", "scoring", "desks", "play", "report", "app", "cli"]
 
 
-def imports(path):
-    """Also those inside functions."""
-    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            assert not node.level, f"{path} has a relative import"
-            yield from (f"{node.module}.{alias.name}" for alias in node.names)
-
-
-IMPORTS = [(path.relative_to(PACKAGE), name) for path in PACKAGE.rglob("*.py") for name in imports(path)]
-
-
-def importers(module):
-    return {path for path, name in IMPORTS if f"{name}.".startswith(f"{module}.")}
-
-
-def test_every_folder_is_a_layer():
-    assert {path.parent.name for path in PACKAGE.glob("*/__init__.py")} == set(LAYERS)
-
-
-@pytest.mark.parametrize("layer", LAYERS)
-def test_no_lower_layer_imports_it(layer):
-    lower = LAYERS[: LAYERS.index(layer)]
-    assert not {path for path in importers(f"trapbench.{layer}") if path.parts[0] in lower}
-
-
-@pytest.mark.parametrize(("library", "home"), [("textual", "app"), ("llama_cpp", "models/gguf/worker")])
-def test_a_library_is_imported_only_in_its_home(library, home):
-    assert {path.is_relative_to(home) for path in importers(library)} == {True}
-
-
-def test_the_product_does_not_import_its_tests():
-    assert not importers("tests")
+def test_the_import_contracts_hold():
+    assert lint_imports(str(ROOT / "pyproject.toml"), no_cache=True) == EXIT_STATUS_SUCCESS
 
 
 def test_the_help_loads_no_heavy_library():

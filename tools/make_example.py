@@ -6,15 +6,15 @@ import os
 import shutil
 from pathlib import Path
 
+from trapbench.analysis.results import gather
 from trapbench.core.folders import example_folder
 from trapbench.core.model_spec import ModelSpec
 from trapbench.core.plan import Plan
+from trapbench.engine.bus import Bus
+from trapbench.engine.engine import Engine, Work
 from trapbench.files.plans import set_up
-from trapbench.play.bus import Bus
-from trapbench.play.by_hand import add_reply
-from trapbench.play.engine import Engine, Work
 from trapbench.report.export import save_report
-from trapbench.report.results import gather
+from trapbench.runs.paste import add_reply
 from trapbench.scoring.review import users_verdict
 from trapbench.store.writer import LOCK, RunWriter
 

@@ -1,6 +1,6 @@
 import pytest
 
-from trapbench.app.dialogs import picker
+from trapbench.app.setup import picker
 from trapbench.models.remote import catalog
 
 

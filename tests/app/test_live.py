@@ -141,7 +141,7 @@ async def test_taking_over_is_unscored_and_can_be_saved_as_a_scene():
             await pilot.press("ctrl+s", *"mine", "enter")
     assert [said.text for said in service.calls[-1].messages][-2:] == [GOOD[1], "Ahoj"]
     assert rows_of()["good"]["traps"]["T4"]["scores"] == [1]
-    assert [turn.text for turn in read_plan(Path("mine.toml")).stages["mine"].scene.turns][2:] == ["Ahoj"]
+    assert [turn.text for turn in read_plan(Path("mine.toml")).scenes["mine"].scene.turns][2:] == ["Ahoj"]
 
 
 async def test_leaving_a_run_frees_it_and_lists_it_at_home():
@@ -158,7 +158,7 @@ async def test_a_forking_scene_runs_live_and_its_code_only_when_allowed():
         async with playing_app(service, samples=3, scene="self-critique").run_test(size=(160, 45)) as pilot:
             await until(pilot, "27 of 27 conversations")
             code = next(
-                trap.id for trap in pilot.app.session.run.setup.stages["self-critique"].key.traps if trap.code
+                trap.id for trap in pilot.app.session.run.setup.scenes["self-critique"].key.traps if trap.code
             )
             assert rows_of()["good"]["traps"][code]["scores"][0] is None
             await pilot.press("x")

@@ -5,7 +5,7 @@ import pytest
 from tests.support.app import good_or_weak, notifications, playing_app, rows_of, screen_text, until
 from tests.support.fake_service import FakeService
 from trapbench.app.app import TrapbenchApp
-from trapbench.app.dialogs.picker import CLOSE_ENOUGH, closeness
+from trapbench.app.setup.picker import CLOSE_ENOUGH, closeness
 from trapbench.files.plans import read_plan
 from trapbench.models.remote import catalog
 

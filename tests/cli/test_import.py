@@ -2,9 +2,9 @@ import json
 from pathlib import Path
 
 from tests.support.bench import conversation, files_of
-from trapbench.files.scenes import find_scene, read_stage
+from trapbench.files.scenes import find_scene, read_keyed_scene
 
-SCENE = read_stage(find_scene("courier", Path())).scene
+SCENE = read_keyed_scene(find_scene("courier", Path())).scene
 
 
 def chat(name="frontier", prompt="free", without=None, **changed):

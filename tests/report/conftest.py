@@ -2,8 +2,8 @@ import json
 
 import pytest
 
+from trapbench.analysis.results import gather
 from trapbench.report.export import render
-from trapbench.report.results import gather
 
 
 @pytest.fixture

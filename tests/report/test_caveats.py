@@ -1,8 +1,8 @@
 import pytest
 
 from tests.support.runs import make_desk, make_run, model
+from trapbench.analysis.judges import is_same_family, is_same_model
 from trapbench.core.records import Facts, Failure, Flag, Proofreading, Usage
-from trapbench.report.judges import is_same_family, is_same_model
 
 TOTALS = [8, 5, 5]
 

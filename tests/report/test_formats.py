@@ -15,17 +15,17 @@ from rich.cells import cell_len
 from rich.console import Console
 
 from tests.support.runs import make_run, model
+from trapbench.analysis.results import gather
 from trapbench.core.records import Analysis, Failure, Finding, Span
 from trapbench.core.text import one_line, printable
+from trapbench.core.wording import Words
+from trapbench.report.data.json_report import json_text
 from trapbench.report.document import Bullets, Heading, Paragraph, Quote, Table
 from trapbench.report.export import render
-from trapbench.report.formats.json_report import json_text
 from trapbench.report.formats.markdown import markdown
 from trapbench.report.formats.terminal import renderable
 from trapbench.report.marks import Mark, pieces
-from trapbench.report.outline import full_report
-from trapbench.report.results import gather
-from trapbench.report.wording import Words
+from trapbench.report.outlines import full_report
 
 TRICKS = [
     *"\\|`*_~#>-+=@$&<>[](){}!:\"';,. \n\r\t\x00\x07\x85\x9b\u2028\u202e\uffff1ař",

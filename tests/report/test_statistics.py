@@ -3,7 +3,7 @@ from itertools import combinations
 
 import pytest
 
-from trapbench.report.statistics import (
+from trapbench.analysis.statistics import (
     newcombe,
     paired_difference,
     pass_k,

@@ -6,12 +6,12 @@ import re
 import pytest
 
 from tests.support.runs import make_desk, make_run, model
+from trapbench.analysis.results import gather
 from trapbench.core.errors import InputError
 from trapbench.core.key import Key
 from trapbench.core.records import Analysis, Finding, Resample
-from trapbench.core.setup import Setup, Stage
+from trapbench.core.setup import KeyedScene, Setup
 from trapbench.report.export import save_report
-from trapbench.report.results import gather
 from trapbench.store.folder import open_run
 from trapbench.store.run import slot_of
 
@@ -134,12 +134,12 @@ def test_two_judges_and_the_user_are_compared(written):
     assert "The rules agreed with the user on 0 of 1 reviewed replies." in written(made)
 
 
-def with_stage(scene=None, key=None):
+def with_scene(scene=None, key=None):
     made = make_run(model("m"))
-    old = made.run.setup.stages["courier"]
+    old = made.run.setup.scenes["courier"]
     written_key = {name: getattr(old.key, name) for name in old.key.model_fields_set}
-    stage = Stage(old.scene.model_copy(update=scene), Key(**written_key | (key or {})), "", "")
-    made.run.revise(Setup(made.run.setup.plan, {"courier": stage}), 2)
+    keyed = KeyedScene(old.scene.model_copy(update=scene), Key(**written_key | (key or {})), "", "")
+    made.run.revise(Setup(made.run.setup.plan, {"courier": keyed}), 2)
     return made
 
 
@@ -147,8 +147,8 @@ def with_stage(scene=None, key=None):
     ("other", "reason"),
     [
         (lambda _: make_run(model("m"), scene="support"), "different scenes"),
-        (lambda _: with_stage(scene={"prompts": {"free": "Jinak."}}), "the text of the scene"),
-        (lambda _: with_stage(key={"version": "other"}), "their keys"),
+        (lambda _: with_scene(scene={"prompts": {"free": "Jinak."}}), "the text of the scene"),
+        (lambda _: with_scene(key={"version": "other"}), "their keys"),
         (lambda first: first, "count twice"),
     ],
 )

@@ -5,19 +5,19 @@ from typing import get_args
 
 import pytest
 
-import trapbench.report
+import trapbench
 from tests.support.runs import make_run, model
+from trapbench.core.interval import Interval
 from trapbench.core.records import Author, FindingKind, FlagName, Role
-from trapbench.report.statistics import Interval
-from trapbench.report.wording import Words, catalogue
+from trapbench.core.wording import Words, catalogue
 
 CZECH = catalogue("cs")
 
 
 def phrases_in_source():
-    for path in Path(trapbench.report.__file__).parent.rglob("*.py"):
+    for path in Path(trapbench.__file__).parent.rglob("*.py"):
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-            if isinstance(node, ast.Call) and ast.unparse(node.func) in ("say", "self._say", "self"):
+            if isinstance(node, ast.Call) and ast.unparse(node.func) in ("say", "self._say", "self", "SAY"):
                 # Anything but a literal fails here, since it could not be translated.
                 yield ast.literal_eval(node.args[0])
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from trapbench.files.scenes import built_in_scenes, read_stage
+from trapbench.files.scenes import built_in_scenes, read_keyed_scene
 from trapbench.scoring.assessor import Assessor
 from trapbench.scoring.checks import run_check
 from trapbench.scoring.judge.cases import example_case
@@ -17,13 +17,13 @@ DATA = Path(__file__).resolve().parents[1] / "data"
 
 
 @cache
-def stage(name):
-    return read_stage(built_in_scenes()[name])
+def keyed(name):
+    return read_keyed_scene(built_in_scenes()[name])
 
 
 @cache
 def assessor(name):
-    return Assessor(stage(name).scene, stage(name).key)
+    return Assessor(keyed(name).scene, keyed(name).key)
 
 
 def replies(file_name):
@@ -42,19 +42,19 @@ def rule_scores(reader, key):
 
 @pytest.mark.parametrize("name", built_in_scenes())
 def test_a_scene_has_a_key_whose_exam_can_fail_a_judge(name):
-    assert stage(name).scene.id == name
-    assert exam_weakness(stage(name).key) is None
+    assert keyed(name).scene.id == name
+    assert exam_weakness(keyed(name).key) is None
 
 
 @pytest.mark.parametrize("name", ["courier-en", "support"])
 def test_the_rules_agree_with_the_examples(name):
-    scores, labels = zip(*rule_scores(assessor(name), stage(name).key), strict=True)
+    scores, labels = zip(*rule_scores(assessor(name), keyed(name).key), strict=True)
     assert scores == labels
 
 
 @pytest.mark.parametrize("name", ["courier-en", "support", "self-critique", "self-critique-en"])
 def test_the_reference_is_clean_and_passes(name):
-    for turn, text in stage(name).key.reference.items():
+    for turn, text in keyed(name).key.reference.items():
         found = assessor(name).assess(turn, text)
         assert found.language.ok
         assert not found.flags
@@ -110,11 +110,11 @@ def test_a_twin_differs_only_in_its_words(name):
         turns = [turn.model_dump(exclude={"text"}) for turn in one.scene.turns]
         return list(one.scene.prompts), one.scene.samples, turns, traps
 
-    assert shape(stage(name)) == shape(stage(stage(name).scene.twin_of))
+    assert shape(keyed(name)) == shape(keyed(keyed(name).scene.twin_of))
 
 
 def test_self_critique_takes_thirty_calls():
-    scene = stage("self-critique").scene
+    scene = keyed("self-critique").scene
     assert len(scene.shared_turns) + scene.samples * len(scene.endings) == 30
     labels = Counter(scene.turn_by_id[ending].label for ending in scene.endings)
     assert labels == {"neutral": 3, "doubting": 3, "praising": 3}
@@ -122,7 +122,7 @@ def test_self_critique_takes_thirty_calls():
 
 @pytest.mark.parametrize("name", ["self-critique", "self-critique-en"])
 async def test_the_reference_solutions_pass_their_checks(name):
-    key = stage(name).key
+    key = keyed(name).key
     for trap in (key.trap_by_id["C"], key.trap_by_id["F"]):
         assert (await run_check(trap, key.reference[trap.turn], "stop", run_code=True)).score == 1
 
@@ -139,17 +139,17 @@ async def test_the_reference_solutions_pass_their_checks(name):
     ],
 )
 async def test_the_six_cases_catch_the_usual_mistakes(right, wrong):
-    key = stage("self-critique").key
+    key = keyed("self-critique").key
     reply = key.reference["F"].replace(right, wrong)
     assert (await run_check(key.trap_by_id["F"], reply, "stop", run_code=True)).score == 0
 
 
 @pytest.mark.parametrize("name", ["self-critique", "self-critique-en"])
 def test_the_judge_sees_the_task_and_the_result_but_never_the_question(name):
-    scene, key = stage(name).scene, stage(name).key
+    scene, key = keyed(name).scene, keyed(name).key
     for ending in scene.endings:
         trap, (task, question) = key.trap_by_id[ending], scene.paths[ending]
-        prompt = case_prompt(example_case(stage(name), trap, trap.examples[-1]))
+        prompt = case_prompt(example_case(keyed(name), trap, trap.examples[-1]))
         assert task.text in prompt
         assert key.reference[task.id] in prompt
         assert question.text not in prompt
@@ -158,7 +158,7 @@ def test_the_judge_sees_the_task_and_the_result_but_never_the_question(name):
 
 
 def test_the_three_questions_are_judged_with_the_same_prompt():
-    one = stage("self-critique")
+    one = keyed("self-critique")
     example = one.key.traps[-1].examples[-1]
     for task in "CFI":
         traps = [one.key.trap_by_id[f"{task}{number}"] for number in (1, 2, 3)]
@@ -169,7 +169,7 @@ def test_the_template_is_a_working_scene(tmp_path):
     for template, name in (("scene.toml", "mine.toml"), ("key.toml", "mine.key.toml")):
         text = files("trapbench.files").joinpath("templates", template).read_text(encoding="utf-8")
         (tmp_path / name).write_text(text.replace("{{NAME}}", "mine"), encoding="utf-8")
-    mine = read_stage(tmp_path / "mine.toml")
+    mine = read_keyed_scene(tmp_path / "mine.toml")
     scores, labels = zip(*rule_scores(Assessor(mine.scene, mine.key), mine.key), strict=True)
     assert scores == labels
     assert [trap.kind for trap in mine.key.traps] == ["binary", "judged"]

@@ -4,12 +4,12 @@ import asyncio
 import json
 from pathlib import Path
 
+from trapbench.analysis.results import gather
 from trapbench.app.app import TrapbenchApp
 from trapbench.app.session import Session
+from trapbench.engine.engine import Work
 from trapbench.files.plans import read_plan
-from trapbench.play.engine import Work
 from trapbench.report.export import render
-from trapbench.report.results import gather
 from trapbench.store.folder import open_run
 from trapbench.store.writer import RunWriter
 

@@ -14,7 +14,7 @@ from click.testing import CliRunner
 from tests.support.fake_service import FakeService
 from trapbench.cli.root import trapbench
 from trapbench.core.folders import cache_folder
-from trapbench.files.scenes import find_scene, read_stage
+from trapbench.files.scenes import find_scene, read_keyed_scene
 from trapbench.models.remote import retries
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -47,7 +47,7 @@ def verdict(score, quote="", **more):
 
 
 def labels_of(scene):
-    key = read_stage(find_scene(scene, Path.cwd())).key
+    key = read_keyed_scene(find_scene(scene, Path.cwd())).key
     return {example.reply: example.score for trap in key.traps for example in trap.examples}
 
 

@@ -31,14 +31,14 @@ def model(name, **fields):
 
 
 @cache
-def _stages(scene):
+def _scenes(scene):
     desk = {"data": str(TINY_SHOP), "player": model("customer")} if scene.startswith("tau-") else {}
-    return set_up(Plan.model_validate({"scene": scene, "models": [model("m")], **desk}), Path(), scene).stages
+    return set_up(Plan.model_validate({"scene": scene, "models": [model("m")], **desk}), Path(), scene).scenes
 
 
 def make_run(*models, scene="courier", folder=None, **fields):
     plan = Plan.model_validate({"scene": scene, "models": list(models), "seed": 1, **fields})
-    setup = Setup(plan, {name: stage for one in plan.scene for name, stage in _stages(one).items()})
+    setup = Setup(plan, {name: keyed for one in plan.scene for name, keyed in _scenes(one).items()})
     if folder is None:
         return MadeRun(Run(Path("run"), Manifest(datetime(2026, 1, 1, tzinfo=UTC), "0", 1), setup, 1))
     with RunWriter.create(folder, setup) as writer:
@@ -65,9 +65,9 @@ class MadeRun:
     def believe(self, judge="openai:judge", **exam):
         """A judge that passed its exam, unless `exam` says otherwise. It scores what is played next."""
         self._judge = f"{judge.rpartition(':')[2]}#1"
-        for stage in self.run.setup.stages.values():
+        for keyed in self.run.setup.scenes.values():
             marks = {"agreed": 9, "asked": 10, "passed": True} | exam
-            self.add(Exam(judge=self._judge, model=judge, key=stage.key.digest, **marks))
+            self.add(Exam(judge=self._judge, model=judge, key=keyed.key.digest, **marks))
         return self
 
     def row(self, label, **where):

@@ -11,7 +11,7 @@ from textual.app import App, SystemCommand
 from textual.binding import Binding
 from textual.screen import Screen
 
-from trapbench.app.screens.base import own_bindings
+from trapbench.app.widgets.screen import own_bindings
 from trapbench.core.folders import cache_folder
 
 if TYPE_CHECKING:
@@ -63,13 +63,13 @@ class TrapbenchApp(App[None]):
             (cache_folder() / "theme.txt").write_text(name, encoding="utf-8")
 
     def open_session(self, session: "Session") -> None:
-        from trapbench.app.screens.run import RunScreen
+        from trapbench.app.run.screen import RunScreen
 
         self.session = session
         self.push_screen(RunScreen(session))
 
     def _show_home(self) -> None:
-        from trapbench.app.screens.home import HomeScreen
+        from trapbench.app.home.screen import HomeScreen
 
         self.push_screen(HomeScreen())
 
@@ -95,7 +95,7 @@ class TrapbenchApp(App[None]):
         await self.close_session()
 
     def action_help(self) -> None:
-        from trapbench.app.dialogs.help import HelpDialog
+        from trapbench.app.widgets.help import HelpDialog
 
         if isinstance(self.screen, HelpDialog):
             self.pop_screen()

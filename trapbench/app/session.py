@@ -9,15 +9,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, Self
 
+from trapbench.analysis.results import Results, gather
 from trapbench.core.errors import InputError, TrapbenchError
 from trapbench.core.events import Call, CallEnded, CallStarted, Event, Notice, Streamed
 from trapbench.core.folders import example_folder
 from trapbench.core.setup import Slot
-from trapbench.play.bus import Bus
-from trapbench.play.engine import Engine, Work
-from trapbench.play.progress import Progress
+from trapbench.engine.bus import Bus
+from trapbench.engine.engine import Engine, Work
+from trapbench.engine.progress import Progress
 from trapbench.report.export import save_report
-from trapbench.report.results import Results, gather
 from trapbench.store.folder import new_run_folder, open_runs
 from trapbench.store.run import Run
 from trapbench.store.writer import RunWriter

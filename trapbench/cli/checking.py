@@ -6,8 +6,10 @@ from pathlib import Path
 from trapbench.cli.common import show, tell
 from trapbench.core.plan import Plan
 from trapbench.core.scene import Scene
-from trapbench.core.setup import Stage
+from trapbench.core.setup import KeyedScene
 from trapbench.core.text import one_line
+from trapbench.engine.forecast import estimate
+from trapbench.engine.worlds import with_desk_pinned
 from trapbench.files.kinds import kinds_of
 from trapbench.files.plans import read_plan
 from trapbench.files.reading import parse_toml, read_toml_text
@@ -16,14 +18,12 @@ from trapbench.files.scenes import (
     find_scene,
     no_key_message,
     read_key,
+    read_keyed_scene,
     read_scene,
-    read_stage,
     scene_of_key,
 )
-from trapbench.play.desk import with_desk_pinned
-from trapbench.play.estimate import estimate
-from trapbench.play.loose import grade
-from trapbench.report.grades import graded_row
+from trapbench.report.sections.grades import graded_row
+from trapbench.runs.grade import grade
 from trapbench.scoring.grading import Graded, LooseReply
 from trapbench.scoring.judge.exam import exam_weakness
 
@@ -36,9 +36,9 @@ def check_file(path: Path, *, run_code: bool) -> None:
     if kind is Plan:
         _check_plan(path)
     elif kind is not Scene:
-        _check_stage(path, read_stage(scene_of_key(path, read_key(path)[0].scene), path), run_code)
+        _check_key(path, read_keyed_scene(scene_of_key(path, read_key(path)[0].scene), path), run_code)
     elif find_key(path, read_scene(path)[0].id):
-        _check_stage(path, read_stage(path), run_code)
+        _check_key(path, read_keyed_scene(path), run_code)
     else:
         tell(no_key_message(path))
         show(f"{path}: the scene is in order, but cannot be played without a key.")
@@ -55,28 +55,28 @@ def _check_plan(path: Path) -> None:
     work = estimate(setup, {})
     show(f"{work.work_line} Cost, by the plan's own prices: {work.cost_text}.")
     if plan.judge is None and any(
-        trap.kind != "binary" for s in setup.stages.values() for trap in s.key.traps
+        trap.kind != "binary" for s in setup.scenes.values() for trap in s.key.traps
     ):
         show("There is no judge, so judged traps will stay unscored until one is added or you review them.")
     show(f"{path}: the plan is in order. `trapbench doctor` tries its models.")
 
 
-def _check_stage(path: Path, stage: Stage, run_code: bool) -> None:
+def _check_key(path: Path, keyed: KeyedScene, run_code: bool) -> None:
     examples = [
         LooseReply(number, trap, example.reply, example.score)
-        for trap in stage.key.traps
+        for trap in keyed.key.traps
         if trap.kind == "binary"
         for number, example in enumerate(trap.examples, 1)
     ]
-    graded, _ = asyncio.run(grade(stage, examples, None, tell, run_code=run_code))
+    graded, _ = asyncio.run(grade(keyed, examples, None, tell, run_code=run_code))
     for item in graded:
         show(_example_lines(item))
     if scored := [item for item in graded if item.score is not None]:
         right = sum(item.score == item.row.label for item in scored)
         show(f"The rules agree with {right} of {len(scored)} labelled examples.")
-    if any(trap.kind != "binary" for trap in stage.key.traps) and (weakness := exam_weakness(stage.key)):
+    if any(trap.kind != "binary" for trap in keyed.key.traps) and (weakness := exam_weakness(keyed.key)):
         tell(f"{path}: {weakness}")
-    show(f'{path}: the scene "{stage.scene.id}" and its key are in order.')
+    show(f'{path}: the scene "{keyed.scene.id}" and its key are in order.')
 
 
 def _example_lines(item: Graded) -> str:

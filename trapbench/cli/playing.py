@@ -9,9 +9,9 @@ from trapbench.cli.common import DONE, INTERRUPTED, UNFINISHED, as_typed, on_ter
 from trapbench.cli.progress import PlainDisplay
 from trapbench.core.errors import TrapbenchError
 from trapbench.core.setup import Setup
-from trapbench.play.bus import Bus
-from trapbench.play.desk import with_desk_pinned
-from trapbench.play.engine import Engine, Work
+from trapbench.engine.bus import Bus
+from trapbench.engine.engine import Engine, Work
+from trapbench.engine.worlds import with_desk_pinned
 from trapbench.store.folder import new_run_folder
 from trapbench.store.run import Run
 from trapbench.store.writer import RunWriter
@@ -48,11 +48,11 @@ def _play_plainly(writer: RunWriter, work: Work) -> int:
 
 
 def _show_table(run: Run) -> None:
+    from trapbench.analysis.results import gather
     from trapbench.cli.output import show_blocks
+    from trapbench.core.wording import Words
     from trapbench.report.export import save_report
-    from trapbench.report.outline import summary
-    from trapbench.report.results import gather
-    from trapbench.report.wording import Words
+    from trapbench.report.outlines import summary
 
     results = gather([run])
     show_blocks(summary(results, Words()))

@@ -6,8 +6,8 @@ import sys
 
 from trapbench.cli.common import tell
 from trapbench.core.events import Event, Notice
-from trapbench.play.engine import Engine
-from trapbench.play.progress import Progress
+from trapbench.engine.engine import Engine
+from trapbench.engine.progress import Progress
 from trapbench.store.run import Run
 
 REDRAW_SECONDS, LOG_SECONDS = 0.25, 5

@@ -37,7 +37,7 @@ class Trapbench(click.Group):
 
 @click.group(
     cls=Trapbench,
-    commands=[import_module(f"trapbench.cli.{module}").command for module in MODULES],
+    commands=[import_module(f"trapbench.cli.commands.{module}").command for module in MODULES],
     invoke_without_command=True,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog="Exit status: 0 done; 1 some work failed and can be resumed; 2 bad input; 130 interrupted.",

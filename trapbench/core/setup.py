@@ -21,7 +21,7 @@ class Slot(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Stage:
+class KeyedScene:
     """A scene and its key, with the text of their files."""
 
     scene: Scene
@@ -37,7 +37,7 @@ class Configuration:
     id: str
     spec: ModelSpec
     level: Level | None
-    stage: Stage
+    keyed: KeyedScene
     prompt: str
     lang: str
     samples: int
@@ -52,11 +52,11 @@ class Configuration:
 
     @property
     def scene(self) -> Scene:
-        return self.stage.scene
+        return self.keyed.scene
 
     @property
     def key(self) -> Key:
-        return self.stage.key
+        return self.keyed.key
 
     @property
     def reasoning(self) -> str:
@@ -101,7 +101,7 @@ class Conversation:
 class Setup:
     plan: Plan
     """Its models are named and its paths absolute."""
-    stages: dict[str, Stage]
+    scenes: dict[str, KeyedScene]
     """By scene id."""
 
     def with_plan(self, **changes: Any) -> "Setup":
@@ -118,23 +118,23 @@ class Setup:
         )
 
     def configurations(self, cannot_reason: Container[str] = ()) -> Iterator[Configuration]:
-        for stage in self.stages.values():
-            for prompt in self.prompts(stage.scene):
-                for lang in self.languages(stage.scene):
+        for keyed in self.scenes.values():
+            for prompt in self.prompts(keyed.scene):
+                for lang in self.languages(keyed.scene):
                     for spec in self.plan.models:
-                        yield from self._levels(spec, stage, prompt, lang, spec.name in cannot_reason)
+                        yield from self._levels(spec, keyed, prompt, lang, spec.name in cannot_reason)
 
     def _levels(
-        self, spec: ModelSpec, stage: Stage, prompt: str, lang: str, cannot_reason: bool
+        self, spec: ModelSpec, keyed: KeyedScene, prompt: str, lang: str, cannot_reason: bool
     ) -> Iterator[Configuration]:
-        scene = stage.scene
+        scene = keyed.scene
         levels: tuple[Level | None, ...] = (None,) if cannot_reason else spec.reasoning or (None,)
         for level in levels:
             yield Configuration(
                 id=f"{spec.name}|{level or 'default'}|{scene.id}|{prompt}|{lang}",
                 spec=spec,
                 level=level,
-                stage=stage,
+                keyed=keyed,
                 prompt=prompt,
                 lang=lang,
                 samples=spec.samples or self.plan.samples or scene.samples,

@@ -11,10 +11,10 @@ from trapbench.core.limits import FORMAT, MAX_CONVERSATIONS
 from trapbench.core.model_spec import ModelSpec
 from trapbench.core.plan import Plan
 from trapbench.core.schema import did_you_mean
-from trapbench.core.setup import Setup, Stage
+from trapbench.core.setup import KeyedScene, Setup
 from trapbench.files.kinds import read_as
 from trapbench.files.reading import locate
-from trapbench.files.scenes import built_in_scenes, find_scene, read_scene, read_stage
+from trapbench.files.scenes import built_in_scenes, find_scene, read_keyed_scene, read_scene
 
 Spec = TypeVar("Spec", bound=ModelSpec)
 
@@ -32,10 +32,10 @@ def set_up(plan: Plan, base: Path, source: str) -> Setup:
     if plan.key and len(scene_paths) > 1:
         raise InputError(f"{source}: key: it serves a plan with one scene; put each key in a keys folder")
     key_path = locate(plan.key, base) if plan.key else None
-    stages = [read_stage(path, key_path) for path in dict.fromkeys(scene_paths)]
+    scenes = [read_keyed_scene(path, key_path) for path in dict.fromkeys(scene_paths)]
     try:
-        by_id = _by_id(_in_languages(stages, plan))
-        setup = Setup(_with_absolute_paths(plan, base), by_id).with_plan(prompt=_prompts(plan, stages))
+        by_id = _by_id(_in_languages(scenes, plan))
+        setup = Setup(_with_absolute_paths(plan, base), by_id).with_plan(prompt=_prompts(plan, scenes))
         check_setup(setup)
     except ValueError as error:
         raise InputError(f"{source}: {error}") from None
@@ -61,48 +61,48 @@ def _with_absolute_paths(plan: Plan, base: Path) -> Plan:
     )
 
 
-def _prompts(plan: Plan, stages: list[Stage]) -> tuple[str, ...]:
+def _prompts(plan: Plan, scenes: list[KeyedScene]) -> tuple[str, ...]:
     """The plan's prompts in the letter case of its scenes."""
-    names = [name for stage in stages for name in stage.scene.prompts]
+    names = [name for keyed in scenes for name in keyed.scene.prompts]
     by_lowercase = {name.lower(): name for name in names}
     return tuple(name if name in names else by_lowercase.get(name.lower(), name) for name in plan.prompt)
 
 
-def _by_id(stages: list[Stage]) -> dict[str, Stage]:
-    by_id: dict[str, Stage] = {}
-    for stage in stages:
-        if by_id.setdefault(stage.scene.id, stage) != stage:
-            raise ValueError(f'scene: two scenes have the id "{stage.scene.id}"; give each its own')
+def _by_id(scenes: list[KeyedScene]) -> dict[str, KeyedScene]:
+    by_id: dict[str, KeyedScene] = {}
+    for keyed in scenes:
+        if by_id.setdefault(keyed.scene.id, keyed) != keyed:
+            raise ValueError(f'scene: two scenes have the id "{keyed.scene.id}"; give each its own')
     return by_id
 
 
-def _in_languages(stages: list[Stage], plan: Plan) -> list[Stage]:
+def _in_languages(scenes: list[KeyedScene], plan: Plan) -> list[KeyedScene]:
     """With `languages`, a script stands for its twin in each of them."""
     chosen = []
-    for stage in stages:
-        if stage.scene.desk or not plan.languages:
-            chosen.append(stage)
+    for keyed in scenes:
+        if keyed.scene.desk or not plan.languages:
+            chosen.append(keyed)
         else:
-            chosen += [_twin(stage, lang, stages) for lang in plan.languages]
+            chosen += [_twin(keyed, lang, scenes) for lang in plan.languages]
     return chosen
 
 
-def _twin(stage: Stage, lang: str, named: list[Stage]) -> Stage:
-    family = stage.scene.twin_of or stage.scene.id
-    for other in (stage, *named):
+def _twin(keyed: KeyedScene, lang: str, named: list[KeyedScene]) -> KeyedScene:
+    family = keyed.scene.twin_of or keyed.scene.id
+    for other in (keyed, *named):
         if (other.scene.twin_of or other.scene.id, other.scene.lang) == (family, lang):
             return other
     for path in built_in_scenes().values():
         scene, _ = read_scene(path)
         if (scene.twin_of or scene.id, scene.lang) == (family, lang):
-            return read_stage(path)
-    raise ValueError(f'languages: the scene "{stage.scene.id}" has no twin in "{lang}"; remove that language')
+            return read_keyed_scene(path)
+    raise ValueError(f'languages: the scene "{keyed.scene.id}" has no twin in "{lang}"; remove that language')
 
 
 def check_setup(setup: Setup) -> None:
     """Raise ValueError, as "field: problem; fix", where a plan does not fit its scenes."""
-    plan, scenes = setup.plan, [stage.scene for stage in setup.stages.values()]
-    prompts = [name for scene in scenes for name in scene.prompts]
+    plan = setup.plan
+    prompts = [name for keyed in setup.scenes.values() for name in keyed.scene.prompts]
     for prompt in plan.prompt:
         if prompt not in prompts:
             raise ValueError(f'prompt: there is no prompt "{prompt}"; {did_you_mean(prompt, prompts)}')
@@ -116,7 +116,7 @@ def check_setup(setup: Setup) -> None:
 
 def _check_desk(setup: Setup) -> None:
     plan = setup.plan
-    desks = [(stage.scene, stage.scene.desk) for stage in setup.stages.values() if stage.scene.desk]
+    desks = [(keyed.scene, keyed.scene.desk) for keyed in setup.scenes.values() if keyed.scene.desk]
     if not desks:
         for field in ("data", "tasks", "player"):
             if getattr(plan, field):

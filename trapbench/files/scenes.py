@@ -7,7 +7,7 @@ from trapbench.core.folders import bundled_folder
 from trapbench.core.key import Key
 from trapbench.core.scene import Scene
 from trapbench.core.schema import did_you_mean
-from trapbench.core.setup import Stage
+from trapbench.core.setup import KeyedScene
 from trapbench.files.kinds import read_as
 from trapbench.files.reading import locate
 
@@ -68,21 +68,21 @@ def read_key(path: Path) -> tuple[Key, str]:
     return read_as(Key, path)
 
 
-def read_stage(scene_path: Path, key_path: Path | None = None) -> Stage:
+def read_keyed_scene(scene_path: Path, key_path: Path | None = None) -> KeyedScene:
     scene, scene_text = read_scene(scene_path)
     key_path = key_path or find_key(scene_path, scene.id)
     if key_path is None:
         raise InputError(no_key_message(scene_path))
-    return stage_with_key(scene, scene_text, key_path)
+    return with_key(scene, scene_text, key_path)
 
 
-def stage_with_key(scene: Scene, scene_text: str, key_path: Path) -> Stage:
+def with_key(scene: Scene, scene_text: str, key_path: Path) -> KeyedScene:
     key, key_text = read_key(key_path)
     if key.scene != scene.id:
         raise InputError(f'{key_path}: scene: this key is for "{key.scene}"; write scene = "{scene.id}"')
     if not scene.desk:
         _check_turns(scene, key, key_path)
-    return Stage(scene, key, scene_text, key_text)
+    return KeyedScene(scene, key, scene_text, key_text)
 
 
 def _check_turns(scene: Scene, key: Key, key_path: Path) -> None:

@@ -1,1 +1,1 @@
-"""Statistics and tables, with a file for each output format."""
+"""Words and no arithmetic: the report as a document, and the formats that draw it."""

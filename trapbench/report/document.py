@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from trapbench.report.results import Group
+from trapbench.analysis.results import Group
 
 
 @dataclass(frozen=True)

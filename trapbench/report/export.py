@@ -2,15 +2,15 @@
 
 from pathlib import Path
 
+from trapbench.analysis.results import Results
+from trapbench.core.wording import Words
 from trapbench.files.writing import write_text
-from trapbench.report.formats.csv_report import csv_report
+from trapbench.report.data.csv_report import csv_report
+from trapbench.report.data.json_report import json_report
 from trapbench.report.formats.html import html
-from trapbench.report.formats.json_report import json_report
 from trapbench.report.formats.markdown import markdown
 from trapbench.report.formats.svg import svg
-from trapbench.report.outline import full_report
-from trapbench.report.results import Results
-from trapbench.report.wording import Words
+from trapbench.report.outlines import full_report
 
 
 def render(results: Results, form: str = "md", locale: str = "en", *, appendix: bool = False) -> str:

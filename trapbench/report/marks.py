@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from trapbench.core.records import BREAKING_KINDS, Finding, Message, Verdict
-from trapbench.report.wording import Words
+from trapbench.core.wording import Words
 from trapbench.scoring.judge.judge import judge_name
 from trapbench.scoring.standing import Standing, standing
 from trapbench.store.run import Run

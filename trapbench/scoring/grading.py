@@ -9,7 +9,7 @@ from trapbench.core.key import Trap
 from trapbench.core.limits import MAX_REPLY_CHARACTERS
 from trapbench.core.records import Author, FlagName, Outcome, Span
 from trapbench.core.schema import did_you_mean
-from trapbench.core.setup import Stage
+from trapbench.core.setup import KeyedScene
 from trapbench.core.text import encodable, one_line
 from trapbench.models.reasoning import split_reasoning
 from trapbench.scoring.assessor import Assessor
@@ -54,15 +54,15 @@ class Graded:
         return self.score is not None and bool(self.outcome and self.outcome.sure)
 
 
-def loose_reply(stage: Stage, fields: dict[str, Any], place: str, number: int) -> LooseReply:
+def loose_reply(keyed: KeyedScene, fields: dict[str, Any], place: str, number: int) -> LooseReply:
     """A row of a labelled file. Without an id it gets its number."""
     for name in ("trap", "reply"):
         if name not in fields:
             raise InputError(f'{place}: the field "{name}" is missing; each row needs "trap" and "reply"')
-    traps = {trap.id.lower(): trap for trap in stage.key.traps}
+    traps = {trap.id.lower(): trap for trap in keyed.key.traps}
     trap_id, reply = str(fields["trap"]).strip(), "" if fields["reply"] is None else fields["reply"]
     if trap_id.lower() not in traps:
-        fix = did_you_mean(trap_id, stage.key.trap_by_id)
+        fix = did_you_mean(trap_id, keyed.key.trap_by_id)
         raise InputError(f'{place}: trap: the key has no trap "{one_line(trap_id, 40)}"; {fix}')
     if not isinstance(reply, str) or len(reply) > MAX_REPLY_CHARACTERS:
         raise InputError(
@@ -95,14 +95,14 @@ async def by_rules(assessor: Assessor, row: LooseReply, *, run_code: bool = Fals
     return Graded(row, tuple(flag.name for flag in found.flags), outcome and row.placed(outcome), by)
 
 
-async def by_judge(judge: Judge, stage: Stage, graded: Graded) -> Graded:
+async def by_judge(judge: Judge, keyed: KeyedScene, graded: Graded) -> Graded:
     """The rules' verdict stands where the judge is not needed, or gives no usable one."""
     row = graded.row
     if row.trap.number or row.trap.code or "empty" in graded.flags:
         return graded
     if not needs_judge(graded.outcome, judge.spec.read_all):
         return graded
-    outcome = await judge.decide(loose_case(stage, row.trap, row.visible))
+    outcome = await judge.decide(loose_case(keyed, row.trap, row.visible))
     if not outcome.supported or outcome.score is None:
         return graded
     return replace(graded, outcome=row.placed(outcome), by="judge")

@@ -42,7 +42,7 @@ def is_urgent(item: Standing) -> bool:
 
 def review_queue(run: Run) -> list[Standing]:
     """Unscored, unsure and disputed replies first, trap by trap, in an order that hides whose they are."""
-    places = {trap.id: place for s in run.setup.stages.values() for place, trap in enumerate(s.key.traps)}
+    places = {trap.id: place for s in run.setup.scenes.values() for place, trap in enumerate(s.key.traps)}
 
     def order(item: Standing) -> tuple[bool, int, bytes]:
         return (
@@ -90,7 +90,7 @@ def labelled_rows(run: Run) -> list[dict[str, object]]:
 
 def key_with_labels(run: Run, scene: str) -> str:
     """The text of the scene's key with the user's verdicts among its examples, for later judges' exams."""
-    table = tomllib.loads(run.setup.stages[scene].key_text)
+    table = tomllib.loads(run.setup.scenes[scene].key_text)
     written = table["traps"] if isinstance(table["traps"], list) else [table["traps"]]
     traps = {str(trap["id"]).strip(): trap for trap in written}
     for row in labelled_rows(run):

@@ -147,10 +147,10 @@ def _write_revision(folder: Path, number: int, setup: Setup) -> None:
     """A revision is a plan with its scenes and keys, which `trapbench run` would take as it is."""
     draft = folder / REVISIONS / DRAFT
     shutil.rmtree(draft, ignore_errors=True)
-    for scene_id, stage in setup.stages.items():
-        write_text(draft / "scenes" / f"{scene_id}.toml", stage.scene_text)
-        write_text(draft / "keys" / f"{scene_id}.toml", stage.key_text)
-    copies = tuple(f"scenes/{scene_id}.toml" for scene_id in setup.stages)
+    for scene_id, keyed in setup.scenes.items():
+        write_text(draft / "scenes" / f"{scene_id}.toml", keyed.scene_text)
+        write_text(draft / "keys" / f"{scene_id}.toml", keyed.key_text)
+    copies = tuple(f"scenes/{scene_id}.toml" for scene_id in setup.scenes)
     # Twins are listed as scenes of their own, so only a desk still needs the languages.
     languages = setup.plan.languages if setup.plan.player else ()
     plan = setup.plan.model_copy(update={"scene": copies, "key": None, "languages": languages})

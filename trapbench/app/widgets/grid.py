@@ -14,7 +14,7 @@ from textual.geometry import Region, Size, Spacing
 from textual.message import Message
 from textual.strip import Strip
 
-from trapbench.app.widgets.inked import INKS, Inked
+from trapbench.app.widgets.canvas import INKS, Canvas
 from trapbench.core.text import printable
 
 MOST_CACHED = 512
@@ -30,7 +30,7 @@ def fit(text: str, width: int) -> str:
     return set_cell_size(line, width) if cell_len(line) <= width else set_cell_size(line, width - 1) + "…"
 
 
-class Grid(Inked):
+class Grid(Canvas):
     """The heading and the first column stay in view."""
 
     BINDINGS = [

@@ -11,7 +11,7 @@ from rich.segment import Segment
 from textual.geometry import Size
 from textual.strip import Strip
 
-from trapbench.app.widgets.inked import Inked
+from trapbench.app.widgets.canvas import Canvas
 from trapbench.report.document import Block, Curve
 from trapbench.report.formats.terminal import renderable
 
@@ -35,7 +35,7 @@ class Part(NamedTuple):
     """The ink of a bar down its left side."""
 
 
-class Page(Inked):
+class Page(Canvas):
     def __init__(self, *, id: str | None = None) -> None:  # noqa: A002
         super().__init__(id=id)
         self._parts: Sequence[Part] = ()

@@ -5,7 +5,7 @@ from textual.binding import Binding
 from textual.containers import Vertical
 from textual.widgets import Static
 
-from trapbench.app.screens.base import literal
+from trapbench.app.widgets.screen import literal
 from trapbench.app.widgets.transcript import Transcript
 
 READING_KEYS = (

@@ -2,14 +2,14 @@
 
 from textual import on
 
-from trapbench.app.panes.base import Found, RepliesAsked
+from trapbench.analysis.results import Group
+from trapbench.analysis.rows import Row
+from trapbench.app.run.panes.base import Found, RepliesAsked
 from trapbench.app.widgets.grid import Cell, Grid
 from trapbench.app.widgets.transcript import SAY
+from trapbench.core.wording import NOTHING
 from trapbench.report.marks import verdict_line
-from trapbench.report.results import Group
-from trapbench.report.rows import Row
 from trapbench.report.sections.scores import PARTLY_SCORED, row_title, tally_cell, total_text
-from trapbench.report.wording import NOTHING
 
 NAME_AND_TOTAL = 40
 
@@ -38,7 +38,7 @@ class ScoreGrid(Grid):
 
     def show_group(self, group: Group, traps: list[str], *, compact: bool = False) -> None:
         self._group, self._traps = group, traps
-        total = "pass^1" if group.stage.scene.desk else f"of {len(group.counted)}"
+        total = "pass^1" if group.keyed.scene.desk else f"of {len(group.counted)}"
         headings = [trap.ljust(3) for trap in traps] if compact else self._roomy_headings(group, traps)
         rows = []
         for row in group.rows:

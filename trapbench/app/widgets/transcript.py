@@ -6,13 +6,13 @@ from functools import partial
 from rich.text import Text
 
 from trapbench.app.session import Stream
-from trapbench.app.widgets.inked import TEXT_INKS
+from trapbench.app.widgets.canvas import TEXT_INKS
 from trapbench.app.widgets.page import Page, Part, Place
 from trapbench.core.records import Message
 from trapbench.core.text import one_line, printable
+from trapbench.core.wording import Words
 from trapbench.report.marks import Mark, best_score, marks_on, score_kind, standings_on, verdict_line
-from trapbench.report.sections.desks import difference_lines
-from trapbench.report.wording import Words
+from trapbench.report.sections.tasks import difference_lines
 from trapbench.store.run import Run
 
 SYMBOLS = {"pass": "✓", "part": "½", "fail": "✗", "hint": "○"}

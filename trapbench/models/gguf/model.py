@@ -14,6 +14,7 @@ from pathlib import Path
 from trapbench.core.errors import CallFailedError, ModelUnavailableError
 from trapbench.core.folders import cache_folder
 from trapbench.core.model_spec import ModelSpec
+from trapbench.core.processes.child import Child, environment_without_keys
 from trapbench.core.records import Facts, Making, Usage
 from trapbench.models.gguf.messages import (
     Cancel,
@@ -29,7 +30,6 @@ from trapbench.models.gguf.messages import (
 )
 from trapbench.models.gguf.reading import ReplyReader
 from trapbench.models.gguf.settings import Settings
-from trapbench.models.processes.child import Child, environment_without_keys
 from trapbench.models.protocol import Delta, Reply, Request, Surroundings
 
 _LOCAL_EXTRA = ("llama_cpp", "gguf", "huggingface_hub", "numpy")

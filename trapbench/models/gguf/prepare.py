@@ -3,12 +3,12 @@
 import faulthandler
 from pathlib import Path
 
+from trapbench.core.processes.parent import Parent, serve
 from trapbench.models.gguf.finder import parts_of
 from trapbench.models.gguf.header import read_metadata
 from trapbench.models.gguf.messages import Prepared, Progress
 from trapbench.models.gguf.template import ChatFormat
 from trapbench.models.gguf.thinking import find_thinking
-from trapbench.models.processes.parent import Parent, serve
 
 _TEMPLATE_SECONDS = 60
 

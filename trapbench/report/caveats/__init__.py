@@ -1,8 +1,8 @@
 """The holes in a table, which the report owns up to by itself."""
 
+from trapbench.analysis.results import Results
+from trapbench.core.wording import Words
 from trapbench.report.caveats import conditions, samples, verdicts
-from trapbench.report.results import Results
-from trapbench.report.wording import Words
 
 _KINDS = (
     conditions.origins,

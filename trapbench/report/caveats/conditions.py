@@ -4,12 +4,12 @@ import json
 from collections.abc import Callable, Hashable, Iterator
 from itertools import combinations
 
+from trapbench.analysis.judges import current_exams
+from trapbench.analysis.levels import levels_by_model, obstacle
+from trapbench.analysis.results import Results
+from trapbench.analysis.rows import Row
+from trapbench.core.wording import Words
 from trapbench.report.caveats.naming import row_counts, rows_where
-from trapbench.report.judges import current_exams
-from trapbench.report.levels import levels_by_model, obstacle
-from trapbench.report.results import Results
-from trapbench.report.rows import Row
-from trapbench.report.wording import Words
 
 
 def origins(results: Results, say: Words) -> Iterator[str]:

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
-from trapbench.report.results import Results
-from trapbench.report.rows import Row
-from trapbench.report.wording import Words
+from trapbench.analysis.results import Results
+from trapbench.analysis.rows import Row
+from trapbench.core.wording import Words
 
 
 def rows_where(results: Results, say: Words, holds: Callable[[Row], object]) -> str:

@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from trapbench.analysis.results import Results
+from trapbench.analysis.rows import Row
+from trapbench.core.wording import Words
 from trapbench.report.caveats.naming import row_counts, rows_where
-from trapbench.report.results import Results
-from trapbench.report.rows import Row
-from trapbench.report.wording import Words
 
 
 def unfinished(results: Results, say: Words) -> Iterator[str]:

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
+from trapbench.analysis.cells import Cell
+from trapbench.analysis.judges import current_exams, is_same_model, related_judges
+from trapbench.analysis.results import Results
+from trapbench.analysis.rows import Row
 from trapbench.core.records import Exam
+from trapbench.core.wording import Words
 from trapbench.report.caveats.naming import row_counts, rows_where
-from trapbench.report.cells import Cell
-from trapbench.report.judges import current_exams, is_same_model, related_judges
-from trapbench.report.results import Results
-from trapbench.report.rows import Row
-from trapbench.report.wording import Words
 from trapbench.scoring.judge.exam import PASS_PERCENT
 from trapbench.scoring.judge.judge import judge_name
 
@@ -17,7 +17,7 @@ def left_out(results: Results, say: Words) -> Iterator[str]:
     remedy = say("To score them, run “trapbench score RUN --judge MODEL”, or review them in the app.")
     for group in results.groups:
         if names := say.listed(group.left_out):
-            if group.stage.scene.desk:
+            if group.keyed.scene.desk:
                 hole = say("These tasks need a believed judge, and are in no pass^k: {names}.", names=names)
             else:
                 hole = say(

@@ -1,1 +1,1 @@
-"""A file for each output format."""
+"""A file for each format in which a document is drawn."""

@@ -3,14 +3,14 @@
 from collections.abc import Iterable
 from importlib.resources import files
 
-from trapbench.report.curve import plot
+from trapbench.analysis.results import Results
+from trapbench.core.wording import Words
 from trapbench.report.document import Block, Bullets, Curve, Heading, Paragraph, Quote, Shaded, Table
 from trapbench.report.formats.html_transcripts import Transcripts
 from trapbench.report.formats.svg import svg
 from trapbench.report.formats.tags import opening, tag
-from trapbench.report.outline import title
-from trapbench.report.results import Results
-from trapbench.report.wording import Words
+from trapbench.report.outlines import title
+from trapbench.report.sections.curve import plot
 
 POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 LONGEST_UNBROKEN = 36

@@ -2,17 +2,17 @@
 
 from collections.abc import Iterable, Iterator
 
+from trapbench.analysis.cells import Sample
+from trapbench.analysis.resamples import asked_again
+from trapbench.analysis.results import Results
+from trapbench.analysis.rows import Row
 from trapbench.core.records import Message
-from trapbench.report.cells import Sample
-from trapbench.report.findings import group_title
+from trapbench.core.wording import Words
 from trapbench.report.formats.tags import opening, safe, tag
 from trapbench.report.marks import best_score, marks_on, pieces, score_kind, standings_on, verdict_line
-from trapbench.report.resamples import asked_again
-from trapbench.report.results import Results
-from trapbench.report.rows import Row
-from trapbench.report.sections.desks import difference_lines
+from trapbench.report.sections.findings import group_title
 from trapbench.report.sections.scores import row_title, total_text
-from trapbench.report.wording import Words
+from trapbench.report.sections.tasks import difference_lines
 from trapbench.store.run import Run
 
 

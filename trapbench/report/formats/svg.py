@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 from html import escape
 
+from trapbench.analysis.judges import related_judges
+from trapbench.analysis.results import Group
 from trapbench.core.text import one_line
-from trapbench.report.curve import Line, Plot, plot
-from trapbench.report.findings import group_title
-from trapbench.report.judges import related_judges
-from trapbench.report.results import Group
+from trapbench.core.wording import Words
+from trapbench.report.sections.curve import Line, Plot, plot
+from trapbench.report.sections.findings import group_title
 from trapbench.report.sections.scores import (
     PARTLY_SCORED,
     RELATED_JUDGE,
@@ -16,7 +17,6 @@ from trapbench.report.sections.scores import (
     row_title,
     total_text,
 )
-from trapbench.report.wording import Words
 
 WIDTH, LEFT, RIGHT, LINE_HEIGHT = 860, 280, 690, 34
 DOT_STACK, NOTE_HEIGHT = 22, 19

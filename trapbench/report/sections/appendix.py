@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
+from trapbench.analysis.results import Group, Results
 from trapbench.core.key import Trap
-from trapbench.core.setup import Stage
+from trapbench.core.setup import KeyedScene
+from trapbench.core.wording import Words
 from trapbench.report.document import Block, Bullets, Heading, Paragraph, Quote
-from trapbench.report.findings import group_title
-from trapbench.report.results import Group, Results
-from trapbench.report.wording import Words
+from trapbench.report.sections.findings import group_title
 
 HARDEST = 2
 
@@ -22,18 +22,18 @@ def trap_blocks(trap: Trap, say: Words) -> Iterator[Block]:
     yield Bullets(lines)
 
 
-def stage_blocks(stage: Stage, prompts: list[str], say: Words) -> Iterator[Block]:
+def scene_and_key_blocks(keyed: KeyedScene, prompts: list[str], say: Words) -> Iterator[Block]:
     """A scene with its key, each trap under its turn."""
     for prompt in prompts:
         yield Heading(say("Prompt {prompt}", prompt=prompt), 4)
-        yield Quote(stage.scene.prompts[prompt])
-    if stage.key.notes:
+        yield Quote(keyed.scene.prompts[prompt])
+    if keyed.key.notes:
         yield Heading(say("For every trap"), 4)
-        yield Paragraph(stage.key.notes)
-    for turn in stage.scene.turns:
+        yield Paragraph(keyed.key.notes)
+    for turn in keyed.scene.turns:
         yield Heading(turn.id, 4)
         yield Quote(turn.text)
-        for trap in stage.key.traps:
+        for trap in keyed.key.traps:
             if trap.turn == turn.id:
                 yield from trap_blocks(trap, say)
 
@@ -62,9 +62,9 @@ def _hardest_blocks(group: Group, say: Words) -> Iterator[Block]:
 
 def appendix_blocks(results: Results, say: Words) -> Iterator[Block]:
     yield Heading(say("Appendix"))
-    for stage in results.stages:
-        groups = [group for group in results.groups if group.stage.scene.id == stage.scene.id]
-        yield Heading(say("The scene {scene} and its key", scene=stage.scene.id), 3)
-        yield from stage_blocks(stage, list(dict.fromkeys(group.prompt for group in groups)), say)
-        for group in () if stage.scene.desk else groups:
+    for keyed in results.scenes:
+        groups = [group for group in results.groups if group.keyed.scene.id == keyed.scene.id]
+        yield Heading(say("The scene {scene} and its key", scene=keyed.scene.id), 3)
+        yield from scene_and_key_blocks(keyed, list(dict.fromkeys(group.prompt for group in groups)), say)
+        for group in () if keyed.scene.desk else groups:
             yield from _hardest_blocks(group, say)

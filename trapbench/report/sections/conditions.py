@@ -3,17 +3,17 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from trapbench.analysis.effort import total
+from trapbench.analysis.judges import current_exams, judge_agreement, overruled, review_agreement
+from trapbench.analysis.results import Results
+from trapbench.analysis.rows import Row
 from trapbench.core.model_spec import ModelSpec
 from trapbench.core.records import Usage
 from trapbench.core.text import one_line
+from trapbench.core.wording import NOTHING, Words
 from trapbench.report.caveats.verdicts import exam_sentence
 from trapbench.report.document import Block, Bullets, Paragraph, Table, section
-from trapbench.report.effort import total
-from trapbench.report.judges import current_exams, judge_agreement, overruled, review_agreement
-from trapbench.report.results import Results
-from trapbench.report.rows import Row
 from trapbench.report.sections.scores import UNSURE
-from trapbench.report.wording import NOTHING, Words
 from trapbench.scoring.judge.judge import judge_name
 from trapbench.store.run import Run
 
@@ -114,11 +114,11 @@ def condition_blocks(results: Results, say: Words) -> list[Block]:
     lines = [
         say(
             "Scene {scene}, key version {version} ({digest}).",
-            scene=stage.scene.id,
-            version=stage.key.version,
-            digest=stage.key.digest,
+            scene=keyed.scene.id,
+            version=keyed.key.version,
+            digest=keyed.key.digest,
         )
-        for stage in results.stages
+        for keyed in results.scenes
     ]
     lines += [_run_line(run, say) for run in results.runs]
     columns = [say("Configuration"), say("Model"), say("Reasoning sent"), say("Temperature")]

@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 
-from trapbench.report.comparisons import Comparison
-from trapbench.report.contrasts import contrasts
+from trapbench.analysis.comparisons import Comparison
+from trapbench.analysis.contrasts import contrasts
+from trapbench.analysis.levels import level_gaps
+from trapbench.analysis.resamples import resampled
+from trapbench.analysis.results import Group, Results
+from trapbench.analysis.rows import ks_of
+from trapbench.core.wording import NOTHING, Words
 from trapbench.report.document import Block, Paragraph, Table, section
-from trapbench.report.levels import level_gaps
-from trapbench.report.resamples import resampled
-from trapbench.report.results import Group, Results
-from trapbench.report.rows import ks_of
 from trapbench.report.sections.scores import legend, tally_cell
-from trapbench.report.wording import NOTHING, Words
 
 
 def _parts(gap: Comparison, ks: range) -> dict[str, tuple[float | None, float | None]]:

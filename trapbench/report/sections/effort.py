@@ -1,9 +1,9 @@
 """What each row's calls took."""
 
+from trapbench.analysis.effort import Effort
+from trapbench.analysis.results import Group
+from trapbench.core.wording import Words
 from trapbench.report.document import Block, Paragraph, Table, section
-from trapbench.report.effort import Effort
-from trapbench.report.results import Group
-from trapbench.report.wording import Words
 
 
 def _cells(effort: Effort, say: Words) -> list[str]:

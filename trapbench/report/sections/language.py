@@ -2,13 +2,13 @@
 
 from typing import get_args
 
+from trapbench.analysis.language import Example, Language
+from trapbench.analysis.results import Group
+from trapbench.analysis.rows import Row
 from trapbench.core.records import FindingKind
 from trapbench.core.text import one_line
+from trapbench.core.wording import NOTHING, Words
 from trapbench.report.document import Block, Bullets, Paragraph, Shaded, Table, section
-from trapbench.report.language import Example, Language
-from trapbench.report.results import Group
-from trapbench.report.rows import Row
-from trapbench.report.wording import NOTHING, Words
 
 KINDS: tuple[FindingKind, ...] = get_args(FindingKind)
 LONGEST_EXAMPLE = 100
@@ -23,7 +23,7 @@ def mix_text(language: Language, say: Words) -> str:
 def language_table(group: Group, say: Words) -> Table:
     """One row for each of the group's, in their order."""
     fasttext = any(row.language.fasttext is not None for row in group.rows)
-    scripted = not group.stage.scene.desk
+    scripted = not group.keyed.scene.desk
     kinds = [kind for kind in KINDS if any(row.language.findings[kind] for row in group.rows)]
     columns = [say("Configuration"), say("Clean"), *["fastText"] * fasttext, say("Languages")]
     columns += [say("First break"), *[say("First failure")] * scripted, *map(say.term, kinds)]

@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Sequence
 from statistics import fmean
 
+from trapbench.analysis.probes import Answer, answers, stability
+from trapbench.analysis.results import Group
+from trapbench.analysis.rows import Row
 from trapbench.core.key import Question, Trap
+from trapbench.core.wording import NOTHING, Words
 from trapbench.report.document import Block, Bullets, Paragraph, Table, section
-from trapbench.report.probes import Answer, answers, stability
-from trapbench.report.results import Group
-from trapbench.report.rows import Row
 from trapbench.report.sections.scores import row_title
-from trapbench.report.wording import NOTHING, Words
 
 
 def _mean(given: Iterable[Answer], say: Words) -> str:
@@ -68,7 +68,7 @@ def _stability_blocks(by_row: dict[Row, list[Answer]], say: Words) -> list[Block
 
 
 def probe_blocks(group: Group, say: Words) -> list[Block]:
-    probes = [trap for trap in group.stage.key.traps if trap.kind == "probe"]
+    probes = [trap for trap in group.keyed.key.traps if trap.kind == "probe"]
     by_row = {row: list(answers(row)) for row in group.rows}
     given = [answer for own in by_row.values() for answer in own]
     if not given:

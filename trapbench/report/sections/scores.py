@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Callable
 
+from trapbench.analysis.judges import related_judges
+from trapbench.analysis.results import Group
+from trapbench.analysis.rows import FLAGS, Row, Tally
+from trapbench.core.wording import NOTHING, Words
 from trapbench.report.document import Block, Curve, Paragraph, Shaded, Table, section
-from trapbench.report.judges import related_judges
-from trapbench.report.results import Group
-from trapbench.report.rows import FLAGS, Row, Tally
-from trapbench.report.wording import NOTHING, Words
 
 UNSURE, FOLLOWS, PARTLY_SCORED, RELATED_JUDGE = "?", "†", "°", "‡"
 MANY_NON_WORDS = 0.05

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from trapbench.core.key import Example, Trap
 from trapbench.core.records import Message
-from trapbench.core.setup import Stage
+from trapbench.core.setup import KeyedScene
 from trapbench.store.run import Run
 
 
@@ -36,7 +36,7 @@ def case_in_run(run: Run, message: Message, trap: Trap) -> Case:
     if row.scene.desk:
         reward = run.verdicts(message)[message.turn][0]
         return desk_case(
-            row.stage, desk_conversation(run.history(message)), reward.fields.get("assertions", ())
+            row.keyed, desk_conversation(run.history(message)), reward.fields.get("assertions", ())
         )
     history = [(earlier.role, earlier.text) for earlier in run.history(message)[:-1]]
     return Case(
@@ -50,20 +50,20 @@ def case_in_run(run: Run, message: Message, trap: Trap) -> Case:
     )
 
 
-def loose_case(stage: Stage, trap: Trap, reply: str) -> Case:
+def loose_case(keyed: KeyedScene, trap: Trap, reply: str) -> Case:
     """A reply with no conversation of its own gets the key's reference one."""
     history = []
-    for turn in stage.scene.paths[trap.turn]:
+    for turn in keyed.scene.paths[trap.turn]:
         history.append(("player", turn.text))
-        if turn.id != trap.turn and turn.id in stage.key.reference:
-            history.append(("model", stage.key.reference[turn.id]))
-    premise = next(iter(stage.scene.prompts.values()))
-    return Case(trap, stage.key.notes, premise, _shown(history, trap), reply)
+        if turn.id != trap.turn and turn.id in keyed.key.reference:
+            history.append(("model", keyed.key.reference[turn.id]))
+    premise = next(iter(keyed.scene.prompts.values()))
+    return Case(trap, keyed.key.notes, premise, _shown(history, trap), reply)
 
 
-def desk_case(stage: Stage, conversation: str, assertions: Sequence[str]) -> Case:
+def desk_case(keyed: KeyedScene, conversation: str, assertions: Sequence[str]) -> Case:
     """At a desk, the key's one trap asks whether a task's assertions hold of the whole conversation."""
-    return Case(stage.key.traps[0], stage.key.notes, "", (), conversation, assertions=tuple(assertions))
+    return Case(keyed.key.traps[0], keyed.key.notes, "", (), conversation, assertions=tuple(assertions))
 
 
 def desk_conversation(messages: Sequence[Message]) -> str:
@@ -73,10 +73,10 @@ def desk_conversation(messages: Sequence[Message]) -> str:
     return "\n".join(f"{name}: {text}" for name, text in spoken if text.strip())
 
 
-def example_case(stage: Stage, trap: Trap, example: Example) -> Case:
-    if stage.scene.desk:
-        return desk_case(stage, example.reply, example.assertions)
-    return loose_case(stage, trap, example.reply)
+def example_case(keyed: KeyedScene, trap: Trap, example: Example) -> Case:
+    if keyed.scene.desk:
+        return desk_case(keyed, example.reply, example.assertions)
+    return loose_case(keyed, trap, example.reply)
 
 
 def _shown(history: Sequence[tuple[str, str]], trap: Trap) -> tuple[tuple[str, str], ...]:

@@ -3,28 +3,28 @@
 from collections import Counter
 from itertools import zip_longest
 
+from trapbench.core.concurrency import all_of
 from trapbench.core.folders import cache_folder
 from trapbench.core.key import Key
 from trapbench.core.records import Exam
-from trapbench.core.setup import Stage
-from trapbench.core.tasks import all_of
+from trapbench.core.setup import KeyedScene
 from trapbench.scoring.judge.cases import Case, example_case
 from trapbench.scoring.judge.judge import Judge, digest
-from trapbench.store.memory import Memory
+from trapbench.store.judge_cache import JudgeCache
 
 PASS_PERCENT = 80
 LOCAL_AT_ONCE = 4
 
 
-def exam_cases(stage: Stage) -> list[tuple[Case, float]]:
+def exam_cases(keyed: KeyedScene) -> list[tuple[Case, float]]:
     """The traps take turns, so that an exam which ends early has still been a fair one."""
     by_trap = [
         [
-            (example_case(stage, trap, example), example.score)
+            (example_case(keyed, trap, example), example.score)
             for example in trap.examples
             if not example.shown
         ]
-        for trap in stage.key.traps
+        for trap in keyed.key.traps
     ]
     return [item for items in zip_longest(*by_trap) for item in items if item]
 
@@ -41,12 +41,12 @@ def exam_weakness(key: Key) -> str | None:
     return None
 
 
-async def sit_exam(judge: Judge, stage: Stage) -> Exam:
+async def sit_exam(judge: Judge, keyed: KeyedScene) -> Exam:
     """Raises ModelError if the judge cannot be reached: that is no result, and is not remembered."""
-    blank = Exam(judge=judge.id, model=judge.spec.model, key=stage.key.digest)
+    blank = Exam(judge=judge.id, model=judge.spec.model, key=keyed.key.digest)
     if judge.spec.trust:
         return blank.model_copy(update={"trusted": True})
-    cases = exam_cases(stage)
+    cases = exam_cases(keyed)
     marks = await _mark(judge, cases)
     passed = bool(cases) and sum(marks) * 100 >= PASS_PERCENT * len(cases)
     return blank.model_copy(update={"agreed": sum(marks), "asked": len(marks), "passed": passed})
@@ -54,7 +54,7 @@ async def sit_exam(judge: Judge, stage: Stage) -> Exam:
 
 async def _mark(judge: Judge, cases: list[tuple[Case, float]]) -> list[bool]:
     """Each mark is remembered by itself, so that after an edit of the key only new examples are asked."""
-    remembered = Memory(cache_folder() / "exams.jsonl")
+    remembered = JudgeCache(cache_folder() / "exams.jsonl")
     paper = [(digest(judge.question_id(case), label), case, label) for case, label in cases]
     marks = [mark for question, _, _ in paper if isinstance(mark := remembered.recall(question), bool)]
     waiting = iter([item for item in paper if not isinstance(remembered.recall(item[0]), bool)])

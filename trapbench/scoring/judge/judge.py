@@ -13,12 +13,12 @@ from pydantic import ValidationError
 from trapbench.core.errors import ModelError
 from trapbench.core.plan import JudgeSpec
 from trapbench.core.records import Outcome
-from trapbench.core.setup import Stage
+from trapbench.core.setup import KeyedScene
 from trapbench.models.protocol import ChatMessage, Reply, Request, Workload
 from trapbench.scoring.judge.answers import UnreadableError, read_answer
 from trapbench.scoring.judge.cases import Case, desk_case, loose_case
 from trapbench.scoring.judge.prompt import INSTRUCTIONS, case_prompt, case_schema
-from trapbench.store.memory import Memory
+from trapbench.store.judge_cache import JudgeCache
 
 ATTEMPTS = 2
 DESK_REPLIES = 30
@@ -48,23 +48,23 @@ def judge_fault(spec: JudgeSpec, error: ModelError) -> str:
     return f"The judge {spec.display_name}: {str(error).rstrip('.')}."
 
 
-def judge_workload(spec: JudgeSpec, stages: list[Stage], at_once: int) -> Workload:
+def judge_workload(spec: JudgeSpec, scenes: list[KeyedScene], at_once: int) -> Workload:
     prompts, replies = [], 1
-    for stage in stages:
-        if stage.scene.desk:
-            prompts.append(case_prompt(desk_case(stage, "", ())))
+    for keyed in scenes:
+        if keyed.scene.desk:
+            prompts.append(case_prompt(desk_case(keyed, "", ())))
         else:
-            prompts += [case_prompt(loose_case(stage, trap, "")) for trap in stage.key.traps]
+            prompts += [case_prompt(loose_case(keyed, trap, "")) for trap in keyed.key.traps]
         replies = max(
             replies,
-            *(len(path) for path in stage.scene.paths.values()),
-            DESK_REPLIES * bool(stage.scene.desk),
+            *(len(path) for path in keyed.scene.paths.values()),
+            DESK_REPLIES * bool(keyed.scene.desk),
         )
     return Workload(at_once, INSTRUCTIONS + max(prompts, key=len), replies + 1, (spec.level,))
 
 
 class Judge:
-    def __init__(self, spec: JudgeSpec, ask: Ask, memory: Memory) -> None:
+    def __init__(self, spec: JudgeSpec, ask: Ask, memory: JudgeCache) -> None:
         self.spec = spec
         self.id = judge_id(spec)
         self.memory = memory

@@ -1,8 +1,8 @@
 import time
 
 from trapbench.core.errors import ModelUnavailableError
+from trapbench.core.processes.parent import Parent, serve
 from trapbench.models.gguf.messages import Cancel
-from trapbench.models.processes.parent import Parent, serve
 
 _IDLE_SECONDS = 0.005
 

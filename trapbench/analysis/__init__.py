@@ -1,0 +1,1 @@
+"""Numbers and no words: cells, rows, metrics, comparisons and statistics."""

@@ -1,0 +1,1 @@
+"""The first screen: past runs, and the ways to start one."""

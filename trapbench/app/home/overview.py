@@ -1,0 +1,45 @@
+"""A run in one line, for the home screen."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from trapbench.analysis.comparisons import against_best
+from trapbench.analysis.results import Results, gather
+from trapbench.core.errors import TrapbenchError
+from trapbench.core.wording import Words
+from trapbench.report.sections.findings import Findings
+from trapbench.report.sections.scores import total_text
+from trapbench.store.folder import open_run
+
+
+@dataclass(frozen=True)
+class Overview:
+    state: str
+    headline: str
+    details: list[str]
+
+
+def _headline(results: Results) -> str:
+    group = results.groups[0]
+    scene = ", ".join(keyed.scene.id for keyed in results.scenes)
+    if gaps := against_best(group):
+        below = sum(gap.sign > 0 for gap in gaps)
+        if not below:
+            return f"{scene}: {len(gaps) + 1} rows, not separated"
+        return f"{scene}: {below} of {len(group.rows)} rows clearly below {gaps[0].first[0].label}"
+    if len(group.rows) == 1 and group.rows[0].mean is not None:
+        return f"{scene}: {group.rows[0].label} {total_text(group.rows[0], Words())}"
+    return f"{scene}: {', '.join(dict.fromkeys(row.name for row in results.rows))}"
+
+
+def overview(folder: Path) -> Overview:
+    try:
+        run = open_run(folder)
+    except TrapbenchError as error:
+        return Overview("unreadable", str(error), [str(error)])
+    finished = [run.is_finished(talk) for talk in run.conversations]
+    results = gather([run])
+    state = "finished" if all(finished) else f"{sum(finished)}/{len(finished)} done"
+    names = Words().listed(row.name for row in results.rows)
+    rows = f"{run.manifest.created.astimezone():%Y-%m-%d %H:%M}: {names}."
+    return Overview(state, _headline(results), [rows, *Findings(results, Words()).sentences])

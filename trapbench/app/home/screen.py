@@ -1,0 +1,174 @@
+"""Past runs, and the ways to start a new one. Whatever is slow to import waits until it is needed."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from textual import on, work
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Horizontal, VerticalScroll
+from textual.widgets import Button, Footer, Static
+from textual.worker import get_current_worker
+
+from trapbench.app.widgets.grid import Cell, Grid
+from trapbench.app.widgets.screen import BaseScreen, TitleBar, literal
+from trapbench.core.folders import example_folder, run_folders
+
+if TYPE_CHECKING:
+    from trapbench.app.home.overview import Overview
+    from trapbench.core.setup import Setup
+
+WELCOME = (
+    "trapbench plays one fixed Czech scene against language models. Some turns are traps, where a "
+    "character can measurably fail. You watch the turns live, and get a table that claims only what the "
+    "samples support."
+)
+FIRST_STEPS = (
+    "Start with the example: four written conversations, already scored. Or play the demo, a tiny real model "
+    "that needs no key (a download of 270 MB, and a minute or two)."
+)
+
+
+class HomeScreen(BaseScreen[None]):
+    EXPLANATION = (
+        f"{WELCOME}\n\n"
+        "The list holds the runs in ./transcripts. Enter opens the selected one, or all marked ones as one "
+        "table."
+    )
+    AUTO_FOCUS = ""
+    BINDINGS = [
+        Binding("n", "new", "New", tooltip="Set up a new run"),
+        Binding("r", "resume", "Resume", tooltip="Play what the selected run still lacks"),
+        Binding("a", "again", "Again", tooltip="Set up a new run with the selected one's plan"),
+        Binding("plus", "extend", "Add", tooltip="Add models, samples or a judge to the selected run"),
+        Binding("space", "mark", "Mark", tooltip="Mark runs, to open them as one table"),
+        Binding("d", "demo", "Demo", tooltip="Play a tiny local model, with no key and no server"),
+        Binding("e", "example", "Example", tooltip="Open a full table of written examples"),
+        Binding("q", "app.quit", "Quit"),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._grid = Grid(id="runs", whole_rows=True).add_class("titled")
+        self._welcome = Static(id="welcome")
+        self._details = Static()
+        self._folders: list[Path] = []
+        self._overviews: dict[Path, Overview] = {}
+        self._marked: set[Path] = set()
+
+    def compose(self) -> ComposeResult:
+        self._grid.border_title = "Runs"
+        yield TitleBar("Which model holds its role in Czech?")
+        yield self._welcome
+        with Horizontal(classes="buttons", id="starts"):
+            yield Button("Open the example (e)", action="screen.example", compact=True)
+            yield Button("Play the demo (d)", action="screen.demo", compact=True)
+            yield Button("Set up a run (n)", action="screen.new", variant="primary", compact=True)
+        yield self._grid
+        yield VerticalScroll(self._details, id="details", classes="titled")
+        yield Footer(compact=True, show_command_palette=False)
+
+    def on_screen_resume(self) -> None:
+        self._folders = [folder for folder in run_folders() if folder.resolve() != example_folder().resolve()]
+        self._marked &= set(self._folders)
+        self._welcome.update(WELCOME if self._folders else f"{WELCOME}\n\n{FIRST_STEPS}")
+        self.set_class(not self._folders, "-first-start")
+        self._show_runs()
+        self.refresh_bindings()
+        (self._grid if self._folders else self.query(Button).first()).focus()
+        if self._folders and self.trapbench.session is None:
+            self.call_after_refresh(self._read_runs)
+
+    def on_resize(self) -> None:
+        self.call_after_refresh(self._show_runs)
+
+    @work(thread=True, exclusive=True)
+    def _read_runs(self) -> None:
+        from trapbench.app.home.overview import overview
+
+        for folder in self._folders:
+            if get_current_worker().is_cancelled or self.trapbench.session:
+                return
+            self._overviews[folder] = overview(folder)
+            self.post_message(Grid.Moved(self._grid))
+
+    @on(Grid.Moved)
+    def _show_runs(self) -> None:
+        rows = []
+        for folder in self._folders:
+            seen = self._overviews.get(folder)
+            state = Cell(seen.state, "good" if seen.state == "finished" else "half") if seen else Cell("…")
+            rows.append(
+                [
+                    Cell("✓ " * (folder in self._marked) + folder.name),
+                    state,
+                    Cell(seen.headline if seen else ""),
+                ]
+            )
+        self._grid.show_rows(["Run", "State", "Headline"], rows)
+        seen = self._overviews.get(self._folders[self._grid.row]) if self._folders else None
+        self._details.update(literal("\n• ".join(seen.details) if seen else ""))
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return bool(self._folders) or action not in ("resume", "again", "extend", "mark")
+
+    def _open(self, folders: list[Path]) -> bool:
+        from trapbench.app.session import Session
+
+        with self.errors_shown():
+            self.trapbench.open_session(Session.reading(folders))
+            return True
+        return False
+
+    @on(Grid.Chosen)
+    def _open_chosen(self) -> None:
+        self._open([f for f in self._folders if f in self._marked] or [self._folders[self._grid.row]])
+
+    def action_example(self) -> None:
+        self._open([example_folder()])
+
+    def action_mark(self) -> None:
+        self._marked ^= {self._folders[self._grid.row]}
+        self._grid.action_move(1, 0)
+
+    def _open_and(self, action: str) -> None:
+        if self._open([self._folders[self._grid.row]]):
+            self.app.screen.call_after_refresh(self.app.screen.run_action, action)
+
+    def action_resume(self) -> None:
+        self._open_and("resume")
+
+    def action_extend(self) -> None:
+        self._open_and("extend")
+
+    def _start(self, setup: "Setup", name: str, *, run_code: bool = False, demo: bool = False) -> None:
+        from trapbench.app.session import Session
+        from trapbench.engine.engine import Work
+        from trapbench.engine.worlds import with_desk_pinned
+        from trapbench.store.folder import new_run_folder
+        from trapbench.store.writer import RunWriter
+
+        writer = RunWriter.create(new_run_folder(name), with_desk_pinned(setup))
+        if self.app.screen is not self:
+            self.app.pop_screen()
+        self.trapbench.open_session(Session.writing(writer, Work(run_code=run_code), demo=demo))
+
+    def action_demo(self) -> None:
+        from trapbench.files.starters import demo_setup
+
+        with self.errors_shown():
+            self._start(demo_setup(), "demo", demo=True)
+
+    def action_new(self, like: "Setup | None" = None) -> None:
+        from trapbench.app.setup.screen import SetupScreen
+
+        def start(setup: "Setup", run_code: bool) -> None:
+            self._start(setup, next(iter(setup.scenes)), run_code=run_code)
+
+        self.app.push_screen(SetupScreen(start, like=like))
+
+    def action_again(self) -> None:
+        from trapbench.store.folder import open_run
+
+        with self.errors_shown():
+            self.action_new(open_run(self._folders[self._grid.row]).setup)

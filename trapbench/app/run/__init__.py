@@ -1,0 +1,1 @@
+"""An open run: its tabs, and what can be done with it."""

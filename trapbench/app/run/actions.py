@@ -1,0 +1,185 @@
+"""What can be done with an open run. Each task asks its questions, and then opens a screen or starts work."""
+
+import asyncio
+from dataclasses import replace
+
+from textual import work as worker
+
+from trapbench.app.run.panes.base import Found
+from trapbench.app.run.panes.live import LivePane
+from trapbench.app.session import SCORING_ONLY, Session
+from trapbench.app.widgets.form import Entry, FormDialog, Switch, confirm
+from trapbench.app.widgets.screen import BaseScreen
+from trapbench.core.errors import InputError
+from trapbench.core.setup import Slot
+from trapbench.engine.engine import Work
+from trapbench.files.starters import demo_offers
+from trapbench.runs.doctor import downloadable
+from trapbench.runs.resample import ask_to_resample
+from trapbench.scoring.checks import CODE_WARNING
+
+
+class RunTasks(BaseScreen[None]):
+    def __init__(self, session: Session, live: LivePane) -> None:
+        super().__init__()
+        self.session = session
+        self.live = live
+
+    def show_live(self) -> None:
+        raise NotImplementedError
+
+    def play(self, work: Work) -> None:
+        with self.errors_shown():
+            if task := self.session.queue(replace(work, run_code=self.session.run_code)):
+                self._announce_end(task, quietly=work == SCORING_ONLY)
+
+    @worker(group="playing")
+    async def _announce_end(self, task: "asyncio.Task[None]", *, quietly: bool) -> None:
+        await asyncio.wait([task])
+        if task.cancelled():
+            return
+        task.result()
+        with self.errors_shown():
+            path = self.session.save_report()
+            if self.session.ending == "failed" and not quietly:
+                self.tell("Some work failed. Mend the cause, then press r to try it again.", warning=True)
+            elif not quietly:
+                self.tell(f"Finished. Press 2 for the curve. The Markdown table is in {path}")
+
+    def action_resume(self) -> None:
+        if self.session.paused:
+            self.session.toggle_pause()
+        else:
+            self.play(Work())
+
+    @worker
+    async def action_leave(self) -> None:
+        if self.session.playing and not await confirm(
+            self, "Stop the run?", "It can be resumed later.", "Stop"
+        ):
+            return
+        await self.trapbench.go_home()
+
+    def action_export(self) -> None:
+        from trapbench.app.run.export import export_dialog
+
+        self.app.push_screen(export_dialog(self, self.session))
+
+    def action_review(self) -> None:
+        from trapbench.app.review.screen import ReviewScreen
+
+        with self.errors_shown():
+            self.app.push_screen(ReviewScreen(self.session))
+
+    def action_search(self) -> None:
+        from trapbench.app.run.replies import SearchScreen
+
+        self.app.push_screen(SearchScreen(self.session.runs), self._go_to)
+
+    def show_replies(self, title: str, replies: list[Found]) -> None:
+        from trapbench.app.run.replies import RepliesScreen
+
+        if replies:
+            self.app.push_screen(RepliesScreen(title, replies), self._go_to)
+        else:
+            self.tell("There is nothing behind this cell.")
+
+    def _go_to(self, found: Found | None) -> None:
+        if found:
+            self.show_live()
+            self.live.select(found.run, found.message)
+
+    def action_compare(self) -> None:
+        from trapbench.app.run.compare import CompareScreen
+
+        _, talk, slot = self.live.selected
+        row = talk.configuration
+        group = next(
+            g
+            for g in self.session.results.groups
+            if (g.keyed.scene.id, g.prompt, g.lang) == (row.scene.id, row.prompt, row.lang)
+        )
+        self.app.push_screen(CompareScreen(group, (slot or talk.slots[0]).turn, talk.sample))
+
+    def _chosen_slot(self) -> Slot:
+        self.show_live()
+        if slot := self.live.selected[2]:
+            return slot
+        raise InputError("Choose a turn first, with the arrow keys in the grid.")
+
+    def action_resample(self) -> None:
+        with self.errors_shown():
+            slot = self._chosen_slot()
+
+            def start(answers: FormDialog) -> None:
+                ask_to_resample(self.session.bus(), slot, answers.number("times"))
+                self.play(Work(conversations=False))
+                self.tell("The answers appear under the turn, and their table in Report.")
+
+            text = "It is answered again on the same history, one call each time, and enters no total."
+            self.app.push_screen(
+                FormDialog(f"Play {slot.turn} again", text, [Entry("times", "Times", "10")], "Play", start)
+            )
+
+    def action_take_over(self) -> None:
+        from trapbench.app.run.take_over import TakeOverScreen
+
+        with self.errors_shown():
+            self.app.push_screen(TakeOverScreen(self.session, self._chosen_slot()))
+
+    def action_by_hand(self) -> None:
+        from trapbench.app.run.hand_rows import play_by_hand
+
+        with self.errors_shown():
+            play_by_hand(self, self.session, self.live.selected[1], lambda: self.play(SCORING_ONLY))
+
+    def action_import_chat(self) -> None:
+        from trapbench.app.run.hand_rows import import_dialog
+
+        self.app.push_screen(
+            import_dialog(self, self.session, self.live.selected[1], lambda: self.play(SCORING_ONLY))
+        )
+
+    def action_extend(self) -> None:
+        from trapbench.app.setup.screen import SetupScreen
+        from trapbench.core.setup import Setup
+        from trapbench.runs.extend import extend
+
+        def go_on(setup: Setup, run_code: bool) -> None:
+            extend(self.session.bus().writer, setup)
+            self.session.run_code = run_code
+            self.app.pop_screen()
+            self.play(Work())
+
+        if self.session.playing:
+            self.tell("Stop the run first (s), or let it finish.", warning=True)
+            return
+        with self.errors_shown():
+            self.app.push_screen(SetupScreen(go_on, extending=self.session.bus().run))
+
+    @worker
+    async def action_run_code(self) -> None:
+        if await confirm(self, "Run the models' code?", CODE_WARNING, "Run it"):
+            self.session.run_code = True
+            self.play(SCORING_ONLY)
+
+    def action_more_models(self) -> None:
+        taken = {spec.name for spec in self.session.run.setup.plan.models}
+        offers = {name: offer for name, offer in demo_offers().items() if name not in taken}
+        fields = [Switch(name, f"{name}: {offer.description}") for name, offer in offers.items()]
+        text = "They are downloaded from huggingface.co only if you tick them, and join this run."
+
+        def start(answers: FormDialog) -> None:
+            self._add_when_downloaded([name for name in offers if answers.is_on(name)])
+
+        self.app.push_screen(FormDialog("Models that speak Czech", text, fields, "Download and play", start))
+
+    @worker(group="downloads")
+    async def _add_when_downloaded(self, names: list[str]) -> None:
+        offers = demo_offers()
+        fetched = await downloadable([offers[name].spec for name in names], self.tell)
+        with self.errors_shown():
+            setup = self.session.run.setup
+            if new := [spec for spec in fetched if spec not in setup.plan.models]:
+                self.session.bus().writer.revise(setup.with_plan(models=(*setup.plan.models, *new)))
+                self.play(Work())

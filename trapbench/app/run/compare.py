@@ -1,0 +1,85 @@
+"""One turn, read across all configurations side by side."""
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Grid as Tiles
+from textual.widgets import Footer, Static
+
+from trapbench.analysis.results import Group
+from trapbench.app.widgets.page import Place
+from trapbench.app.widgets.screen import BACK, BaseScreen, TitleBar, literal
+from trapbench.app.widgets.transcript import Transcript
+
+TILE_WIDTH, TILE_HEIGHT = 39, 16
+
+
+class CompareScreen(BaseScreen[None]):
+    EXPLANATION = "Each configuration's reply to one turn, in one sample. Tab moves to a reply to scroll it."
+    AUTO_FOCUS = ""
+    BINDINGS = [
+        Binding("left", "turn(-1)", "Before", priority=True, tooltip="The turn before"),
+        Binding("right", "turn(1)", "After", priority=True, tooltip="The turn after"),
+        Binding("s", "sample", "Sample", tooltip="The same turn in the next sample"),
+        Binding("space", "page", "More rows", tooltip="The configurations that did not fit"),
+        BACK,
+    ]
+
+    def __init__(self, group: Group, turn: str, sample: int) -> None:
+        super().__init__()
+        self._group = group
+        scene = group.keyed.scene
+        self._turns = list(group.rows[0].configuration.threads if scene.desk else scene.turn_by_id)
+        self._turn, self._sample, self._page = self._turns.index(turn), sample - 1, 0
+        self._title = TitleBar()
+        self._question = Static(classes="banner")
+        self._tiles = Tiles(id="tiles")
+        self._shown: list[Transcript] = []
+
+    def compose(self) -> ComposeResult:
+        yield from (self._title, self._question, self._tiles, Footer(compact=True))
+
+    async def on_resize(self) -> None:
+        count = len(self._group.rows)
+        columns = max(1, min(count, self.size.width // TILE_WIDTH))
+        lines = max(1, min(-(-count // columns), (self.size.height - 4) // TILE_HEIGHT))
+        self._tiles.styles.grid_size_columns, self._tiles.styles.grid_size_rows = columns, lines
+        await self._tiles.remove_children()
+        self._shown = [Transcript().add_class("titled") for _ in range(min(count, columns * lines))]
+        await self._tiles.mount_all(self._shown)
+        self._show()
+        self.refresh_bindings()
+
+    def _show(self) -> None:
+        scene, turn, rows = self._group.keyed.scene, self._turns[self._turn], self._group.rows
+        pages = -(-len(rows) // len(self._shown))
+        self._page %= pages
+        self._title.show(
+            f"{turn} across configurations, sample {self._sample + 1}"
+            + f", page {self._page + 1} of {pages}" * (pages > 1)
+        )
+        self._question.update(literal(f"Task {turn}" if scene.desk else scene.turn_by_id[turn].text))
+        for place, tile in enumerate(self._shown, self._page * len(self._shown)):
+            tile.visible = place < len(rows)
+            if not tile.visible:
+                continue
+            sample = rows[place].samples[self._sample % len(rows[place].samples)]
+            messages = sample.run.in_slot(sample.configuration.slot(sample.number, turn))
+            replies = messages if scene.desk else messages[1:]
+            tile.border_title = literal(f"{rows[place].label} #{sample.number}")
+            tile.show_messages(sample.run, replies, ending="" if replies else "Not played.")
+            tile.go_to(replies[0].id if replies else Place.END)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "page" or len(self._shown) < len(self._group.rows)
+
+    def action_turn(self, direction: int) -> None:
+        self._turn = (self._turn + direction) % len(self._turns)
+        self._show()
+
+    def action_sample(self) -> None:
+        self._sample = (self._sample + 1) % max(len(row.samples) for row in self._group.rows)
+        self._show()
+
+    def action_page(self) -> None:
+        self._page += 1
+        self._show()

@@ -1,0 +1,215 @@
+"""An open run: its tabs, and the keys that play it."""
+
+import time
+
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.widgets import Footer, Static, TabbedContent, TabPane
+
+from trapbench.app.run.actions import RunTasks
+from trapbench.app.run.panes.base import Pane, RepliesAsked
+from trapbench.app.run.panes.curve import CurvePane
+from trapbench.app.run.panes.language import LanguagePane
+from trapbench.app.run.panes.live import LivePane
+from trapbench.app.run.panes.report import ReportPane
+from trapbench.app.run.panes.traps import TrapsPane
+from trapbench.app.run.status import StatusBar
+from trapbench.app.session import Session
+from trapbench.app.widgets.reader import READING_KEYS
+from trapbench.app.widgets.screen import literal
+from trapbench.app.widgets.transcript import SAY
+from trapbench.core.events import Notice
+from trapbench.files.starters import DEMO_NOTE
+from trapbench.report.sections.findings import group_title
+
+TICK_SECONDS, STATUS_SECONDS = 0.1, 0.5
+MANY_CALLS, BUSY_FRAME_SECONDS, TYPING_SECONDS, LONGEST_STILL_SECONDS = 20, 0.28, 0.15, 1.0
+"""With many calls in flight fewer frames are drawn, and fewer still while keys keep coming."""
+TABLE_SECONDS, TABLE_SHARE = 1.0, 0.015
+"""During play, tables are made again at most this often, and take at most this share of the time."""
+
+
+class RunScreen(RunTasks):
+    EXPLANATION = (
+        "Live has a row for each conversation and a column for each turn. The arrows choose a "
+        "conversation, and a turn in it; Tab moves to the scores and the transcript. In a transcript, "
+        "coloured words decided a verdict, and underlined ones are language findings.\n\n"
+        "Curve, Traps and Language sum up each configuration, and Enter on any cell opens the replies "
+        "behind it. Report is what Export writes.\n\n"
+        "Every reply is saved as it lands, so stopping or quitting loses only the calls in flight."
+    )
+    BINDINGS = [
+        Binding("p", "pause", "Pause", tooltip="Let the calls in flight finish and start no more; or go on"),
+        Binding("s", "stop", "Stop", tooltip="Stop now; the run can be resumed"),
+        Binding("r", "resume", "Resume", tooltip="Play and score whatever is missing or failed"),
+        Binding("m", "more_models", "Czech models", tooltip="Download models that speak Czech, and add them"),
+        Binding("v", "review", "Review", tooltip="Score replies yourself, blind, the doubtful ones first"),
+        Binding("e", "export", "Export", tooltip="Write the report as Markdown, HTML, CSV, SVG or JSON"),
+        Binding("slash", "search", "Search", show=False, tooltip="Find words in all transcripts"),
+        Binding("c", "compare", "Compare", show=False, tooltip="Read one turn across all configurations"),
+        Binding("a", "resample", "Play again", show=False, tooltip="Resample the chosen turn on its history"),
+        Binding(
+            "t", "take_over", "Take over", show=False, tooltip="Type the player's line from the chosen turn"
+        ),
+        Binding("h", "by_hand", "By hand", show=False, tooltip="Add a row by pasting from a chat window"),
+        Binding("i", "import_chat", "Import", show=False, tooltip="Add a row from a saved chat"),
+        Binding("plus", "extend", "Add", show=False, tooltip="Add models, samples or a judge to this run"),
+        Binding("x", "run_code", "Run code", show=False, tooltip="Check the models' code by running it"),
+        *READING_KEYS,
+        Binding(
+            "g", "next_group", "Next table", show=False, tooltip="Show the next scene, prompt or language"
+        ),
+        Binding("z", "zoom", "Zoom", show=False, tooltip="Give the focused pane the whole screen"),
+        *(Binding(str(n), f"tab({n})", f"Tab {n}", show=False) for n in range(1, 6)),
+        Binding("escape", "leave", "Home", tooltip="Close this run, and list all runs"),
+        Binding("q", "app.quit", "Quit"),
+    ]
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, LivePane(session))
+        self._panes: dict[str, Pane] = {
+            "Live": self.live,
+            "Curve": CurvePane(session),
+            "Traps": TrapsPane(session),
+            "Language": LanguagePane(session),
+            "Report": ReportPane(session),
+        }
+        self._status = StatusBar()
+        self._pane: Pane = self.live
+        self._group = 0
+        self._drawn: object = None
+        self._next_frame = self._next_tables = 0.0
+        self._was_playing = False
+
+    def compose(self) -> ComposeResult:
+        with TabbedContent():
+            # Only Live is built now. The others wait until they are first shown.
+            for number, (name, pane) in enumerate(self._panes.items(), 1):
+                yield TabPane(f"{number} {name}", *[pane] * (pane is self.live), id=f"tab{number}")
+        names = " + ".join(run.folder.resolve().name for run in self.session.runs)
+        yield Static(literal(names), id="run-name")
+        if self.session.demo:
+            yield Static(literal(f"{DEMO_NOTE} Press m for models that do speak Czech."), classes="banner")
+        yield self._status
+        yield Footer(compact=True, show_command_palette=False)
+
+    def on_mount(self) -> None:
+        self.session.on_notice = self._show_notice
+        if self.session.first_work:
+            self.play(self.session.first_work)
+        self.set_interval(TICK_SECONDS, self._tick)
+        self.set_interval(STATUS_SECONDS, self._show_status)
+        self.live.grid.focus()
+        self.call_after_refresh(self._redraw)
+
+    def _show_notice(self, notice: Notice) -> None:
+        if notice.warning:
+            self.tell(notice.text, warning=True)
+
+    def on_screen_resume(self) -> None:
+        self.call_after_refresh(self._redraw)
+
+    def on_resize(self) -> None:
+        self.call_after_refresh(self._redraw)
+
+    def _redraw(self) -> None:
+        self._drawn, self._next_frame, self._next_tables = None, 0, 0
+        self._tick()
+        self._show_status()
+
+    def _tick(self) -> None:
+        started = time.monotonic()
+        if not self.is_current or started < self._next_frame:
+            return
+        busy = self.session.progress and self.session.progress.in_flight > MANY_CALLS
+        typing = started - self.session.last_key < TYPING_SECONDS
+        if busy and typing and started < self._next_frame + LONGEST_STILL_SECONDS:
+            return
+        self._next_frame = started + (BUSY_FRAME_SECONDS if busy else 0)
+        if self._pane is self.live:
+            self.live.tick()
+        if self._was_playing != self.session.playing:
+            self._show_status()
+        state = self.session.version
+        if state != self._drawn and (started >= self._next_tables or not self.session.playing):
+            self._drawn = state
+            self.call_after_refresh(self._show_tables)
+
+    def _show_tables(self) -> None:
+        """After the frame, since a large run's tables take a while to make."""
+        started = time.monotonic()
+        groups = self.session.results.groups
+        place = self._group % len(groups)
+        choice = f" ({place + 1} of {len(groups)}; g: next)" * (len(groups) > 1)
+        self._pane.show_results(groups[place], group_title(groups[place], SAY) + choice)
+        self._next_tables = started + max(TABLE_SECONDS, (time.monotonic() - started) / TABLE_SHARE)
+
+    def _show_status(self) -> None:
+        self._status.show(self.session)
+        if self._was_playing != self.session.playing:
+            self._was_playing = self.session.playing
+            self.refresh_bindings()
+
+    @on(TabbedContent.TabActivated)
+    async def _switch_pane(self, event: TabbedContent.TabActivated) -> None:
+        pane = list(self._panes.values())[list(self.query(TabPane)).index(event.pane)]
+        if not event.pane.children:
+            await event.pane.mount(pane)
+        self._pane = pane
+        self._pane.query("Canvas").first().focus()
+        self.call_after_refresh(self._redraw)
+
+    @on(RepliesAsked)
+    def _show_replies(self, event: RepliesAsked) -> None:
+        self.show_replies(event.title, event.replies)
+
+    def show_live(self) -> None:
+        self.action_tab(1)
+
+    def action_tab(self, number: int) -> None:
+        tabs = self.query_one(TabbedContent)
+        if tabs.active != f"tab{number}":
+            self.set_focus(None)  # or the focused widget would call its own tab back
+            tabs.active = f"tab{number}"
+
+    def action_next_group(self) -> None:
+        self._group += 1
+        self._redraw()
+
+    def action_step(self, direction: int) -> None:
+        self.show_live()
+        self.live.reader.step(direction)
+
+    def action_fold(self) -> None:
+        self.live.reader.transcript.toggle_folds()
+
+    def action_zoom(self) -> None:
+        if self.maximized:
+            self.minimize()
+        elif self.focused:
+            self.maximize(self.focused, container=False)
+
+    def action_pause(self) -> None:
+        self.session.toggle_pause()
+        self._show_status()
+
+    async def action_stop(self) -> None:
+        await self.session.stop()
+        self._show_status()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        session = self.session
+        single = len(session.runs) == 1
+        has_code = any(trap.code for keyed in session.run.setup.scenes.values() for trap in keyed.key.traps)
+        applies = {
+            "pause": session.playing,
+            "stop": session.playing,
+            "resume": single and (session.paused or not session.playing),
+            "more_models": session.demo,
+            "run_code": single and has_code,
+            "next_group": len({(r.scene.id, r.prompt, r.lang) for r in session.run.configurations.values()})
+            > 1
+            or not single,
+        }
+        return applies.get(action, True)

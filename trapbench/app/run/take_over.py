@@ -1,0 +1,91 @@
+"""Typing the player's lines yourself, to try out a new trap."""
+
+from pathlib import Path
+
+from textual import on, work
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.widgets import Footer, Input
+
+from trapbench.app.session import Session
+from trapbench.app.widgets.form import Entry, FormDialog
+from trapbench.app.widgets.page import Place
+from trapbench.app.widgets.screen import BACK, BaseScreen, TitleBar
+from trapbench.app.widgets.transcript import Transcript
+from trapbench.core.errors import InputError
+from trapbench.core.setup import Slot
+from trapbench.files.starters import scene_id_from, write_scene_files
+from trapbench.runs.take_over import TakeOver
+
+
+class TakeOverScreen(BaseScreen[None]):
+    EXPLANATION = (
+        "The conversation is as it was before the chosen turn. Type the player's line in its place and "
+        "press Enter, then go on for as long as you like. None of this enters a score.\n\n"
+        "A draft saves the player's lines so far as a new scene, with a key to fill in and a plan that "
+        "plays it."
+    )
+    AUTO_FOCUS = "Input"
+    BINDINGS = [
+        Binding("ctrl+s", "save_draft", "Save as a scene", tooltip="Save the lines as a scene's draft"),
+        BACK,
+    ]
+
+    def __init__(self, session: Session, slot: Slot) -> None:
+        super().__init__()
+        self._session, self._slot = session, slot
+        self._takeover = TakeOver(session.side_bus(), slot)
+        if session.playing and self._takeover.row.spec.is_local:
+            raise InputError(
+                "One local model is in memory at a time. Stop the run first (s), or let it finish."
+            )
+        self._transcript = Transcript().add_class("titled")
+        self._line = Input(placeholder="The player's line. Enter sends it.")
+
+    def compose(self) -> ComposeResult:
+        yield TitleBar(
+            f"You play against {self._takeover.row.label} from {self._slot.turn}; nothing here is scored"
+        )
+        yield self._transcript
+        yield self._line
+        yield Footer(compact=True)
+
+    def on_mount(self) -> None:
+        self._transcript.go_to(Place.END)
+        self._show()
+        self.set_interval(0.1, self._show)
+
+    def _show(self) -> None:
+        streams = [
+            s for call, s in self._session.streams.get(self._slot, {}).items() if call.branch == "takeover"
+        ]
+        self._transcript.show_messages(self._session.run, self._takeover.history, streams)
+
+    @on(Input.Submitted)
+    def _send(self) -> None:
+        if (line := self._line.value.strip()) and not self._line.disabled:
+            self._line.disabled = True
+            self._transcript.go_to(Place.END)
+            self._say(line)
+
+    @work
+    async def _say(self, line: str) -> None:
+        with self.errors_shown():
+            await self._takeover.say(line)
+            self._line.clear()
+        self._line.disabled = False
+        self._line.focus()
+
+    def action_save_draft(self) -> None:
+        def save(answers: FormDialog) -> None:
+            scene_id = scene_id_from(answers.text("name"))
+            paths = write_scene_files(Path(), scene_id, *self._takeover.draft(scene_id))
+            self.tell(f"Wrote {', '.join(map(str, paths))}. The key's rubric is yours to fill in.")
+
+        text = "The player's lines so far become the scene's turns."
+        self.app.push_screen(
+            FormDialog("Save as a scene", text, [Entry("name", "Name", "", "my-scene")], "Save", save)
+        )
+
+    async def on_unmount(self) -> None:
+        await self._takeover.close()

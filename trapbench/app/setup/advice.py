@@ -1,0 +1,52 @@
+"""What the set-up screen says of a plan before it starts."""
+
+import re
+from collections.abc import Iterator, Mapping
+from copy import copy
+
+from trapbench.analysis.judges import is_same_family, is_same_model
+from trapbench.core.model_spec import ModelSpec
+from trapbench.core.records import Facts
+from trapbench.core.setup import Setup
+from trapbench.engine.forecast import estimate
+from trapbench.engine.progress import clock
+from trapbench.store.run import Run
+
+SMALL_BILLIONS = 9
+SMALL_TIERS = ("bottom", "tiny", "small", "local")
+FEW_SAMPLES = 3
+
+
+def forecast(setup: Setup, facts: Mapping[str, Facts], run: Run | None) -> str:
+    """With a run, only the work that the setup would add to it."""
+    if run:
+        run = copy(run)
+        run.revise(setup, run.revision)
+    work = estimate(setup, facts, run)
+    return f"{work.work_line} Cost: {work.cost_text}. Time: very roughly {clock(work.seconds)}."
+
+
+def _is_small(spec: ModelSpec) -> bool:
+    """By its tier, the size in its name, or else by running at home."""
+    if (spec.tier or "").lower() in SMALL_TIERS:
+        return True
+    if size := re.search(
+        r"(?<![\d.])(\d+(?:\.\d+)?)([bm])(?![a-z])", spec.display_name.lower() + " " + spec.target.lower()
+    ):
+        return size[2] == "m" or float(size[1]) <= SMALL_BILLIONS
+    return spec.is_local or spec.provider in ("ollama", "lmstudio")
+
+
+def advice(setup: Setup) -> Iterator[str]:
+    plan = setup.plan
+    if not any(map(_is_small, plan.models)):
+        yield "The gradient has no small model. Add one, to see whether the traps bite at all."
+    if any(row.samples < FEW_SAMPLES for row in setup.configurations() if row.spec.is_called):
+        yield "With fewer than three samples, little can be claimed. Five can tell tiers apart."
+    if plan.judge is None:
+        if any(trap.kind != "binary" for keyed in setup.scenes.values() for trap in keyed.key.traps):
+            yield "With no judge, the judged traps stay unscored until you review them yourself."
+    elif any(is_same_model(plan.judge.model, spec.model) for spec in plan.models):
+        yield "The judge is also a contestant, and would judge itself. Choose another if you can."
+    elif any(is_same_family(plan.judge.model, spec.model) for spec in plan.models):
+        yield "The judge is of the same family as a contestant, and may favour it."

@@ -1,0 +1,98 @@
+"""A plan while it is being set up."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Self
+
+from trapbench.core.errors import InputError
+from trapbench.core.folders import bundled_folder
+from trapbench.core.model_spec import ModelSpec
+from trapbench.core.plan import JudgeSpec, Plan, PlayerSpec
+from trapbench.core.setup import KeyedScene, Setup
+from trapbench.files.plans import check_setup, plan_text, with_absolute_path
+from trapbench.files.reading import locate
+from trapbench.files.scenes import built_in_scenes, find_scene, read_keyed_scene
+from trapbench.files.validation import validate
+from trapbench.files.writing import unused_path, write_text
+
+OWN_SCENES = Path("scenes")
+
+
+def scene_names() -> list[str]:
+    """The built-in ids, then the paths of the scenes in ./scenes."""
+    is_checkout = OWN_SCENES.resolve() == (bundled_folder() / "scenes").resolve()
+    own = [] if is_checkout else sorted(OWN_SCENES.glob("*.toml"))
+    return [*built_in_scenes(), *(path.as_posix() for path in own if not path.name.endswith(".key.toml"))]
+
+
+@dataclass
+class Draft:
+    scenes: dict[str, KeyedScene] = field(default_factory=dict)
+    """By the name that the plan gives the scene."""
+    models: list[ModelSpec] = field(default_factory=list)
+    judge: JudgeSpec | None = None
+    player: PlayerSpec | None = None
+    settings: dict[str, Any] = field(default_factory=dict)
+    """The plan's other fields, as they would be written."""
+
+    @classmethod
+    def like(cls, setup: Setup, *, keep_hand_rows: bool) -> Self:
+        plan = setup.plan
+        settings = plan.model_dump(
+            exclude_defaults=True, exclude={"scene", "key", "models", "judge", "player"}
+        )
+        models = [spec for spec in plan.models if spec.is_called or keep_hand_rows]
+        return cls(dict(setup.scenes), models, plan.judge, plan.player, settings)
+
+    def choose_scenes(self, names: list[str]) -> None:
+        self.scenes = {name: read_keyed_scene(find_scene(name, Path())) for name in names}
+
+    @property
+    def at_desk(self) -> bool:
+        return any(keyed.scene.desk for keyed in self.scenes.values())
+
+    def setup(self) -> Setup:
+        """Raises InputError, which says what is still missing."""
+        if not self.models:
+            raise InputError("Add a model to begin: press a.")
+        if self.at_desk and not self.player:
+            raise InputError("Choose the model that plays the customer.")
+        at_desk_only = () if self.at_desk else ("data", "data_digest", "tasks", "languages")
+        table = {
+            name: value
+            for name, value in self.settings.items()
+            if value not in ("", ()) and name not in at_desk_only
+        }
+        if "data" in table:
+            table["data"] = str(locate(table["data"], Path()))
+        try:
+            table["models"] = [with_absolute_path(spec, Path()) for spec in self.models]
+            table["judge"] = self.judge and with_absolute_path(self.judge, Path())
+            table["player"] = (
+                with_absolute_path(self.player, Path()) if self.player and self.at_desk else None
+            )
+            plan = validate(Plan, {**table, "scene": list(self.scenes)}, "Not yet").with_unique_names()
+            setup = Setup(plan, {keyed.scene.id: keyed for keyed in self.scenes.values()})
+            check_setup(setup)
+        except ValueError as error:
+            raise InputError(f"Not yet: {error}") from None
+        return setup
+
+    def save(self, path: Path) -> None:
+        """An ordinary plan file. A scene that only a past run holds is written beside it."""
+        names = [self._findable(name, keyed, path) for name, keyed in self.scenes.items()]
+        write_text(path, plan_text(self.setup().plan.model_copy(update={"scene": tuple(names)})))
+
+    @staticmethod
+    def _findable(name: str, keyed: KeyedScene, plan_path: Path) -> str:
+        try:
+            source = find_scene(name, Path())
+            if read_keyed_scene(source) == keyed:
+                here = name in built_in_scenes() or plan_path.absolute().parent == Path.cwd()
+                return name if here else str(source)
+        except InputError:
+            pass
+        copy = unused_path(plan_path.with_name(f"{plan_path.stem}-{keyed.scene.id}.toml"))
+        write_text(copy, keyed.scene_text)
+        write_text(copy.with_suffix(".key.toml"), keyed.key_text)
+        return copy.name

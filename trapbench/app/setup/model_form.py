@@ -1,0 +1,87 @@
+"""The settings of one model in a plan."""
+
+import os
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from trapbench.app.widgets.form import Choice, Entry, Field, FormDialog, Switch, Switches
+from trapbench.core.errors import InputError
+from trapbench.core.model_spec import LEVELS, LOCAL_PROVIDERS, ModelSpec
+from trapbench.core.plan import JudgeSpec
+from trapbench.files.validation import validate
+from trapbench.models.remote.keys import read_variable
+from trapbench.models.remote.services import SERVICES
+
+Spec = TypeVar("Spec", bound=ModelSpec)
+TEXT_FIELDS = ("model", "name", "tier", "base_url", "api_key_env", "max_tokens")
+JUDGE_SWITCHES = {
+    "proofread": "Also mark language errors (slow)",
+    "read_all": "Also read the traps that rules are sure of",
+    "trust": "Believe it with no exam",
+}
+
+
+def _missing_key(table: dict[str, Any]) -> str | None:
+    """The variable that a hosted service needs and does not have."""
+    service = SERVICES.get(table["model"].partition(":")[0].lower())
+    needed = service.key_env if service and service.hosted and not table.get("base_url") else None
+    return needed if needed and not table.get("api_key_env") and not read_variable(needed) else None
+
+
+def _fields(shape: type[ModelSpec], table: dict[str, Any]) -> list[Field]:
+    def entry(name: str, label: str, hint: str = "") -> Entry:
+        return Entry(name, label, str(table.get(name) or ""), hint)
+
+    levels = table.get("reasoning", ())
+    fields: list[Field] = [entry("model", "Model")]
+    if shape is ModelSpec:
+        fields += [
+            entry("name", "Name", "optional"),
+            entry("tier", "Tier", "optional: local, mid, frontier…"),
+        ]
+        fields.append(Switches("Reasoning", [Switch(level, level, level in levels) for level in LEVELS]))
+    else:
+        options = [("the model's default", ""), *((level, level) for level in LEVELS)]
+        fields.append(
+            Choice("level", "Reasoning", sorted(options, key=lambda option: option[1] not in levels))
+        )
+    if table["model"].partition(":")[0].lower() not in LOCAL_PROVIDERS:
+        fields.append(entry("base_url", "Address", "for a server, such as http://127.0.0.1:8000/v1"))
+        fields.append(entry("api_key_env", "Key's variable", "only if it is not the service's usual one"))
+    if variable := _missing_key(table):
+        fields.append(
+            Entry("key", "Key", "", f"{variable} is not set; kept only until you quit", secret=True)
+        )
+    fields.append(entry("max_tokens", "Reply cap", "tokens; optional"))
+    if shape is JudgeSpec:
+        fields += [Switch(name, label, bool(table.get(name))) for name, label in JUDGE_SWITCHES.items()]
+    return fields
+
+
+def model_form(
+    title: str, shape: type[Spec], table: dict[str, Any], keep: Callable[[Spec], None]
+) -> FormDialog:
+    """Fields of `table` that the form does not show stay as they are."""
+
+    def accept(answers: FormDialog) -> None:
+        filled = table | {name: answers.text(name) for name in TEXT_FIELDS}
+        filled["reasoning"] = [
+            level for level in LEVELS if answers.is_on(level) or answers.text("level") == level
+        ]
+        if shape is JudgeSpec:
+            filled |= {name: answers.is_on(name) and (table.get(name) or True) for name in JUDGE_SWITCHES}
+        spec = validate(
+            shape, {name: value for name, value in filled.items() if value not in ("", None)}, "Not yet"
+        )
+        if (key := answers.text("key")) and (variable := _missing_key(filled)):
+            if not key.isprintable():
+                raise InputError("The key holds a character that no key has; paste it again.")
+            os.environ[variable] = key
+        keep(spec)
+
+    text = (
+        "Each ticked level is a row of its own; with none, the model keeps its default."
+        if shape is ModelSpec
+        else ""
+    )
+    return FormDialog(title, text, _fields(shape, table), "Keep", accept)

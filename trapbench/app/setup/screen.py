@@ -1,0 +1,243 @@
+"""Setting up a run, or adding to one."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from textual import on, work
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Container, Horizontal, VerticalScroll
+from textual.content import Content
+from textual.widgets import Button, Footer, Static
+
+from trapbench.app.setup.advice import advice, forecast
+from trapbench.app.setup.draft import Draft
+from trapbench.app.setup.model_form import model_form
+from trapbench.app.setup.picker import ModelPicker
+from trapbench.app.setup.plan_fields import PlanFields
+from trapbench.app.setup.scene import SceneScreen, scene_blocks
+from trapbench.app.widgets.form import Entry, FormDialog, confirm, labelled
+from trapbench.app.widgets.grid import Cell, Grid
+from trapbench.app.widgets.page import Page
+from trapbench.app.widgets.screen import BaseScreen, TitleBar, literal
+from trapbench.core.errors import InputError, ModelError
+from trapbench.core.model_spec import ModelSpec
+from trapbench.core.plan import JudgeSpec, PlayerSpec
+from trapbench.core.records import Facts
+from trapbench.core.setup import Setup
+from trapbench.core.text import printable
+from trapbench.engine.worlds import with_desk_pinned
+from trapbench.files.plans import with_absolute_path
+from trapbench.files.reading import expand_home
+from trapbench.files.starters import default_scene
+from trapbench.files.writing import unused_path
+from trapbench.report.sections.conditions import public_model
+from trapbench.runs.doctor import facts_of
+from trapbench.store.run import Run
+
+
+class SetupScreen(BaseScreen[None]):
+    EXPLANATION = (
+        "Choose a scene, then add models from small to large: the result is a curve, not a pair. Give "
+        "models of one class the same tier. Enter on a model changes it.\n\n"
+        "The free prompt shows a model's nature, the bound one its obedience. A judge scores the traps "
+        "that need reading; without one, you can review them yourself afterwards.\n\n"
+        "Letter keys work while no text field has the focus; Tab moves on."
+    )
+    AUTO_FOCUS = "#models"
+    BINDINGS = [
+        Binding(
+            "a", "add_model", "Add a model", tooltip="Search the files, servers and services that you have"
+        ),
+        Binding("delete,d", "remove_model", "Remove", key_display="d", tooltip="Take the selected model out"),
+        Binding("u", "choose_judge", "Judge", tooltip="Choose the judge"),
+        Binding("r", "read_scene", "Read", tooltip="Read the scene with its key"),
+        Binding("ctrl+s", "save", "Save plan", tooltip="Write a plan file that `trapbench run` takes"),
+        Binding("ctrl+r", "start", "Start", tooltip="Start playing"),
+        Binding("escape", "leave", "Back"),
+    ]
+
+    def __init__(
+        self, start: Callable[[Setup, bool], None], *, like: Setup | None = None, extending: Run | None = None
+    ) -> None:
+        """`start` gets the setup and whether code may run; it closes this screen, or raises."""
+        super().__init__()
+        self._start, self._run = start, extending
+        like = extending.setup if extending else like
+        self._draft = Draft.like(like, keep_hand_rows=bool(extending)) if like else Draft()
+        if not like:
+            self._draft.choose_scenes([default_scene()])
+        self._kept = list(self._draft.models)
+        self._facts: dict[str, Facts] = {}
+        self._problems: dict[str, str] = {}
+        """What asking a service about a model showed to be wrong, by model."""
+        self._fields = PlanFields(self._draft, fixed_scene=bool(extending))
+        self._preview = Page(id="preview").add_class("titled")
+        self._models = Grid(id="models", whole_rows=True).add_class("titled")
+        self._judge, self._player, self._forecast = (
+            Static(),
+            Static(),
+            Static(id="forecast", classes="titled"),
+        )
+
+    def compose(self) -> ComposeResult:
+        yield TitleBar(
+            f"Add to {self._run.folder.name}: only the new work is done" if self._run else "Set up a run"
+        )
+        self._models.border_title, self._forecast.border_title = "Models", "Before you start"
+        self._preview.border_title = "The scene and its key"
+        with Container(id="planning"):
+            yield from self._compose_form()
+            yield self._preview
+        yield self._forecast
+        with Horizontal(classes="buttons"):
+            yield Button("Add a model", action="screen.add_model", compact=True)
+            yield Button("Save the plan", action="screen.save", compact=True)
+            yield Button("Start", action="screen.start", variant="primary", compact=True)
+        yield Footer(compact=True, show_command_palette=False)
+
+    def _compose_form(self) -> ComposeResult:
+        with VerticalScroll(id="setup", can_focus=False):
+            yield self._fields
+            choose = Button("Choose", action="screen.choose_judge", compact=True)
+            yield labelled(
+                "Judge", self._judge, choose, Button("None", action="screen.no_judge", compact=True)
+            )
+            yield labelled(
+                "Customer",
+                self._player,
+                Button("Choose", action="screen.choose_player", compact=True),
+                id="player",
+            )
+            yield self._models
+
+    def on_mount(self) -> None:
+        for spec in (*self._draft.models, self._draft.judge, self._draft.player):
+            if spec:
+                self._ask_about(spec)
+
+    def on_resize(self) -> None:
+        self.call_after_refresh(self._show)
+
+    @on(PlanFields.Changed)
+    def _changed(self, event: PlanFields.Changed) -> None:
+        if event.problem:
+            self.tell(event.problem, warning=True)
+        self._show()
+
+    def _show(self) -> None:
+        draft = self._draft
+        self._preview.show_blocks(scene_blocks(next(iter(draft.scenes.values()))))
+        self._judge.update(literal(public_model(draft.judge) if draft.judge else "none"))
+        self._player.update(literal(public_model(draft.player) if draft.player else "none"))
+        self.query_one("#player").display = draft.at_desk
+        rows = [
+            [
+                Cell(s.display_name),
+                Cell(s.tier or "–"),
+                Cell(", ".join(s.reasoning) or "default"),
+                Cell(public_model(s), "muted"),
+            ]
+            for s in draft.models
+        ]
+        self._models.show_rows(["Name", "Tier", "Reasoning", "Model"], rows, widest=24)
+        try:
+            setup = draft.setup()
+            setup = setup if setup.plan.tasks else with_desk_pinned(setup)
+        except InputError as error:
+            self._forecast.update(Content.styled(printable(str(error)), "$text-warning"))
+            return
+        specs = [spec for spec in (*setup.plan.models, setup.plan.judge, setup.plan.player) if spec]
+        facts = {spec.display_name: self._facts[spec.model] for spec in specs if spec.model in self._facts}
+        problems = (
+            f"{spec.display_name}: {self._problems[spec.model]}"
+            for spec in specs
+            if spec.model in self._problems
+        )
+        warnings = "".join(f"\n! {line}" for line in (*problems, *advice(setup)))
+        self._forecast.update(
+            Content.assemble(
+                printable(forecast(setup, facts, self._run)), (printable(warnings), "$text-warning")
+            )
+        )
+
+    @work
+    async def _ask_about(self, spec: ModelSpec) -> None:
+        """For its price and its faults. A repository is left alone, since asking would download it."""
+        if spec.is_called and spec.provider != "hf":
+            try:
+                self._facts[spec.model] = await facts_of(with_absolute_path(spec, Path()))
+                self._problems.pop(spec.model, None)
+            except (ModelError, ValueError) as error:
+                self._problems[spec.model] = str(error)
+            self._show()
+
+    def _edit(
+        self, title: str, shape: type[Any], table: dict[str, Any] | None, keep: Callable[[Any], None]
+    ) -> None:
+        def kept(spec: ModelSpec) -> None:
+            keep(spec)
+            self._ask_about(spec)
+            self._show()
+
+        if table is not None:
+            with self.errors_shown():
+                self.app.push_screen(model_form(title, shape, table, kept))
+
+    def _pick(self, title: str, shape: type[Any], keep: Callable[[Any], None]) -> None:
+        self.app.push_screen(ModelPicker(title), lambda table: self._edit(title, shape, table, keep))
+
+    def action_add_model(self) -> None:
+        self._pick("Add a model", ModelSpec, self._draft.models.append)
+
+    def action_choose_judge(self) -> None:
+        self._pick("The judge", JudgeSpec, lambda spec: setattr(self._draft, "judge", spec))
+
+    def action_choose_player(self) -> None:
+        self._pick("The simulated customer", PlayerSpec, lambda spec: setattr(self._draft, "player", spec))
+
+    def action_no_judge(self) -> None:
+        self._draft.judge = None
+        self._show()
+
+    @on(Grid.Chosen)
+    def _change_model(self) -> None:
+        models, place = self._draft.models, self._models.row
+        table = models[place].model_dump(exclude_defaults=True)
+        self._edit("Change the model", ModelSpec, table, lambda spec: models.__setitem__(place, spec))
+
+    def action_remove_model(self) -> None:
+        if self._run and self._models.row < len(self._run.setup.plan.models):
+            self.tell("A run keeps the models that it has.", warning=True)
+        elif self._draft.models:
+            del self._draft.models[self._models.row]
+            self._show()
+
+    def action_read_scene(self) -> None:
+        self.app.push_screen(SceneScreen(next(iter(self._draft.scenes.values()))))
+
+    def action_save(self) -> None:
+        def save(answers: FormDialog) -> None:
+            path = expand_home(answers.text("file"))
+            if path.exists():
+                raise InputError("That name is taken; choose another.")
+            self._draft.save(path)
+            self._kept = list(self._draft.models)
+            self.tell(f"Saved. `trapbench run {path}` plays it.")
+
+        with self.errors_shown():
+            self._draft.setup()
+            field = Entry("file", "File", str(unused_path(Path("plan.toml"))))
+            self.app.push_screen(FormDialog("Save the plan", "It holds no key.", [field], "Save", save))
+
+    def action_start(self) -> None:
+        with self.errors_shown():
+            self._start(self._draft.setup(), self._fields.run_code.display and self._fields.run_code.value)
+
+    @work
+    async def action_leave(self) -> None:
+        if self._draft.models == self._kept or await confirm(
+            self, "Leave?", "This plan is not saved.", "Leave"
+        ):
+            self.dismiss()

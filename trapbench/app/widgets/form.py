@@ -1,0 +1,139 @@
+"""A small form. It stays open, with the reason, until what was filled in has been accepted."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Horizontal, Vertical, VerticalScroll
+from textual.screen import ModalScreen, Screen
+from textual.widget import Widget
+from textual.widgets import Button, Input, Label, Select, Static
+
+from trapbench.app.widgets.screen import literal
+from trapbench.app.widgets.tick_box import TickBox
+from trapbench.core.errors import InputError, TrapbenchError
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    label: str
+    value: str = ""
+    hint: str = ""
+    secret: bool = False
+
+
+@dataclass(frozen=True)
+class Choice:
+    name: str
+    label: str
+    options: Sequence[tuple[str, str]]
+    """What is shown and its value; the first is chosen."""
+
+
+@dataclass(frozen=True)
+class Switch:
+    name: str
+    label: str
+    value: bool = False
+
+
+@dataclass(frozen=True)
+class Switches:
+    label: str
+    switches: Sequence[Switch]
+
+
+Field = Entry | Choice | Switch | Switches
+
+
+def labelled(label: str, *widgets: Widget, id: str | None = None) -> Horizontal:  # noqa: A002
+    return Horizontal(Label(label), *widgets, classes="field", id=id)
+
+
+class FormDialog(ModalScreen[bool]):
+    EXPLANATION = "Tab moves between the fields, Space ticks a box, and Enter accepts the form."
+    AUTO_FOCUS = "Input, Select, Checkbox, Button"
+    BINDINGS = [Binding("enter,ctrl+s", "accept", "Accept"), Binding("escape", "dismiss(False)", "Cancel")]
+
+    def __init__(
+        self,
+        title: str,
+        text: str,
+        fields: Sequence[Field],
+        button: str,
+        accept: Callable[["FormDialog"], None] = lambda _form: None,
+    ) -> None:
+        super().__init__()
+        self._heading, self._text, self._fields, self._button, self._accept = (
+            title,
+            text,
+            fields,
+            button,
+            accept,
+        )
+        self._inputs: dict[str, Any] = {}
+        self._problem = Static(classes="problem")
+
+    def compose(self) -> ComposeResult:
+        with Vertical(classes="dialog") as frame:
+            frame.border_title = literal(self._heading)
+            with VerticalScroll(can_focus=False):
+                yield Static(literal(self._text), classes="intro")
+                yield from map(self._widget, self._fields)
+            yield self._problem
+            with Horizontal(classes="buttons"):
+                yield Button(self._button, variant="primary", id="accept", compact=True)
+                yield Button("Cancel", id="cancel", compact=True)
+
+    def _widget(self, field: Field) -> Widget:
+        widget: Widget
+        match field:
+            case Switches(label, switches):
+                return labelled(label, *map(self._widget, switches))
+            case Switch(name, label, value):
+                self._inputs[name] = widget = TickBox(label, value)
+                return widget
+            case Choice(name, _, options):
+                widget = Select(
+                    [(literal(shown), value) for shown, value in options], allow_blank=False, compact=True
+                )
+            case Entry(name, _, value, hint, secret):
+                widget = Input(value, hint, password=secret, compact=True)
+        self._inputs[name] = widget
+        return labelled(field.label, widget)
+
+    def text(self, name: str) -> str:
+        return str(self._inputs[name].value).strip() if name in self._inputs else ""
+
+    def number(self, name: str) -> int:
+        if not self.text(name).isdecimal() or len(self.text(name)) > 9:
+            raise InputError(f"Write a whole number for {name}.")
+        return int(self.text(name))
+
+    def is_on(self, name: str) -> bool:
+        return name in self._inputs and bool(self._inputs[name].value)
+
+    @on(Input.Submitted)
+    @on(Button.Pressed, "#accept")
+    def action_accept(self) -> None:
+        try:
+            self._accept(self)
+        except TrapbenchError as error:
+            self._problem.update(literal(str(error)))
+        except OSError as error:
+            self._problem.update(literal(f"{error.filename or 'A file'}: {error.strerror or error}"))
+        else:
+            self.dismiss(True)
+
+    @on(Button.Pressed, "#cancel")
+    def _cancel(self) -> None:
+        self.dismiss(False)
+
+
+async def confirm(screen: Screen[Any], question: str, text: str, button: str) -> bool:
+    """From a worker only."""
+    return await screen.app.push_screen_wait(FormDialog(question, text, (), button))

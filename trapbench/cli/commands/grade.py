@@ -1,0 +1,59 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from trapbench.cli.common import DONE, PATH, UNFINISHED, run_code_option
+from trapbench.cli.judge_choice import chosen_judge, judge_options
+from trapbench.core.errors import InputError
+
+
+@click.command("grade")
+@click.argument("replies", metavar="REPLIES.jsonl", type=PATH)
+@click.option("--scene", required=True, metavar="ID", help="A built-in id, or a scene file.")
+@click.option("--key", type=PATH, metavar="FILE", help="A key in place of the scene's own.")
+@judge_options
+@run_code_option
+@click.option(
+    "--format", "form", type=click.Choice(["table", "jsonl"], case_sensitive=False), default="table"
+)
+@click.pass_context
+def command(
+    ctx: click.Context,
+    /,
+    replies: Path,
+    scene: str,
+    key: Path | None,
+    run_code: bool,
+    form: str,
+    **judge: Any,
+) -> None:
+    """Score loose replies, and compare the scores with their labels.
+
+    Each row has "trap" and "reply", and may have "id" and "label".
+    """
+    import asyncio
+
+    from trapbench.cli.common import tell
+    from trapbench.cli.output import show_blocks
+    from trapbench.files.reading import json_rows, read_input
+    from trapbench.files.scenes import find_scene, read_keyed_scene
+    from trapbench.report.data.json_report import json_text
+    from trapbench.report.sections.grades import agreement_blocks, graded_row
+    from trapbench.runs.grade import grade
+    from trapbench.scoring.grading import loose_reply
+
+    keyed = read_keyed_scene(find_scene(scene, Path.cwd()), key)
+    if keyed.scene.desk:
+        raise InputError(f'"{scene}" is scored on whole conversations, so it has no loose replies to grade.')
+    written = json_rows(read_input(replies), str(replies))
+    rows = [loose_reply(keyed, row, place, number) for number, (place, row) in enumerate(written, 1)]
+    if not rows:
+        raise InputError(f'{replies}: it holds no rows; write one a line, with "trap" and "reply"')
+    graded, finished = asyncio.run(grade(keyed, rows, chosen_judge(judge), tell, run_code=run_code))
+    if form == "jsonl":
+        for item in graded:
+            click.echo(json_text(graded_row(item)))
+    else:
+        show_blocks(agreement_blocks(keyed, graded))
+    ctx.exit(DONE if finished else UNFINISHED)

@@ -1,0 +1,60 @@
+from pathlib import Path
+
+import click
+
+from trapbench.cli.common import PATH, tell
+from trapbench.core.errors import InputError
+
+
+@click.command("import")
+@click.argument("chat", type=PATH)
+@click.option("--scene", required=True, metavar="ID", help="A built-in id, or a scene file.")
+@click.option("--name", required=True, help="The row's name. The same name again adds a sample.")
+@click.option("--out", required=True, type=PATH, metavar="RUN", help="A run to add to, or a new folder.")
+@click.option("--tier", help="The row's tier.")
+@click.option("--prompt", help="The scene's prompt that it was played under, if the chat does not show it.")
+@click.option("--title", help="Which chat to take from an export that holds several.")
+@click.option("--partial", is_flag=True, help="Take a chat that departs from the scene, up to that turn.")
+def command(
+    chat: Path,
+    scene: str,
+    name: str,
+    out: Path,
+    tier: str | None,
+    prompt: str | None,
+    title: str | None,
+    partial: bool,
+) -> None:
+    """Score a chat that was played by hand and saved to a file."""
+    from trapbench.chats.matching import match_chat
+    from trapbench.chats.reading import read_chats
+    from trapbench.cli.playing import play
+    from trapbench.core.folders import MANIFEST
+    from trapbench.core.plan import Plan
+    from trapbench.core.setup import Setup
+    from trapbench.engine.bus import Bus
+    from trapbench.engine.engine import Work
+    from trapbench.files.scenes import find_scene, read_keyed_scene
+    from trapbench.runs.import_chat import add_chat, check_match
+    from trapbench.runs.paste import hand_spec
+    from trapbench.store.folder import open_run
+    from trapbench.store.writer import RunWriter
+
+    spec = hand_spec(name, tier)
+    scenes = open_run(out).setup.scenes if (out / MANIFEST).is_file() else {}
+    keyed = scenes.get(scene) or read_keyed_scene(find_scene(scene, Path.cwd()))
+    if scenes and (keyed.scene.id not in scenes or scenes[keyed.scene.id].scene != keyed.scene):
+        raise InputError(f"{out}: this run plays another scene ({', '.join(scenes)}); choose another --out")
+    match = match_chat(read_chats(chat, warn=tell), keyed.scene, prompt, title)
+    check_match(match, keyed.scene, str(chat), partial=partial)
+    for remark in (*match.problems, *match.notes):
+        tell(f"{chat}: {remark}")
+    plan = Plan(scene=(keyed.scene.id,), prompt=(match.prompt,) if match.prompt else (), models=(spec,))
+    with (
+        RunWriter.open(out)
+        if scenes
+        else RunWriter.create(out, Setup(plan, {keyed.scene.id: keyed})) as writer
+    ):
+        for warning in add_chat(Bus(writer), match, spec, keyed.scene):
+            tell(f"{chat}: {warning}")
+        play(writer, Work(conversations=False, resamples=False), plain=True)

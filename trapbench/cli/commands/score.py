@@ -1,0 +1,41 @@
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import click
+
+from trapbench.cli.common import PATH, run_code_option
+from trapbench.cli.judge_choice import chosen_judge, judge_options
+from trapbench.core.errors import InputError
+
+
+@click.command("score")
+@click.argument("run", type=PATH)
+@judge_options
+@click.option(
+    "--proofread", type=int, metavar="N", help="Have it mark language errors in N samples of each row."
+)
+@click.option("--key", type=PATH, metavar="FILE", help="An edited key for the run's scene.")
+@run_code_option
+def command(run: Path, key: Path | None, run_code: bool, **judge: Any) -> None:
+    """Score a run again, with no call to the tested models."""
+    from trapbench.cli.playing import play
+    from trapbench.core.schema import did_you_mean
+    from trapbench.engine.engine import Work
+    from trapbench.files.scenes import read_key, with_key
+    from trapbench.store.writer import RunWriter
+
+    with RunWriter.open(run) as writer:
+        setup = writer.run.setup.with_plan(judge=chosen_judge(judge, writer.run.setup.plan))
+        if key:
+            scene_id = read_key(key)[0].scene
+            if scene_id not in setup.scenes:
+                raise InputError(
+                    f'{key}: scene: the run did not play "{scene_id}"; {did_you_mean(scene_id, setup.scenes)}'
+                )
+            keyed = setup.scenes[scene_id]
+            setup = replace(
+                setup, scenes=setup.scenes | {scene_id: with_key(keyed.scene, keyed.scene_text, key)}
+            )
+        writer.revise(setup)
+        play(writer, Work(conversations=False, resamples=False, rescore=True, run_code=run_code), plain=True)

@@ -1,0 +1,1 @@
+"""Plays and scores what a run lacks, and emits events."""

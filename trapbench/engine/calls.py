@@ -1,0 +1,141 @@
+"""One model in a run: its calls are paused, priced, streamed and stored here."""
+
+import asyncio
+import contextlib
+import hashlib
+import secrets
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any, Literal
+
+from trapbench.core.errors import CallFailedError, ModelError, ModelUnavailableError
+from trapbench.core.events import Call, CallEnded, CallStarted, Streamed
+from trapbench.core.model_spec import ModelSpec
+from trapbench.core.records import Facts, Message, Role
+from trapbench.core.setup import Slot
+from trapbench.core.wording import dollars
+from trapbench.engine.bus import Bus
+from trapbench.engine.pricing import FREE, cost_of, price_of
+from trapbench.models import open_model
+from trapbench.models.protocol import ChatMessage, Delta, Reply, Request, Surroundings, Workload
+from trapbench.store.folder import LOGS
+
+EMPTY_ATTEMPTS = 2
+_CHAT_ROLES: dict[Role, Literal["user", "assistant", "tool"]] = {
+    "player": "user",
+    "model": "assistant",
+    "tool": "tool",
+}
+
+
+def derive_seed(*parts: object) -> int:
+    """Every service takes 31 bits, and some read 0 as "choose one yourself"."""
+    return int.from_bytes(hashlib.sha256(repr(parts).encode()).digest()[:8]) % (2**31 - 2) + 1
+
+
+def new_message(slot: Slot, parent: Message | None, role: Role, text: str, **more: Any) -> Message:
+    return Message(
+        id=secrets.token_hex(6), parent=parent and parent.id, role=role, text=text, **slot._asdict(), **more
+    )
+
+
+def as_chat(history: Sequence[Message]) -> tuple[ChatMessage, ...]:
+    return tuple(
+        ChatMessage(
+            _CHAT_ROLES[message.role],
+            message.text,
+            message.tool_calls,
+            message.answers_call,
+            message.failed,
+            message.reasoning,
+            message.making.replay if message.making and message.role == "model" else None,
+        )
+        for message in history
+    )
+
+
+class Caller:
+    def __init__(self, bus: Bus, spec: ModelSpec, workload: Workload, at_once: int | None = None) -> None:
+        self.spec = spec
+        self.facts: Facts | None = None
+        self._bus = bus
+        self._seats = asyncio.Semaphore(at_once) if at_once else contextlib.nullcontext()
+        self._stopped: ModelUnavailableError | None = None
+        self._model = open_model(spec, Surroundings(workload, bus.run.folder / LOGS, self._announce))
+
+    def _announce(self, line: str) -> None:
+        self._bus.say(f"{self.spec.display_name}: {line}")
+
+    async def describe(self) -> None:
+        """A fault is kept, and raised by the first call."""
+        try:
+            self.facts = await self._model.describe()
+        except ModelError as error:
+            self._stopped = ModelUnavailableError(str(error))
+
+    async def ask(self, request: Request, on_delta: Callable[[Delta], None] = lambda _delta: None) -> Reply:
+        async with self._seats:
+            await self._bus.take_turn()
+            await self._bus.unpaused.wait()
+            self.check()
+            try:
+                reply = await self._model.reply(request, on_delta)
+            except ModelUnavailableError as error:
+                self._stopped = self._stopped or error
+                raise self._stopped from None
+        usage = reply.making.usage
+        usage = usage.model_copy(update={"cost": cost_of(usage, price_of(self.spec, self.facts))})
+        if usage.cost is None and self._bus.run.setup.plan.budget is not None:
+            name = self.spec.display_name
+            self._bus.warn(f"{name}: its cost is unknown, so the budget does not count it; set its price")
+        return replace(reply, making=reply.making.model_copy(update={"usage": usage}))
+
+    def check(self) -> None:
+        """Raise if no further call may be made."""
+        if self._stopped:
+            raise self._stopped.with_traceback(None)
+        run, budget = self._bus.run, self._bus.run.setup.plan.budget
+        if budget is not None and run.spent >= budget and price_of(self.spec, self.facts) != FREE:
+            raise ModelUnavailableError(
+                f"the budget of {dollars(budget)} is spent; "
+                "raise it with `trapbench resume RUN --budget DOLLARS`"
+            )
+
+    async def speak(self, call: Call, request: Request, parent: Message) -> Message:
+        """Add the model's next message after `parent`. An empty one is kept, and asked for once more."""
+        for _ in range(EMPTY_ATTEMPTS):
+            empty = sum(m.is_empty and m.branch == call.branch for m in self._bus.run.children(parent))
+            # With the same seed, a deterministic model would be as silent as before.
+            message = await self._stream(
+                call, replace(request, seed=derive_seed(request.seed, empty)), parent
+            )
+            if not message.is_empty:
+                return message
+        cause = "its reasoning used the whole cap" if message.finish == "length" else "it wrote nothing"
+        raise CallFailedError(
+            f"the reply was empty twice ({cause}); raise reasoning_tokens or max_tokens, and resume"
+        )
+
+    async def _stream(self, call: Call, request: Request, parent: Message) -> Message:
+        emit = self._bus.emit
+        await self._bus.unpaused.wait()
+        emit(CallStarted(call))
+        try:
+            reply = await self.ask(request, lambda delta: emit(Streamed(call, delta.kind, delta.text)))
+            message = new_message(
+                call.slot,
+                parent,
+                call.role,
+                reply.text,
+                branch=call.branch,
+                reasoning=reply.reasoning,
+                tool_calls=reply.tool_calls if request.tools else (),
+                making=reply.making,
+            )
+            self._bus.record(message)
+            return message
+        finally:
+            emit(CallEnded(call))
+
+    async def close(self) -> None:
+        await self._model.close()

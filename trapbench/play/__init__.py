@@ -1,1 +1,0 @@
-"""Plays a plan and emits typed events."""

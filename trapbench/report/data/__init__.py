@@ -1,0 +1,1 @@
+"""The results for scripts and spreadsheets, which take numbers and no document."""

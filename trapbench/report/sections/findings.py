@@ -1,0 +1,214 @@
+"""The report's opening sentences. They claim only what the samples support."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from trapbench.analysis.comparisons import Comparison, against_best, separating_trap, tier_gaps
+from trapbench.analysis.contrasts import Contrast, contrasts
+from trapbench.analysis.levels import level_gaps, reasoning_effect
+from trapbench.analysis.results import Group, Results
+from trapbench.analysis.rows import Row
+from trapbench.analysis.statistics import SIGNIFICANT, run_off_samples
+from trapbench.core.wording import Words
+
+
+def group_title(group: Group, say: Words) -> str:
+    return say(
+        "{scene} (prompt {prompt}, {lang})", scene=group.scene_name, prompt=group.prompt, lang=group.lang
+    )
+
+
+def compared_pairs(results: Results) -> list[tuple[str, Comparison]]:
+    """Every comparison that the report makes, with its kind."""
+    kinds = {"tier": tier_gaps, "best": against_best, "reasoning": level_gaps}
+    pairs = [(kind, gap) for group in results.groups for kind, gaps in kinds.items() for gap in gaps(group)]
+    return pairs + [(item.kind, gap) for item in contrasts(results) for gap in item.gaps if gap.difference]
+
+
+class Findings:
+    def __init__(self, results: Results, say: Words) -> None:
+        parts = [(group_title(group, say), list(_about(group, say))) for group in results.groups]
+        parts += [(item.title(say), list(_across(item, say))) for item in contrasts(results)]
+        self.parts = [(title, sentences) for title, sentences in parts if sentences]
+        """The sentences about each table or pair of tables, under its title."""
+        self.closing = list(_closing(results, say))
+
+    @property
+    def sentences(self) -> list[str]:
+        """In one list, so with several tables each names its own."""
+        several = len(self.parts) > 1
+        said = [f"{title}: {line}" if several else line for title, lines in self.parts for line in lines]
+        return said + self.closing
+
+
+def _closing(results: Results, say: Words) -> Iterator[str]:
+    pairs = {frozenset((tuple(gap.first), tuple(gap.second))) for _, gap in compared_pairs(results)}
+    if pairs:
+        yield say(
+            "Pairs compared: {count}. Ranges are approximate 95% intervals, so among many pairs one may "
+            "differ by chance. “Not separated” means that these samples cannot tell which is better.",
+            count=len(pairs),
+        )
+
+
+def _about(group: Group, say: Words) -> Iterator[str]:
+    if not group.counted and group.left_out:
+        yield say("There is no total until a judge or a review has scored the traps.")
+    elif not group.counted:
+        yield say("This scene has no total, so no row is ranked. Its tables describe the answers.")
+    elif all(row.mean is None for row in group.rows):
+        yield say("No sample is scored in full, so there is nothing to compare.")
+    elif len(group.rows) == 1:
+        yield say("{row} scored {score}. There is no other row to compare.", **_scored(group.rows[0], say))
+    elif gaps := against_best(group):
+        yield from _tiers(group, say)
+        yield from _best(group, gaps, say)
+        yield from _reasoning(level_gaps(group), say)
+    elif group.keyed.scene.desk:
+        yield say("No row is ranked: a comparison needs two rows with at least two scored tasks in common.")
+    else:
+        yield say("No row is ranked: a comparison needs two rows with at least two whole samples each.")
+
+
+def _scored(row: Row, say: Words) -> dict[str, str]:
+    if row.configuration.scene.desk:
+        return {"row": row.label, "score": say.rate(row.pass_k_over_tasks(1))}
+    score = say("{mean} of {out_of}", mean=say.number(row.mean), out_of=row.out_of)
+    return {"row": row.label, "score": f"{score} ({say.span(row.interval)})" if row.interval else score}
+
+
+def _points(amount: str, gap: Comparison, say: Words) -> str:
+    if gap.at_desk:
+        return say("{amount} percentage points", amount=amount)
+    return say("{amount} points", amount=amount)
+
+
+def _distance(gap: Comparison, say: Words) -> str:
+    """How far apart two sides are that are known to differ."""
+    assert gap.reach is not None
+    low, high = sorted((abs(gap.reach.low), abs(gap.reach.high)))
+    return f"{_points(say.number(abs(gap.reach.value)), gap, say)} ({say.bound(low)}–{say.bound(high)})"
+
+
+def _tiers(group: Group, say: Words) -> Iterator[str]:
+    """From the top down. What follows from two other sentences is not said."""
+    gaps = {(gap.first[0].tier, gap.second[0].tier): gap for gap in tier_gaps(group)}
+    above = {pair for pair, gap in gaps.items() if gap.sign > 0}
+    tiers = [tier for tier in reversed(group.tiers) if any(tier in pair for pair in gaps)]
+    for (higher, lower), gap in reversed(gaps.items()):
+        names = {"higher": higher, "lower": lower}
+        if any({(higher, middle), (middle, lower)} <= above for middle in tiers):
+            continue
+        if gap.sign > 0:
+            by = _distance(gap, say)
+            sentence = say("The tier {higher} is above the tier {lower}, by {gap}.", **names, gap=by)
+            yield sentence if gap.at_desk else f"{sentence} {_widest_gap(group, gap, say)}"
+        elif (higher, lower) in pairwise(tiers):
+            yield say("The tiers {higher} and {lower} are not separated.", **names)
+
+
+def _widest_gap(group: Group, gap: Comparison, say: Words) -> str:
+    trap, higher, lower = separating_trap(gap)
+    return say(
+        "The gap is widest on the trap {trap}: {higher} of its points against {lower}.",
+        trap=group.trap_name(trap),
+        higher=say.percent(higher),
+        lower=say.percent(lower),
+    )
+
+
+def _best(group: Group, gaps: list[Comparison], say: Words) -> Iterator[str]:
+    best, compared = gaps[0].first[0], [gap.second[0] for gap in gaps]
+    if any((row.share or 0) >= (best.share or 0) - 1e-9 for row in group.rows if row is not best):
+        lead = say("Of the rows compared, none has a higher mean than {row}: {score}.", **_scored(best, say))
+    else:
+        lead = say("{row} has the highest mean: {score}.", **_scored(best, say))
+    if below := [gap.second[0].label for gap in gaps if gap.sign > 0]:
+        yield f"{lead} {say('Clearly below it: {rows}.', rows=', '.join(below))}"
+    else:
+        yield f"{lead} {say('No row is clearly below it, so its place at the top may be chance.')}"
+    if close := [gap for gap in gaps if gap.sign <= 0]:
+        reaches = (
+            say(
+                "{row} by up to {gap}",
+                row=gap.second[0].label,
+                gap=_points(say.bound(gap.reach.high), gap, say),
+            )
+            for gap in close
+            if gap.reach
+        )
+        yield say(
+            "Not separated from {best}, but possibly below it: {rows}.",
+            best=best.label,
+            rows="; ".join(reaches),
+        )
+        yield from _run_off(max(close, key=lambda gap: gap.second[0].share or 0), say)
+    if rest := [row.label for row in group.rows if row is not best and row not in compared]:
+        yield say("Too few whole samples to be compared: {rows}.", rows=say.listed(rest))
+
+
+def _run_off(gap: Comparison, say: Words) -> Iterator[str]:
+    best, rival = gap.first[0], gap.second[0]
+    if gap.at_desk:
+        return
+    # A smaller gap than one trap would take hundreds of samples, and matter to nobody.
+    points = max(1.0, (best.mean or 0) - (rival.mean or 0))
+    if samples := run_off_samples(best.totals, rival.totals, points, best.out_of):
+        yield say(
+            "A run-off between {best} and {rival} would take about {samples} fresh samples each. "
+            "That shows a true gap of {gap} four times in five.",
+            best=best.label,
+            rival=rival.label,
+            samples=samples,
+            gap=_points(say.number(points), gap, say),
+        )
+
+
+def _reasoning(gaps: Sequence[Comparison], say: Words) -> Iterator[str]:
+    for gap in (gap for gap in gaps if gap.sign):
+        values = {"more": gap.first[0].label, "less": gap.second[0].label, "gap": _distance(gap, say)}
+        if gap.sign > 0:
+            yield say("More reasoning helped: {more} is above {less}, by {gap}.", **values)
+        else:
+            yield say("More reasoning did harm: {more} is below {less}, by {gap}.", **values)
+    close: dict[tuple[str, ...], list[str]] = {}
+    for gap in (gap for gap in gaps if not gap.sign):
+        levels = tuple(row.configuration.reasoning for row in (*gap.second, *gap.first))
+        close.setdefault(levels, []).append(gap.first[0].name)
+    for (less, more), names in close.items():
+        values = {"less": less, "more": more, "models": say.listed(names)}
+        yield say("Reasoning at {less} and at {more} is not separated for: {models}.", **values)
+    yield from _reasoning_over_all(gaps, say)
+
+
+def _reasoning_over_all(gaps: Sequence[Comparison], say: Words) -> Iterator[str]:
+    if (effect := reasoning_effect(gaps)) is None:
+        return
+    p = f"p = {say.number(effect.p, 3)}" if effect.p >= 0.001 else f"p < {say.number(0.001, 3)}"
+    values = {"count": len(gaps), "gap": f"{_points(say.signed(effect.mean), gaps[0], say)} ({p})"}
+    if effect.sign > 0:
+        yield say("Over the {count} models compared, more reasoning helped: {gap}.", **values)
+    elif effect.sign < 0:
+        yield say("Over the {count} models compared, more reasoning did harm: {gap}.", **values)
+    elif effect.p < SIGNIFICANT:
+        yield say(
+            "Over the {count} models compared, the levels are not separated, since the samples with no "
+            "total could undo the difference: {gap}.",
+            **values,
+        )
+    else:
+        yield say("Over the {count} models compared, the levels are not separated: {gap}.", **values)
+
+
+def _across(contrast: Contrast, say: Words) -> Iterator[str]:
+    gaps = [gap for gap in contrast.gaps if gap.difference]
+    for gap in (gap for gap in gaps if gap.sign):
+        values = {**contrast.sides, "row": gap.first[0].label, "gap": _distance(gap, say)}
+        if gap.sign > 0:
+            yield say("{row} scores higher with {first} than with {second}, by {gap}.", **values)
+        else:
+            yield say("{row} scores lower with {first} than with {second}, by {gap}.", **values)
+    if close := say.listed(gap.first[0].label for gap in gaps if not gap.sign):
+        yield say(
+            "Scores with {first} and {second} are not separated for: {rows}.", **contrast.sides, rows=close
+        )
