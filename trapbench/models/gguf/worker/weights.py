@@ -28,6 +28,11 @@ def _write_log(level: int, text: bytes, _user_data: Any) -> None:
 _log_callback = llama.llama_log_callback(_write_log)
 
 
+def _has_amx() -> bool:
+    """llama.cpp's kernels for Intel's AMX crash when GCC 12 has built them. They need copied weights."""
+    return b"AMX_INT8 = 1" in llama.llama_print_system_info()
+
+
 class Weights:
     def __init__(self, prepared: Prepared) -> None:
         llama.llama_log_set(_log_callback, ctypes.c_void_p())
@@ -56,7 +61,7 @@ class Weights:
             if not layers:
                 # Weights are copied into a faster layout, and a mapped file would stay in memory too.
                 options.load_mode = llama.LLAMA_LOAD_MODE_NONE if fits else llama.LLAMA_LOAD_MODE_MMAP
-                options.use_extra_bufts = fits
+                options.use_extra_bufts = fits and not _has_amx()
             _errors.clear()
             if pointer := llama.llama_model_load_from_file(os.fsencode(prepared.path), options):
                 self.on_gpu = layers > 0
