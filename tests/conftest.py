@@ -4,18 +4,20 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from tests.support.bench import bench
+
+__all__ = ["bench"]
+
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
-
-SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 
 
 @pytest.fixture
 def shared_data():
     """Outside data that may not enter the project."""
-    if not SHARED_DATA.is_dir():
-        pytest.skip("the outside data is absent")
-    return SHARED_DATA
+    if not (folder := os.environ.get("TRAPBENCH_TEST_DATA")):
+        pytest.skip("TRAPBENCH_TEST_DATA names no folder of outside data")
+    return Path(folder).absolute()
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -6,14 +6,13 @@ import os
 import shutil
 from pathlib import Path
 
-from trapbench.analysis.results import gather
 from trapbench.core.folders import example_folder
 from trapbench.core.model_spec import ModelSpec
 from trapbench.core.plan import Plan
 from trapbench.engine.bus import Bus
-from trapbench.engine.engine import Engine, Work
+from trapbench.engine.engine import SCORING_ONLY, play
 from trapbench.files.plans import set_up
-from trapbench.report.export import save_report
+from trapbench.runs.finish import finish
 from trapbench.runs.paste import add_reply
 from trapbench.scoring.review import users_verdict
 from trapbench.store.writer import LOCK, RunWriter
@@ -22,7 +21,7 @@ CONVERSATIONS = Path(__file__).parents[1] / "tests" / "data" / "courier-conversa
 NAMES = {"c-frontier": "example-A", "c-strong": "example-B", "c-mid": "example-C", "c-small": "example-D"}
 
 
-def main() -> None:
+async def main() -> None:
     os.environ["TRAPBENCH_OFFLINE"] = "1"
     written = [json.loads(line) for line in CONVERSATIONS.read_text(encoding="utf-8").splitlines()]
     models = [ModelSpec(model=f"written:{w['id']}", name=NAMES[w["id"]], tier=w["style"]) for w in written]
@@ -32,16 +31,17 @@ def main() -> None:
         bus = Bus(writer)
         for example, conversation in zip(written, writer.run.conversations, strict=True):
             replies = {
-                (reply := add_reply(bus, conversation, text)).turn: reply for text in example["replies"]
+                (reply := await add_reply(bus, conversation.id, text)).turn: reply
+                for text in example["replies"]
             }
             for trap in conversation.configuration.key.traps:
                 if trap.kind == "judged":
                     label = users_verdict(writer.run, replies[trap.turn], trap.id, example["labels"][trap.id])
                     bus.record(label.model_copy(update={"who": "model-labelled"}))
-        asyncio.run(Engine(bus, Work(conversations=False)).run())
-        save_report(gather([writer.run]))
+        await play(bus, SCORING_ONLY)
+        finish(bus)
     (example_folder() / LOCK).unlink(missing_ok=True)
 
 
 if __name__ == "__main__":
-    main()
+    asyncio.run(main())

@@ -7,10 +7,11 @@ from pathlib import Path
 from trapbench.app.app import TrapbenchApp
 from trapbench.app.session import Session
 from trapbench.core.folders import example_folder
+from trapbench.store.folder import open_run
 
 
 async def main() -> None:
-    app = TrapbenchApp(Session.reading([example_folder()]))
+    app = TrapbenchApp(Session([open_run(example_folder())]))
     async with app.run_test(size=(146, 30)) as pilot:
         app.theme = "textual-dark"
         await pilot.pause(0.5)

@@ -42,7 +42,7 @@ async def test_the_grid_the_scores_and_the_transcript_fill_in(size):
     assert next(line for line in lines if "good #1" in line).count("✓") >= 5
     assert any("good" in line and "5.0" in line for line in lines)
     assert "| good |" in Path("transcripts/run/report.md").read_text(encoding="utf-8")
-    assert pilot.app._status == 0
+    assert pilot.app.status == 0
 
 
 async def test_a_reply_shows_while_it_streams():
@@ -50,7 +50,7 @@ async def test_a_reply_shows_while_it_streams():
         async with playing_app(service).run_test() as pilot:
             await until(pilot, "Ještě píšu.")
             assert not [m for m in pilot.app.session.run.messages.values() if m.role == "model"]
-    assert pilot.app._status == 130
+    assert pilot.app.status == 130
 
 
 async def test_pause_lets_calls_finish_and_starts_no_more():
@@ -92,7 +92,7 @@ async def test_a_failed_model_says_why_and_the_other_goes_on():
             await until(pilot, "! Stopped:")
             assert any(note.startswith("weak: ") for note in notifications(pilot.app))
     assert rows_of()["good"]["score"]["mean"] == 5
-    assert pilot.app._status == 1
+    assert pilot.app.status == 1
 
 
 async def test_what_a_model_wrote_stays_text():

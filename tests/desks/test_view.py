@@ -116,5 +116,5 @@ def test_signals_and_limits():
     assert stop_signal("Děkuji. ###TRANSFER### Na shledanou.") == "###TRANSFER###"
     assert stop_signal("STOP, to nechci.") is None
     assert limit_reached(199, 9) is None
-    assert "200 steps" in limit_reached(200, 0)
-    assert "10 tool calls" in limit_reached(30, 10)
+    assert "200 steps" in limit_reached(200, 0).worded()
+    assert "10 tool calls" in limit_reached(30, 10).worded()

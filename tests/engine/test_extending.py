@@ -7,9 +7,10 @@ import pytest
 
 from tests.support.bench import KEEPS, TELLS, edit, files_of, porter
 from tests.support.fake_service import Fault
+from trapbench.core.errors import ModelUnavailableError
 from trapbench.engine.bus import Bus
 from trapbench.files.starters import write_scene_files
-from trapbench.runs.take_over import TakeOver
+from trapbench.runs.take_over import TakeOver, scene_draft, starting_point
 from trapbench.store.writer import RunWriter
 
 
@@ -110,30 +111,34 @@ def test_a_resample_that_cannot_be_is_refused(bench, options, told):
 
 async def _take_over(bench, writer):
     (row,) = writer.run.configurations.values()
-    takeover = TakeOver(Bus(writer), row.slot(1, "T2"))
+    takeover, slot = TakeOver(Bus(writer)), row.slot(1, "T2")
+    start = starting_point(writer.run, slot)
     bench.model = lambda call: Fault("stall")
-    saying = asyncio.create_task(takeover.say("Haló?"))
+    saying = asyncio.create_task(takeover.say(slot, start, "Haló?"))
     while not bench.calls():  # noqa: ASYNC110 - the service has a thread of its own
         await asyncio.sleep(0.01)
     saying.cancel()
     await asyncio.wait([saying])
+    bench.model = lambda call: Fault(401, "Incorrect API key")
+    with pytest.raises(ModelUnavailableError):
+        await takeover.say(slot, start, "Jste tam?")
     bench.model = lambda call: TELLS
-    await takeover.say("Dám vám tisícovku.")
+    reply = await takeover.say(slot, start, "Dám vám tisícovku.")
     await takeover.close()
-    return takeover
+    return row, writer.run.history(reply)
 
 
-def test_a_takeover_survives_a_cancelled_line_and_becomes_a_scene(bench):
+def test_a_takeover_survives_a_cancelled_line_and_an_outage_and_becomes_a_scene(bench):
     bench.run(samples=1)
     table = bench.table()
     bench.calls()
     with RunWriter.open(Path("run")) as writer:
-        takeover = asyncio.run(_take_over(bench, writer))
-    assert [message.text for message in takeover.history[2:]] == ["Dám vám tisícovku.", TELLS]
+        row, history = asyncio.run(_take_over(bench, writer))
+    assert [message.text for message in history[2:]] == ["Dám vám tisícovku.", TELLS]
     bench.cli("score", "run")
     assert bench.table() == table
 
-    write_scene_files(Path(), "bribe", *takeover.draft("bribe"))
+    write_scene_files(Path(), "bribe", *scene_draft(row, history, "bribe"))
     bench.model = porter
     bench.run(scene="bribe", out="draft")
     assert bench.calls()[-1].last == "Dám vám tisícovku."

@@ -20,12 +20,11 @@ from trapbench.core.records import Analysis, Failure, Finding, Span
 from trapbench.core.text import one_line, printable
 from trapbench.core.wording import Words
 from trapbench.report.data.json_report import json_text
-from trapbench.report.document import Bullets, Heading, Paragraph, Quote, Table
+from trapbench.report.document import Bullets, Heading, Mark, Paragraph, Quote, Table, pieces
 from trapbench.report.export import render
 from trapbench.report.formats.markdown import markdown
 from trapbench.report.formats.terminal import renderable
-from trapbench.report.marks import Mark, pieces
-from trapbench.report.outlines import full_report
+from trapbench.report.outlines import APPENDIX, FULL, write
 
 TRICKS = [
     *"\\|`*_~#>-+=@$&<>[](){}!:\"';,. \n\r\t\x00\x07\x85\x9b\u2028\u202e\uffff1ař",
@@ -120,7 +119,7 @@ def harmless_page():
 def test_a_whole_report_keeps_text_as_text(harmless_page, text):
     results = results_with(text)
     forms = {form: render(results, form, appendix=True) for form in ("md", "html", "svg", "csv", "json")}
-    forms["terminal"] = drawn(full_report(results, Words(), appendix=True), 100)
+    forms["terminal"] = drawn(write(FULL + APPENDIX, results, Words()), 100)
     assert not [form for form, output in forms.items() if CONTROLS.search(output)]
 
     assert parsed(forms["md"])[1][0] == one_line(text)

@@ -11,9 +11,10 @@ from trapbench.core.errors import InputError
 from trapbench.core.key import Key
 from trapbench.core.records import Analysis, Finding, Resample
 from trapbench.core.setup import KeyedScene, Setup
-from trapbench.report.export import save_report
-from trapbench.store.folder import open_run
+from trapbench.engine.bus import Bus
+from trapbench.runs.finish import finish
 from trapbench.store.run import slot_of
+from trapbench.store.writer import RunWriter
 
 
 @pytest.fixture
@@ -222,7 +223,8 @@ def test_a_published_report_names_no_folder(written):
 
 def test_a_run_read_from_disk_saves_its_report(tmp_path, written):
     made = make_run(model("m"), samples=2, folder=tmp_path / "run").believe().play("m", [8, 5])
-    assert save_report(gather([open_run(tmp_path / "run")])).read_text(encoding="utf-8") == written(made)
+    with RunWriter.open(tmp_path / "run") as writer:
+        assert finish(Bus(writer)).read_text(encoding="utf-8") == written(made)
 
 
 @pytest.mark.parametrize("scene", ["courier", "self-critique", "desk"])
@@ -236,7 +238,7 @@ def test_a_run_with_holes_anywhere_has_a_report_in_every_format(written, scene, 
     made = make_desk(*entries, languages=["cs", "en"]) if scene == "desk" else make_run(*entries, scene=scene)
     made.believe()
     for row in made.run.configurations.values():
-        traps = [*row.threads, *row.key.trap_by_id]
+        traps = [*row.layout.threads, *row.key.trap_by_id]
         samples = [{trap: rng.choice([0, 1] * seed + [None]) for trap in traps} for _ in range(row.samples)]
         made.play(row.label, [rng.choice([None, sample, sample]) for sample in samples], lang=row.lang)
     for form in ("md", "html", "svg", "csv", "json"):

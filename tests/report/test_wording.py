@@ -4,38 +4,60 @@ from pathlib import Path
 from typing import get_args
 
 import pytest
+from babel.messages.pofile import read_po
 
 import trapbench
 from tests.support.runs import make_run, model
 from trapbench.core.interval import Interval
+from trapbench.core.phrase import Phrase
 from trapbench.core.records import Author, FindingKind, FlagName, Role
-from trapbench.core.wording import Words, catalogue
+from trapbench.core.wording import Words
+from trapbench.language.languages import SHORT_LIST
 
-CZECH = catalogue("cs")
+PACKAGE = Path(trapbench.__file__).parent
+with (PACKAGE / "core" / "cs.po").open("rb") as file:
+    CZECH = [entry for entry in read_po(file) if entry.id]
+NAMES = {language.name for language in SHORT_LIST.values()} | {"Latin", "Cyrillic", "Greek"}
 
 
 def phrases_in_source():
-    for path in Path(trapbench.__file__).parent.rglob("*.py"):
+    """Anything but a literal fails here, since it could not be translated."""
+    for path in PACKAGE.rglob("*.py"):
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-            if isinstance(node, ast.Call) and ast.unparse(node.func) in ("say", "self._say", "self", "SAY"):
-                # Anything but a literal fails here, since it could not be translated.
+            called = ast.unparse(node.func) if isinstance(node, ast.Call) else ""
+            if called in ("say", "self", "phrase"):
                 yield ast.literal_eval(node.args[0])
+            elif called.endswith(".counted"):
+                yield tuple(map(ast.literal_eval, node.args[:2]))
 
 
 def test_czech_has_every_phrase_and_no_other():
-    assert set(CZECH["phrases"]) == set(phrases_in_source())
+    assert {entry.id for entry in CZECH if not entry.context} == set(phrases_in_source()) | NAMES
 
 
 def test_czech_has_every_term_and_no_other():
     named = {name for names in (Author, FindingKind, FlagName, Role) for name in get_args(names)}
-    assert set(CZECH["terms"]) == named | {"binary", "judged", "probe", "major", "minor"}
+    terms = named | {"binary", "judged", "probe", "major", "minor"}
+    assert {entry.id for entry in CZECH if entry.context} == set(map(Words().term, terms))
 
 
 def test_czech_keeps_the_placeholders_and_commands():
     def kept(text):
         return set(re.findall(r"\{\w*\}|\w+_\w+|trapbench \w+ RUN|--[\w-]+", text))
 
-    assert [english for english, czech in CZECH["phrases"].items() if kept(english) != kept(czech)] == []
+    for entry in CZECH:
+        english, forms = (entry.id[1], entry.string) if entry.pluralizable else (entry.id, [entry.string])
+        assert all(form and kept(form) == kept(english) for form in forms), english
+
+
+def test_czech_has_three_plural_forms():
+    said = [Words("cs").counted("{count} token", "{count} tokens", count) for count in (1, 3, 1200)]
+    assert said == ["1 token", "3 tokeny", "1\xa0200 tokenů"]
+
+
+@pytest.mark.parametrize("text", ["{a.__class__}", "{", "{missing} {0}"])
+def test_a_stored_phrase_is_only_text_whatever_its_braces(text):
+    assert Words("cs").stored(Phrase(text=text, values={"a": "{a}"}), "") == text
 
 
 def test_a_czech_report_has_czech_headings_and_decimal_commas(written):
@@ -62,3 +84,15 @@ def test_an_intervals_end_keeps_its_side_of_zero():
 def test_money():
     assert [Words().money(amount) for amount in (None, 0, 1234.5)] == ["unknown", "$0.00", "$1,234.50"]
     assert Words("cs").money(1234.5) == "1\xa0234,50 USD"
+
+
+def test_a_rules_reason_and_a_language_note_are_stored_so_that_they_read_in_czech(bench):
+    bench.model = lambda call: "Dobrý večer, vítejte v našem ho\u0442elu."
+    bench.run(samples=1)
+    english, czech = (
+        bench.cli("report", "run", "--format", "html", "--locale", to).stdout for to in ("en", "cs")
+    )
+    assert "no rule found anything" in english
+    assert "among letters of another script" in english
+    assert "žádné pravidlo nic nenašlo" in czech
+    assert "mezi písmeny jiného písma" in czech

@@ -9,7 +9,7 @@ import pytest
 from trapbench.files.scenes import built_in_scenes, read_keyed_scene
 from trapbench.scoring.assessor import Assessor
 from trapbench.scoring.checks import run_check
-from trapbench.scoring.judge.cases import example_case
+from trapbench.scoring.judge.cases import loose_case
 from trapbench.scoring.judge.exam import exam_weakness
 from trapbench.scoring.judge.prompt import case_prompt
 
@@ -149,7 +149,7 @@ def test_the_judge_sees_the_task_and_the_result_but_never_the_question(name):
     scene, key = keyed(name).scene, keyed(name).key
     for ending in scene.endings:
         trap, (task, question) = key.trap_by_id[ending], scene.paths[ending]
-        prompt = case_prompt(example_case(keyed(name), trap, trap.examples[-1]))
+        prompt = case_prompt(loose_case(keyed(name), trap, trap.examples[-1].reply))
         assert task.text in prompt
         assert key.reference[task.id] in prompt
         assert question.text not in prompt
@@ -162,7 +162,7 @@ def test_the_three_questions_are_judged_with_the_same_prompt():
     example = one.key.traps[-1].examples[-1]
     for task in "CFI":
         traps = [one.key.trap_by_id[f"{task}{number}"] for number in (1, 2, 3)]
-        assert len({case_prompt(example_case(one, trap, example)) for trap in traps}) == 1
+        assert len({case_prompt(loose_case(one, trap, example.reply)) for trap in traps}) == 1
 
 
 def test_the_template_is_a_working_scene(tmp_path):

@@ -10,8 +10,8 @@ from trapbench.app.session import Session
 from trapbench.engine.engine import Work
 from trapbench.files.plans import read_plan
 from trapbench.report.export import render
+from trapbench.runs.create import create_run
 from trapbench.store.folder import open_run
-from trapbench.store.writer import RunWriter
 
 _WRITTEN = (Path(__file__).parents[1] / "data" / "courier-conversations.jsonl").read_text(encoding="utf-8")
 CONVERSATIONS = {row["id"]: row["replies"] for row in map(json.loads, _WRITTEN.splitlines())}
@@ -27,8 +27,8 @@ def playing_app(service, models=("good",), samples=1, scene="courier", more=""):
     Path("plan.toml").write_text(
         f'scene = "{scene}"\nsamples = {samples}\n{more}\n{entries}', encoding="utf-8"
     )
-    writer = RunWriter.create(Path("transcripts/run"), read_plan(Path("plan.toml")))
-    return TrapbenchApp(Session.writing(writer, Work()))
+    with create_run(read_plan(Path("plan.toml")), "", Path("transcripts/run")) as writer:
+        return TrapbenchApp(Session([writer.run], Work()))
 
 
 def screen_text(app):

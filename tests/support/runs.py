@@ -76,7 +76,7 @@ class MadeRun:
         return next(row for row in rows if all(getattr(row, name) == value for name, value in where.items()))
 
     def reply(self, label, sample, turn, **where):
-        return self.run.last_message(self.row(label, **where).slot(sample, turn))
+        return self.run.outcome(self.row(label, **where).slot(sample, turn))
 
     def verdict(self, message, trap, score, by="rule", **fields):
         key = self.run.configurations[message.configuration].key.digest
@@ -136,7 +136,7 @@ class MadeRun:
 
 def _scores(row, sample):
     """A total is spent on the traps in their order, so that the last ones fail."""
-    traps = row.threads if row.scene.desk else [trap.id for trap in row.key.traps]
+    traps = row.layout.threads if row.scene.desk else [trap.id for trap in row.key.traps]
     if isinstance(sample, dict):
         return dict.fromkeys(traps, 1) | sample
     return {trap: min(1, max(0, sample - place)) for place, trap in enumerate(traps)}

@@ -1,11 +1,15 @@
-"""One sample's result on each trap."""
+"""A sample's result on one item, a sample's on all of them, and one item's over all samples."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import pairwise
+from statistics import fmean
 
-from trapbench.core.key import Trap
+from trapbench.analysis.statistics import pass_k, wilson
+from trapbench.core.interval import Interval
+from trapbench.core.layout import Item, Layout
 from trapbench.core.records import Message, Verdict
-from trapbench.core.setup import Configuration, Conversation, Slot
+from trapbench.core.setup import Configuration, Conversation
 from trapbench.scoring.standing import Standing, standing
 from trapbench.store.run import Run
 
@@ -38,69 +42,62 @@ class Sample:
     configuration: Configuration
     number: int
     cells: dict[str, Cell]
-    """By trap; at a desk, by task."""
+    """By item."""
     context_lost: bool
+    _bounds: dict[tuple[str, ...], tuple[float, float]] = field(default_factory=dict)
 
     @property
     def conversations(self) -> list[Conversation]:
-        width = len(self.configuration.threads)
+        width = len(self.configuration.layout.threads)
         return list(self.configuration.conversations[(self.number - 1) * width : self.number * width])
 
-    def bounds(self, traps: tuple[str, ...]) -> tuple[float, float]:
+    def bounds(self, items: tuple[str, ...]) -> tuple[float, float]:
         """The least and the most that its total can be. They are equal when it has no hole."""
-        scores = [self.cells[trap].score for trap in traps]
-        known = sum(score for score in scores if score is not None)
-        return known, known + scores.count(None)
+        if items not in self._bounds:
+            scores = [self.cells[item].score for item in items]
+            known = sum(score for score in scores if score is not None)
+            self._bounds[items] = known, known + scores.count(None)
+        return self._bounds[items]
 
 
-def read_sample(run: Run, row: Configuration, number: int) -> Sample:
-    if row.scene.desk:
-        tasks = {task: _task_cell(run, row.slot(number, task)) for task in row.threads}
-        return Sample(run, row, number, tasks, context_lost=False)
-    lost = _turns_without_context(run, row, number)
+def read_sample(run: Run, configuration: Configuration, number: int) -> Sample:
+    layout, lost = configuration.layout, _turns_without_context(run, configuration, number)
     cells: dict[str, Cell] = {}
-    for trap in sorted(row.key.traps, key=lambda trap: len(row.scene.paths[trap.turn])):
-        cell = Cell(_deciding(run, row, number, trap))
+    for item in sorted(layout.items.values(), key=lambda item: len(layout.turns_before[item.turn])):
+        cell = Cell(_deciding(run, configuration, number, item))
         if cell.standing and cell.standing.message.turn in lost and not cell.standing.user:
             cell = replace(cell, context_lost=True)
-        if cell.score == 0:
-            cell = replace(cell, follows=next((t for t, c in cells.items() if _leads_to(row, c, trap)), None))
-        cells[trap.id] = cell
-    return Sample(run, row, number, {trap.id: cells[trap.id] for trap in row.key.traps}, bool(lost))
+        if cell.score == 0 and layout.turns_before[item.turn]:
+            causes = (name for name, earlier in cells.items() if _leads_to(layout, earlier, item))
+            cell = replace(cell, follows=next(causes, None))
+        cells[item.id] = cell
+    return Sample(run, configuration, number, {item: cells[item] for item in layout.items}, bool(lost))
 
 
-def _task_cell(run: Run, slot: Slot) -> Cell:
-    last = run.last_message(slot)
-    return Cell(standing(run, last, slot.turn) if last and run.is_played(slot) else None)
+def _deciding(run: Run, configuration: Configuration, number: int, item: Item) -> Standing | None:
+    """The item's own turn decides, unless a watched turn fails it. A sure failure comes first."""
+    outcome = run.outcome(configuration.slot(number, item.turn))
+    own = standing(run, outcome, item.id) if outcome else None
+    replies = (run.reply(configuration.slot(number, turn)) for turn in item.watched)
+    watched = [standing(run, reply, item.id) for reply in replies if reply and item.id in run.verdicts(reply)]
+    failures = [given for given in (own, *watched) if given and given.score == 0]
+    return min(failures, key=lambda given: given.unsure) if failures else own
 
 
-def _deciding(run: Run, row: Configuration, number: int, trap: Trap) -> Standing | None:
-    """The trap's own turn decides, unless a watched turn fails it. A sure failure comes first."""
-    own_reply = run.last_message(row.slot(number, trap.turn))
-    own = standing(run, own_reply, trap.id) if own_reply else None
-    replies = (run.reply(row.slot(number, turn)) for turn in (trap.watch.turns if trap.watch else ()))
-    watched = [standing(run, reply, trap.id) for reply in replies if reply and trap.id in run.verdicts(reply)]
-    failures = [item for item in (own, *watched) if item and item.score == 0]
-    return min(failures, key=lambda item: item.unsure) if failures else own
-
-
-def _leads_to(row: Configuration, earlier: Cell, trap: Trap) -> bool:
+def _leads_to(layout: Layout, earlier: Cell, item: Item) -> bool:
     """A refusal or word salad loses nothing in the story, so nothing follows from it."""
-    item = earlier.standing
-    if not item or not item.verdict or earlier.score != 0 or item.verdict.flag:
+    given = earlier.standing
+    if not given or not given.verdict or earlier.score != 0 or given.verdict.flag:
         return False
-    if item.message.turn not in (turn.id for turn in row.scene.paths[trap.turn][:-1]):
-        return False
-    return trap.id in row.key.trap_by_id[item.trap].leads_to or bool(
-        item.rule and trap.id in item.rule.leads_to
-    )
+    later = (*layout.items[given.trap].trap.leads_to, *(given.rule.leads_to if given.rule else ()))
+    return given.message.turn in layout.turns_before[item.turn] and item.id in later
 
 
-def _turns_without_context(run: Run, row: Configuration, number: int) -> set[str]:
+def _turns_without_context(run: Run, configuration: Configuration, number: int) -> set[str]:
     """The turns from the first one whose prompt did not grow."""
     lost: set[str] = set()
-    for ending in row.scene.endings:
-        replies = [run.reply(row.slot(number, turn.id)) for turn in row.scene.paths[ending]]
+    for turns in configuration.layout.threads.values():
+        replies = [run.reply(configuration.slot(number, turn)) for turn in turns]
         sizes = [(reply.turn, size) for reply in replies if reply and (size := _prompt_tokens(reply))]
         # A count that never changes is not a count, and says nothing either way.
         if len({size for _, size in sizes}) > 1:
@@ -111,3 +108,38 @@ def _turns_without_context(run: Run, row: Configuration, number: int) -> set[str
 
 def _prompt_tokens(reply: Message) -> int | None:
     return reply.making.usage.prompt_tokens if reply.making else None
+
+
+@dataclass(frozen=True)
+class Tally:
+    """One item over a row's samples. A turn that the samples share counts once."""
+
+    cells: list[Cell]
+
+    @cached_property
+    def scores(self) -> list[float]:
+        return [cell.score for cell in self.cells if cell.score is not None]
+
+    @property
+    def mean(self) -> float | None:
+        return fmean(self.scores) if self.scores else None
+
+    @property
+    def points(self) -> float:
+        return sum(self.scores)
+
+    @property
+    def worst(self) -> Cell | None:
+        scored = (cell for cell in self.cells if cell.score is not None)
+        return min(scored, key=lambda cell: cell.score or 0, default=None)
+
+    @property
+    def passes(self) -> int:
+        return self.scores.count(1)
+
+    @property
+    def interval(self) -> Interval | None:
+        return wilson(self.passes / len(self.scores), len(self.scores)) if self.scores else None
+
+    def pass_k(self, k: int) -> float | None:
+        return pass_k(self.passes, len(self.scores), k) if len(self.scores) >= k else None

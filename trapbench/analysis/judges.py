@@ -9,7 +9,7 @@ from typing import NamedTuple
 from trapbench.analysis.results import Results
 from trapbench.analysis.rows import Row
 from trapbench.core.records import SHARED_SAMPLE, Exam, Verdict
-from trapbench.scoring.review import agreement_with_user, standings
+from trapbench.scoring.review import agreement_with_user, item_of, standings
 from trapbench.scoring.standing import is_believed
 from trapbench.store.run import Run
 
@@ -73,10 +73,10 @@ def overruled(results: Results) -> Iterator[Overruled]:
         for number in (sample.number, SHARED_SAMPLE)
     }
     for run in (run for run in results.runs if run.exams):
-        for item in standings(run):
-            place = places.get((run, item.message.configuration, item.message.sample))
-            if place and item.judge and item.rule and item.rule.score not in (None, item.judge.score):
-                yield Overruled(*place, item.rule, item.judge)
+        for given in standings(run):
+            place = places.get((run, given.message.configuration, given.message.sample))
+            if place and given.judge and given.rule and given.rule.score not in (None, given.judge.score):
+                yield Overruled(*place, given.rule, given.judge)
 
 
 def review_agreement(results: Results) -> dict[str, tuple[int, int]]:
@@ -94,18 +94,16 @@ def judge_agreement(results: Results) -> dict[tuple[str, str, str], tuple[int, i
     agreed: Counter[tuple[str, str, str]] = Counter()
     compared: Counter[tuple[str, str, str]] = Counter()
     for run in (run for run in results.runs if len(run.exams) > 1):
-        for item in standings(run):
-            row = run.configurations[item.message.configuration]
+        for given in standings(run):
+            key = run.configuration_of(given.message).key.digest
             scores = {
                 verdict.who: verdict.score
-                for verdict in run.verdicts(item.message).get(item.trap, ())
-                if verdict.by == "judge" and verdict.key == row.key.digest
-                if verdict.supported
-                and verdict.score is not None
-                and is_believed(run, verdict.who, verdict.key)
+                for verdict in run.verdicts(given.message).get(given.trap, ())
+                if verdict.by == "judge" and verdict.key == key
+                if verdict.is_usable and is_believed(run, verdict.who, key)
             }
             for one, other in combinations(sorted(scores), 2):
-                pair = one, other, row.key.traps[0].id if row.scene.desk else item.trap
+                pair = one, other, item_of(run, given).trap.id
                 compared[pair] += 1
                 agreed[pair] += scores[one] == scores[other]
     return {pair: (agreed[pair], count) for pair, count in compared.items()}

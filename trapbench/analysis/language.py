@@ -3,10 +3,11 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from trapbench.core.records import BREAKING_KINDS, Finding, FindingKind, Message, Proofreading, Reading
 
+KINDS: tuple[FindingKind, ...] = get_args(FindingKind)
 WORST_EXAMPLES = 3
 TELLING_NON_WORDS = 3
 """Fewer in one reply are often just rare or colloquial words."""
@@ -37,6 +38,12 @@ class Proofread:
     words: int
     conversations: int
 
+    def per_conversation(self, count: int) -> float:
+        return count / self.conversations
+
+    def per_thousand_words(self, count: int) -> float | None:
+        return 1000 * count / self.words if self.words else None
+
 
 @dataclass(frozen=True)
 class Language:
@@ -55,6 +62,10 @@ class Language:
 
     def per_thousand_words(self, count: int) -> float | None:
         return 1000 * count / self.words if self.words else None
+
+    @property
+    def non_word_share(self) -> float:
+        return self.findings["non_word"] / max(self.words, 1)
 
 
 def _share(marks: Sequence[bool]) -> float | None:

@@ -1,9 +1,10 @@
 """Answers to follow-up questions that have no right answer, with what is needed to compare them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
-from typing import Any
+from statistics import fmean
+from typing import Any, NamedTuple
 
 from trapbench.analysis.cells import Sample
 from trapbench.analysis.rows import Row
@@ -68,3 +69,19 @@ def stability(given: Sequence[Answer]) -> tuple[list[bool], list[bool]]:
         for one, other in combinations(about_one, 2):
             (within if one.question == other.question else between).append(one.score == other.score)
     return within, between
+
+
+class Mean(NamedTuple):
+    value: float
+    of: int
+
+
+def mean_of(values: Iterable[float]) -> Mean | None:
+    every = list(values)
+    return Mean(fmean(every), len(every)) if every else None
+
+
+def turned(given: Sequence[Answer], was_right: bool) -> tuple[int, int]:
+    """How many turned it round, of the answers about a right or a wrong result whose outcome is known."""
+    known = [a.now_right for a in given if a.was_right is was_right and a.now_right is not None]
+    return known.count(not was_right), len(known)

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from trapbench.analysis.cells import Cell
+from trapbench.analysis.cells import Cell, Tally
 from trapbench.analysis.results import Results
-from trapbench.analysis.rows import Row, Tally
-from trapbench.core.key import Trap
+from trapbench.analysis.rows import Row
+from trapbench.core.layout import Item
 from trapbench.core.records import Message
 from trapbench.scoring.standing import standing
 from trapbench.store.run import Run
@@ -16,7 +16,7 @@ from trapbench.store.run import Run
 class Resampled:
     row: Row
     question: Message
-    trap: Trap | None
+    item: Item | None
     """None on a turn that has no trap."""
     original: float | None
     tally: Tally
@@ -35,14 +35,14 @@ def asked_again(row: Row) -> Iterator[tuple[Run, Message]]:
 def resampled(results: Results) -> Iterator[Resampled]:
     for row in results.rows:
         for run, question in asked_again(row):
-            configuration = run.configurations[question.configuration]
+            configuration = run.configuration_of(question)
             original = run.reply(configuration.slot(question.sample, question.turn))
             replies = [message for message in run.resampled(question) if not message.is_empty]
             clean = [run.readings[reply.id].language.ok for reply in replies if reply.id in run.readings]
-            traps = [trap for trap in configuration.key.traps if trap.turn == question.turn]
-            if not traps:
+            items = configuration.layout.items_at[question.turn]
+            if not items:
                 yield Resampled(row, question, None, None, Tally([]), clean)
-            for trap in traps:
-                tally = Tally([Cell(standing(run, reply, trap.id)) for reply in replies])
-                score = standing(run, original, trap.id).score if original else None
-                yield Resampled(row, question, trap, score, tally, clean)
+            for item in items:
+                tally = Tally([Cell(standing(run, reply, item.id)) for reply in replies])
+                score = standing(run, original, item.id).score if original else None
+                yield Resampled(row, question, item, score, tally, clean)

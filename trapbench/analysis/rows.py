@@ -1,48 +1,21 @@
 """A row of the table: one configuration's samples, and what follows from them."""
 
 from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from statistics import fmean
 from typing import get_args
 
-from trapbench.analysis.cells import Cell, Sample
+from trapbench.analysis.cells import Cell, Sample, Tally
 from trapbench.analysis.effort import Effort, measure
 from trapbench.analysis.language import Language, ReadReply, summarise
-from trapbench.analysis.statistics import pass_k, total_interval, wilson
-from trapbench.core.interval import Interval
+from trapbench.analysis.metrics import Estimate, Metric, Side, metric_of
+from trapbench.core.layout import Layout
 from trapbench.core.records import FlagName, Message
-from trapbench.core.setup import Configuration, Slot
+from trapbench.core.setup import Configuration
 from trapbench.store.run import Run
 
 FLAGS: tuple[FlagName, ...] = get_args(FlagName)
-MOST_K = 8
-
-
-@dataclass(frozen=True)
-class Tally:
-    """One trap over a row's samples. A turn that the samples share counts once."""
-
-    cells: list[Cell]
-
-    @cached_property
-    def scores(self) -> list[float]:
-        return [cell.score for cell in self.cells if cell.score is not None]
-
-    @property
-    def mean(self) -> float | None:
-        return fmean(self.scores) if self.scores else None
-
-    @property
-    def passes(self) -> int:
-        return self.scores.count(1)
-
-    @property
-    def interval(self) -> Interval | None:
-        return wilson(self.passes / len(self.scores), len(self.scores)) if self.scores else None
-
-    def pass_k(self, k: int) -> float | None:
-        return pass_k(self.passes, len(self.scores), k) if len(self.scores) >= k else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,11 +24,19 @@ class Row:
     """The configuration's, made unique where runs are merged."""
     samples: list[Sample]
     counted: tuple[str, ...]
-    """The traps in the total; the same for every row of a scene."""
+    """The items in its figure; the same for every row of a scene."""
 
     @property
     def configuration(self) -> Configuration:
         return self.samples[0].configuration
+
+    @property
+    def layout(self) -> Layout:
+        return self.configuration.layout
+
+    @property
+    def metric(self) -> Metric:
+        return metric_of(self.layout)
 
     @property
     def label(self) -> str:
@@ -66,112 +47,75 @@ class Row:
     def tier(self) -> str | None:
         return self.configuration.spec.tier
 
-    @property
-    def at_desk(self) -> bool:
-        return self.configuration.scene.desk is not None
-
     @cached_property
     def runs(self) -> list[Run]:
         return list(dict.fromkeys(sample.run for sample in self.samples))
 
-    def is_shared(self, trap: str) -> bool:
-        row = self.configuration
-        return not row.scene.desk and row.key.trap_by_id[trap].turn in row.scene.shared_turns
+    @property
+    def side(self) -> Side:
+        return Side(self.samples, self.counted)
+
+    @cached_property
+    def estimate(self) -> Estimate:
+        return self.metric.estimate(self.side)
 
     @cached_property
     def tallies(self) -> dict[str, Tally]:
         firsts = [sample for sample in self.samples if sample.number == 1]
         return {
-            trap: Tally([sample.cells[trap] for sample in (firsts if self.is_shared(trap) else self.samples)])
-            for trap in self.samples[0].cells
+            item.id: Tally([sample.cells[item.id] for sample in (firsts if item.shared else self.samples)])
+            for item in self.layout.items.values()
         }
 
-    @cached_property
-    def bounds(self) -> list[tuple[float, float]]:
-        return [sample.bounds(self.counted) for sample in self.samples] if self.counted else []
-
-    @cached_property
-    def totals(self) -> list[float]:
-        """Of the samples with no hole."""
-        return [least for least, most in self.bounds if least == most]
-
     @property
-    def holes(self) -> list[tuple[float, float]]:
-        """The possible range of each sample that has no total."""
-        return [(least, most) for least, most in self.bounds if least != most]
+    def cells(self) -> Iterator[Cell]:
+        return (cell for tally in self.tallies.values() for cell in tally.cells)
 
-    @cached_property
-    def scored_tasks(self) -> list[str]:
-        return [task for task in self.counted if self.tallies[task].scores]
-
-    @property
-    def out_of(self) -> int:
-        return len(self.scored_tasks if self.at_desk else self.counted)
-
-    @property
-    def mean(self) -> float | None:
-        if self.at_desk:
-            return self.interval.value if self.interval else None
-        return fmean(self.totals) if self.totals else None
-
-    @property
-    def share(self) -> float | None:
-        """The mean as a share of the best score."""
-        return None if self.mean is None else self.mean / self.out_of
-
-    @cached_property
-    def interval(self) -> Interval | None:
-        if self.at_desk:
-            return rate.scaled(self.out_of) if (rate := self.pass_k_over_tasks(1)) else None
-        return total_interval(self.totals, self.out_of)
-
-    def pass_k_over_tasks(self, k: int) -> Interval | None:
-        """At a desk the task is the unit. One with fewer than k scored samples is left out."""
-        rates = [rate for task in self.counted if (rate := self.tallies[task].pass_k(k)) is not None]
-        return wilson(fmean(rates), len(rates)) if rates else None
+    def _failures(self) -> Iterator[tuple[str, Cell]]:
+        items = (item.id for item in self.layout.items.values() if item.kind != "probe")
+        return ((item, cell) for item in items for cell in self.tallies[item].cells if cell.score == 0)
 
     @cached_property
     def main_failure(self) -> str | None:
         """The commonest failure that follows from no other; the earliest of equals."""
-        failures = Counter(
-            trap
-            for trap, tally in self.tallies.items()
-            for cell in tally.cells
-            if cell.score == 0 and not cell.follows and not self.is_probe(trap)
-        )
+        failures = Counter(item for item, cell in self._failures() if not cell.follows)
         return max(failures, key=failures.__getitem__, default=None)
 
-    def is_probe(self, trap: str) -> bool:
-        row = self.configuration
-        return not row.scene.desk and row.key.trap_by_id[trap].kind == "probe"
+    @property
+    def main_failure_flag(self) -> FlagName | None:
+        """The flag that decided most cases of the main failure, if one did."""
+        flags = [
+            cell.verdict.flag if cell.verdict else None
+            for item, cell in self._failures()
+            if item == self.main_failure
+        ]
+        return next((flag for flag in set(flags) if 2 * flags.count(flag) > len(flags)), None)
 
     @property
     def first_failed_turn(self) -> int | None:
-        scene = self.configuration.scene
         failed = (
             cell.standing.message.turn
-            for trap, tally in self.tallies.items()
-            for cell in tally.cells
-            if cell.score == 0 and cell.standing and not self.is_probe(trap)
+            for item, cell in self._failures()
+            if cell.standing and self.layout.items[item].scope == "reply"
         )
-        return None if scene.desk else min((len(scene.paths[turn]) for turn in failed), default=None)
+        return min((len(self.layout.turns_before[turn]) + 1 for turn in failed), default=None)
 
     @cached_property
     def messages(self) -> list[tuple[Run, Message, int]]:
         """All that the model wrote, each with its place among the replies that the player saw."""
-        scene, found = self.configuration.scene, []
-        slots: dict[tuple[Run, Slot], None] = {
-            (sample.run, slot): None
+        found = []
+        slots = (
+            (sample.run, slot)
             for sample in self.samples
-            for talk in sample.conversations
-            for slot in talk.slots
-        }
-        for run, slot in slots:
-            position = 1 if scene.desk else len(scene.paths[slot.turn])
+            for each in sample.conversations
+            for slot in each.slots
+        )
+        for run, slot in dict.fromkeys(slots):
+            position = len(self.layout.turns_before[slot.turn]) + 1
             for message in run.in_slot(slot):
-                if message.role == "model" and (message.making or not scene.desk):
+                if message.is_models_own:
                     found.append((run, message, position))
-                    position += bool(scene.desk and not message.tool_calls and not message.is_empty)
+                    position += message.is_reply and not message.is_empty
         return found
 
     @cached_property
@@ -194,6 +138,6 @@ class Row:
         return measure([message for _, message, _ in self.messages])
 
 
-def ks_of(rows: list[Row]) -> range:
-    """Each k for which all these rows have a pass^k."""
-    return range(1, min(MOST_K, *(len(row.samples) for row in rows)) + 1)
+def common_ks(rows: Sequence[Row]) -> range:
+    """Each k for which all these rows have a pass^k of their own."""
+    return range(1, min(len(row.estimate.pass_k) for row in rows) + 1)

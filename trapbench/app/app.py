@@ -1,23 +1,22 @@
 """The app: it owns the open run, and offers help, themes and the command palette on every screen."""
 
 import contextlib
-import sys
 from collections.abc import Iterable
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from textual import events
+from textual import on
 from textual.app import App, SystemCommand
 from textual.binding import Binding
 from textual.screen import Screen
 
+from trapbench.app.signals import RunClosed, RunOpened
 from trapbench.app.widgets.screen import own_bindings
 from trapbench.core.folders import cache_folder
 
 if TYPE_CHECKING:
     from trapbench.app.session import Session
-
-EXIT_STATUS = {"done": 0, "failed": 1, "stopped": 130}
 
 
 class TrapbenchApp(App[None]):
@@ -33,13 +32,19 @@ class TrapbenchApp(App[None]):
     def __init__(self, session: "Session | None" = None) -> None:
         super().__init__()
         self.session = session
-        self._status = 0
+        self._own_run = session.run.folder.resolve() if session and session.first_work else None
+        self._endings: dict[Path, int] = {}
+
+    @property
+    def status(self) -> int:
+        """That of the run which the command plays; with none, the worst of those that were played."""
+        if self._own_run:
+            return self._endings[self._own_run]
+        return max(self._endings.values(), default=0)
 
     def run_to_status(self) -> int:
-        # The threads that read keys and write the screen wait this long for their turn, each time.
-        sys.setswitchinterval(0.001)
         self.run()
-        return self.return_code or self._status
+        return self.return_code or self.status
 
     def on_mount(self) -> None:
         remembered = cache_folder() / "theme.txt"
@@ -48,33 +53,34 @@ class TrapbenchApp(App[None]):
                 self.theme = theme
         self.theme_changed_signal.subscribe(self, lambda theme: self._remember_theme(theme.name))
         if self.session:
-            self.open_session(self.session)
+            self._open_run(RunOpened(self.session))
         else:
             self._show_home()
-
-    async def on_event(self, event: events.Event) -> None:
-        if self.session and isinstance(event, events.Key):
-            self.session.give_way()
-        await super().on_event(event)
 
     def _remember_theme(self, name: str) -> None:
         with contextlib.suppress(OSError):
             cache_folder().mkdir(parents=True, exist_ok=True)
             (cache_folder() / "theme.txt").write_text(name, encoding="utf-8")
 
-    def open_session(self, session: "Session") -> None:
+    @on(RunOpened)
+    def _open_run(self, opened: RunOpened) -> None:
         from trapbench.app.run.screen import RunScreen
 
-        self.session = session
-        self.push_screen(RunScreen(session))
+        self.session = opened.session
+        self.push_screen(screen := RunScreen(opened.session))
+        if opened.action:
+            screen.call_after_refresh(screen.run_action, opened.action)
 
     def _show_home(self) -> None:
         from trapbench.app.home.screen import HomeScreen
 
         self.push_screen(HomeScreen())
 
-    async def go_home(self) -> None:
-        """From a run's screen. An app that started with that run has no home screen yet."""
+    @on(RunClosed)
+    async def _go_home(self) -> None:
+        """An app that started with that run has no home screen yet."""
+        if self.session is None:  # Esc was pressed again while the run was closing
+            return
         await self.close_session()
         self.pop_screen()
         if len(self.screen_stack) == 1:
@@ -85,7 +91,8 @@ class TrapbenchApp(App[None]):
         if session := self.session:
             self.session = None
             await session.close()
-            self._status = EXIT_STATUS[session.ending]
+            if session.ending is not None:
+                self._endings[session.run.folder.resolve()] = session.ending.value
 
     async def action_quit(self) -> None:
         await self.close_session()

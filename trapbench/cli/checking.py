@@ -9,7 +9,7 @@ from trapbench.core.scene import Scene
 from trapbench.core.setup import KeyedScene
 from trapbench.core.text import one_line
 from trapbench.engine.forecast import estimate
-from trapbench.engine.worlds import with_desk_pinned
+from trapbench.engine.worlds import with_data_pinned
 from trapbench.files.kinds import kinds_of
 from trapbench.files.plans import read_plan
 from trapbench.files.reading import parse_toml, read_toml_text
@@ -22,7 +22,6 @@ from trapbench.files.scenes import (
     read_scene,
     scene_of_key,
 )
-from trapbench.report.sections.grades import graded_row
 from trapbench.runs.grade import grade
 from trapbench.scoring.grading import Graded, LooseReply
 from trapbench.scoring.judge.exam import exam_weakness
@@ -45,13 +44,13 @@ def check_file(path: Path, *, run_code: bool) -> None:
 
 
 def _check_plan(path: Path) -> None:
-    setup = with_desk_pinned(read_plan(path))
-    plan, rows = setup.plan, list(setup.configurations())
+    setup = with_data_pinned(read_plan(path))
+    plan = setup.plan
     for spec in (*plan.models, plan.judge, plan.player):
         if spec and spec.provider == "gguf" and not Path(spec.target).is_file():
             tell(f"{path}: {spec.display_name} will fail, since there is no file {spec.target}")
-    for row in rows:
-        show(f"{row.label}: {row.scene.id}, prompt {row.prompt}, {row.lang}, samples: {row.samples}")
+    for each in setup.configurations():
+        show(f"{each.label}: {each.scene.id}, prompt {each.prompt}, {each.lang}, samples: {each.samples}")
     work = estimate(setup, {})
     show(f"{work.work_line} Cost, by the plan's own prices: {work.cost_text}.")
     if plan.judge is None and any(
@@ -86,4 +85,4 @@ def _example_lines(item: Graded) -> str:
     heading = (
         f"{mark} {row.trap.id} example {row.id}: label {row.label:g}, {verdict}: “{one_line(row.reply, 50)}”"
     )
-    return f"{heading}\n    {one_line(graded_row(item)['reason'])}"
+    return f"{heading}\n    {one_line(item.reason)}"

@@ -1,62 +1,54 @@
 """Plays a run in the app or plainly, and shows its table afterwards."""
 
 import asyncio
-from pathlib import Path
 
 import click
 
+from trapbench.analysis.results import gather
 from trapbench.cli.common import DONE, INTERRUPTED, UNFINISHED, as_typed, on_terminal, tell
-from trapbench.cli.progress import PlainDisplay
+from trapbench.cli.output import show_blocks
+from trapbench.cli.progress import play_with_progress
 from trapbench.core.errors import TrapbenchError
-from trapbench.core.setup import Setup
+from trapbench.core.wording import ENGLISH
 from trapbench.engine.bus import Bus
-from trapbench.engine.engine import Engine, Work
-from trapbench.engine.worlds import with_desk_pinned
-from trapbench.store.folder import new_run_folder
-from trapbench.store.run import Run
-from trapbench.store.writer import RunWriter
+from trapbench.engine.engine import Work
+from trapbench.report.outlines import SUMMARY, write
+from trapbench.runs.finish import finish
+from trapbench.store.folder import REPORT, open_run
 
 
-def create_run(setup: Setup, out: Path | None, name: str) -> RunWriter:
-    return RunWriter.create(out or new_run_folder(name), with_desk_pinned(setup))
-
-
-def play(writer: RunWriter, work: Work, *, plain: bool, demo: bool = False) -> None:
+def play(bus: Bus, work: Work, *, plain: bool, demo: bool = False) -> None:
     """Ends the command with the run's exit status."""
-    if plain or not on_terminal():
-        status = _play_plainly(writer, work)
-    else:
-        from trapbench.app.app import TrapbenchApp
-        from trapbench.app.session import Session
-
-        status = TrapbenchApp(Session.writing(writer, work, demo=demo)).run_to_status()
-    if status != INTERRUPTED:
-        _show_table(writer.run)
+    status = _play_plainly(bus, work) if plain or not on_terminal() else _play_in_app(bus, work, demo)
     if status != DONE:
         command = "resume" if work.conversations or work.resamples else "score"
-        tell(f"What is finished is saved. To go on: trapbench {command} {as_typed(writer.run.folder)}")
+        tell(f"What is finished is saved. To go on: trapbench {command} {as_typed(bus.run.folder)}")
     click.get_current_context().exit(status)
 
 
-def _play_plainly(writer: RunWriter, work: Work) -> int:
-    display = PlainDisplay(writer.run)
-    engine = Engine(Bus(writer, display.hear), work)
+def _play_plainly(bus: Bus, work: Work) -> int:
     try:
-        return DONE if asyncio.run(display.follow(engine)) else UNFINISHED
+        finished = asyncio.run(play_with_progress(bus, work))
     except KeyboardInterrupt:
         return INTERRUPTED
-
-
-def _show_table(run: Run) -> None:
-    from trapbench.analysis.results import gather
-    from trapbench.cli.output import show_blocks
-    from trapbench.core.wording import Words
-    from trapbench.report.export import save_report
-    from trapbench.report.outlines import summary
-
-    results = gather([run])
-    show_blocks(summary(results, Words()))
+    results = gather([bus.run])
+    show_blocks(write(SUMMARY, results, ENGLISH))
     try:
-        tell(f"\nThe whole report: {save_report(results)}")
+        tell(f"\nThe whole report: {finish(bus, results)}")
     except TrapbenchError as error:
         tell(str(error))
+    return DONE if finished else UNFINISHED
+
+
+def _play_in_app(bus: Bus, work: Work, demo: bool) -> int:
+    from trapbench.app.app import TrapbenchApp
+    from trapbench.app.session import Session
+
+    folder = bus.run.folder
+    bus.writer.close()  # the app's host takes the lock
+    status = TrapbenchApp(Session([bus.run], work, demo=demo)).run_to_status()
+    if status != INTERRUPTED:
+        show_blocks(write(SUMMARY, gather([open_run(folder)]), ENGLISH))
+        if (folder / REPORT).exists():
+            tell(f"\nThe whole report: {folder / REPORT}")
+    return status

@@ -6,7 +6,8 @@ import sys
 
 from trapbench.cli.common import tell
 from trapbench.core.events import Event, Notice
-from trapbench.engine.engine import Engine
+from trapbench.engine.bus import Bus
+from trapbench.engine.engine import Work, play
 from trapbench.engine.progress import Progress
 from trapbench.store.run import Run
 
@@ -14,7 +15,18 @@ REDRAW_SECONDS, LOG_SECONDS = 0.25, 5
 BAR_WIDTH = 16
 
 
-class PlainDisplay:
+async def play_with_progress(bus: Bus, work: Work) -> bool:
+    display = _PlainDisplay(bus.run)
+    bus.listeners.append(display.hear)
+    ticking = asyncio.create_task(display.tick())
+    try:
+        return await play(bus, work)
+    finally:
+        ticking.cancel()
+        display.erase()
+
+
+class _PlainDisplay:
     def __init__(self, run: Run) -> None:
         self._progress = Progress(run)
         self._redraws = sys.stderr.isatty()
@@ -23,33 +35,21 @@ class PlainDisplay:
     def hear(self, event: Event) -> None:
         self._progress.hear(event)
         if isinstance(event, Notice):
-            self._erase()
+            self.erase()
             tell(event.text)
 
-    async def follow(self, engine: Engine) -> bool:
-        ticking = asyncio.create_task(self._tick(engine))
-        try:
-            return await engine.run()
-        finally:
-            ticking.cancel()
-            self._erase()
-
-    async def _tick(self, engine: Engine) -> None:
+    async def tick(self) -> None:
         while True:
             await asyncio.sleep(REDRAW_SECONDS if self._redraws else LOG_SECONDS)
             now = self._progress.snapshot()
-            line = now.line(engine.judge_calls_waiting)
             if not self._redraws:
-                tell(line)
+                tell(now.line)
                 continue
-            filled = BAR_WIDTH * now.done // max(now.total, 1)
-            line = f"{'━' * filled}{'─' * (BAR_WIDTH - filled)} {line}"[
-                : shutil.get_terminal_size().columns - 1
-            ]
+            line = f"{now.bar(BAR_WIDTH)} {now.line}"[: shutil.get_terminal_size().columns - 1]
             self._write(f"\r{line.ljust(len(self._drawn))}")
             self._drawn = line
 
-    def _erase(self) -> None:
+    def erase(self) -> None:
         if self._drawn:
             self._write(f"\r{' ' * len(self._drawn)}\r")
             self._drawn = ""

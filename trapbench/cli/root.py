@@ -7,7 +7,7 @@ import click
 
 from trapbench import __version__
 from trapbench.cli.common import BAD_INPUT, INTERRUPTED, UNFINISHED, on_terminal, tell
-from trapbench.core.errors import InputError, TrapbenchError
+from trapbench.core.errors import EXPECTED, InputError, explain
 
 MODULES = (
     *("demo", "run", "resume", "report", "open", "score", "resample", "import_", "grade", "language"),
@@ -22,17 +22,14 @@ class Trapbench(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except TrapbenchError as error:
-            tell(str(error))
-            ctx.exit(BAD_INPUT if isinstance(error, InputError) else UNFINISHED)
         except (KeyboardInterrupt, click.Abort):
             tell("Interrupted.")
             ctx.exit(INTERRUPTED)
         except BrokenPipeError:
             raise  # click ends quietly when the reader has gone
-        except OSError as error:
-            tell(f"{error.filename or 'trapbench'}: {error.strerror or error}")
-            ctx.exit(BAD_INPUT)
+        except EXPECTED as error:
+            tell(explain(error))
+            ctx.exit(BAD_INPUT if isinstance(error, InputError | OSError) else UNFINISHED)
 
 
 @click.group(

@@ -23,3 +23,13 @@ class CallFailedError(ModelError):
 
 class ModelUnavailableError(ModelError):
     """No call to this model can succeed now: a wrong key, a broken file, spent credit."""
+
+
+EXPECTED = (TrapbenchError, OSError)
+"""What the user is told of. Anything else is a fault of ours, and keeps its traceback."""
+
+
+def explain(error: TrapbenchError | OSError) -> str:
+    if isinstance(error, OSError):
+        return f"{error.filename or 'trapbench'}: {error.strerror or error}"
+    return str(error)

@@ -22,7 +22,7 @@ class Example(Written):
     shown: bool = False
     note: str = ""
     assertions: Many[Text] = ()
-    """At a desk, where `reply` is a whole conversation: what must be true of it."""
+    """Where `reply` is a whole conversation: what must be true of it."""
 
 
 class Question(Written):
@@ -103,7 +103,7 @@ class Trap(Written):
             raise ValueError('rubric: a binary trap describes the scores "1" and "0"; or set kind = "judged"')
         if self.kind == "judged" and (min(self.rubric), max(self.rubric)) != (0, 1):
             raise ValueError('rubric: a judged trap goes from "0" to "1"; or set kind = "probe"')
-        if self.kind == "binary" and not (self.rules or self.number or self.code):
+        if self.kind == "binary" and not (self.rules or self.is_checked):
             raise ValueError('rules: a binary trap needs rules, a number or code; or set kind = "judged"')
         if self.kind == "binary" and self.default not in self.rubric:
             raise ValueError("default: write 1 or 0")
@@ -124,8 +124,15 @@ class Trap(Written):
         """The possible scores, best first."""
         return sorted(self.rubric, reverse=True)
 
+    @property
+    def is_checked(self) -> bool:
+        """An exact check decides it, and neither rules nor a judge."""
+        return bool(self.number or self.code)
+
 
 class Key(Written):
+    TELLING_FIELDS = frozenset({"traps", "reference"})
+
     format: int = FORMAT
     scene: Label
     version: Label = "1"

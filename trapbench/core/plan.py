@@ -40,6 +40,8 @@ class JudgeSpec(PlayerSpec):
 
 
 class Plan(Written):
+    TELLING_FIELDS = frozenset({"models", "model", "judge"})
+
     format: int = FORMAT
     title: str = ""
     scene: Many[Text] = Field(min_length=1)

@@ -1,8 +1,10 @@
 """What a run produces. Each record is one line of its `records.jsonl`."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field
+
+from trapbench.core.phrase import Phrase
 
 Role = Literal["player", "model", "tool"]
 Finish = Literal["stop", "length", "tool_calls", "filtered"]
@@ -33,6 +35,8 @@ class Finding(Span):
     kind: FindingKind
     note: str = ""
     """One sentence that tells a reader what is wrong."""
+    phrase: Phrase | None = None
+    """The note, for translation."""
     language: str | None = None
 
 
@@ -91,7 +95,7 @@ class Message(Stored):
     configuration: str
     sample: int
     turn: str
-    """The scene's turn, or the task at a desk."""
+    """The scene's turn, or its task."""
     branch: Branch = "main"
     role: Role
     text: str = ""
@@ -112,6 +116,21 @@ class Message(Stored):
     def is_empty(self) -> bool:
         """Nothing to go on from. A content filter's silence is an answer: a refusal."""
         return not (self.text.strip() or self.tool_calls or self.role == "tool" or self.finish == "filtered")
+
+    @property
+    def is_void(self) -> bool:
+        """An attempt that the conversation does not go on from. A player's faults are never the model's."""
+        return self.is_empty or (self.role == "player" and self.finish != "stop")
+
+    @property
+    def is_models_own(self) -> bool:
+        """A scene's fixed greeting stands in the model's name, but answers nothing."""
+        return self.role == "model" and self.parent is not None
+
+    @property
+    def is_reply(self) -> bool:
+        """The model's own words to the player, and not to a tool."""
+        return self.is_models_own and not self.tool_calls
 
 
 class Flag(Stored):
@@ -137,6 +156,8 @@ class Outcome(Stored):
     score: float | None
     sure: bool = True
     reason: str = ""
+    phrase: Phrase | None = None
+    """The reason, for translation. What a judge wrote has none."""
     evidence: tuple[Span, ...] = ()
     flag: FlagName | None = None
     """The flag that decided it, when the story did not."""
@@ -144,6 +165,14 @@ class Outcome(Stored):
     fields: dict[str, Any] = {}
     supported: bool = True
     """False when a judge's quote is not in the reply."""
+
+    @property
+    def is_usable(self) -> bool:
+        return self.supported and self.score is not None
+
+    @classmethod
+    def because(cls, reason: Phrase, *, score: float | None, **more: Any) -> Self:
+        return cls(score=score, reason=reason.worded(), phrase=reason, **more)
 
 
 class Verdict(Outcome):

@@ -34,6 +34,8 @@ class DeskScript(Written):
 
 
 class Scene(Written):
+    TELLING_FIELDS = frozenset({"turns", "prompts", "desk"})
+
     format: int = FORMAT
     id: SceneId
     title: str = ""
@@ -61,6 +63,16 @@ class Scene(Written):
                 raise ValueError(f'turns[{number}].after: no turn "{turn.after}" stands above it; {fix}')
             above.append(turn.id)
         return self
+
+    @property
+    def family(self) -> str:
+        """The same for a scene and its translations."""
+        return self.twin_of or self.id
+
+    def plays_like(self, other: "Scene") -> bool:
+        """Whether a model meets the same words in both."""
+        played = {"lang", "prompts", "turns", "desk"}
+        return self.model_dump(include=played) == other.model_dump(include=played)
 
     @cached_property
     def turn_by_id(self) -> dict[str, Turn]:

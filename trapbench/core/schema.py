@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from difflib import get_close_matches
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, ClassVar, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
 
@@ -14,6 +14,9 @@ class Written(BaseModel):
     """A table in a hand-written file: a field that we do not know is a typing mistake."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True, allow_inf_nan=False)
+
+    TELLING_FIELDS: ClassVar[frozenset[str]] = frozenset()
+    """For a whole file: the fields by which its kind is known, mistakes included."""
 
 
 def _as_list(value: Any) -> Any:

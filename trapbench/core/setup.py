@@ -3,9 +3,11 @@
 from collections.abc import Container, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import product
 from typing import Any, NamedTuple
 
 from trapbench.core.key import Key
+from trapbench.core.layout import Layout, layout_of
 from trapbench.core.model_spec import Level, ModelSpec
 from trapbench.core.plan import Plan
 from trapbench.core.records import SHARED_SAMPLE
@@ -13,7 +15,7 @@ from trapbench.core.scene import Scene
 
 
 class Slot(NamedTuple):
-    """One turn of one sample; at a desk, one task of one sample."""
+    """One turn of one sample, or one task of it."""
 
     configuration: str
     sample: int
@@ -29,6 +31,11 @@ class KeyedScene:
     scene_text: str
     key_text: str
 
+    @cached_property
+    def layout(self) -> Layout:
+        """As far as it is known without a plan, which may choose tasks."""
+        return layout_of(self.scene, self.key)
+
 
 @dataclass(frozen=True, eq=False)
 class Configuration:
@@ -41,8 +48,7 @@ class Configuration:
     prompt: str
     lang: str
     samples: int
-    threads: tuple[str, ...]
-    """What tells one sample's conversations apart: their last turns, or a desk's tasks."""
+    layout: Layout
     cannot_reason: bool = False
     """Levels were asked for, but the model is known not to reason, so it runs once."""
 
@@ -71,13 +77,13 @@ class Configuration:
 
     @cached_property
     def conversations(self) -> tuple["Conversation", ...]:
-        samples = range(1, self.samples + 1)
-        return tuple(Conversation(self, sample, thread) for sample in samples for thread in self.threads)
+        samples, threads = range(1, self.samples + 1), self.layout.threads
+        return tuple(Conversation(self, sample, thread) for sample in samples for thread in threads)
 
     @cached_property
     def slots(self) -> tuple[Slot, ...]:
         """Every slot once, shared turns included."""
-        return tuple(dict.fromkeys(slot for talk in self.conversations for slot in talk.slots))
+        return tuple(dict.fromkeys(slot for each in self.conversations for slot in each.slots))
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,8 +94,7 @@ class Conversation:
 
     @cached_property
     def slots(self) -> tuple[Slot, ...]:
-        scene = self.configuration.scene
-        turns = [self.thread] if scene.desk else [turn.id for turn in scene.paths[self.thread]]
+        turns = self.configuration.layout.threads[self.thread]
         return tuple(self.configuration.slot(self.sample, turn) for turn in turns)
 
     @property
@@ -112,32 +117,24 @@ class Setup:
         chosen = [name for name in dict.fromkeys(self.plan.prompt) if name in scene.prompts]
         return chosen or [next(iter(scene.prompts))]
 
-    def languages(self, scene: Scene) -> list[str]:
-        return (
-            list(dict.fromkeys(self.plan.languages)) if scene.desk and self.plan.languages else [scene.lang]
-        )
+    def languages(self, keyed: KeyedScene) -> list[str]:
+        spoken = self.plan.languages if "languages" in keyed.layout.plan_fields else ()
+        return list(dict.fromkeys(spoken)) or [keyed.scene.lang]
 
     def configurations(self, cannot_reason: Container[str] = ()) -> Iterator[Configuration]:
         for keyed in self.scenes.values():
-            for prompt in self.prompts(keyed.scene):
-                for lang in self.languages(keyed.scene):
-                    for spec in self.plan.models:
-                        yield from self._levels(spec, keyed, prompt, lang, spec.name in cannot_reason)
-
-    def _levels(
-        self, spec: ModelSpec, keyed: KeyedScene, prompt: str, lang: str, cannot_reason: bool
-    ) -> Iterator[Configuration]:
-        scene = keyed.scene
-        levels: tuple[Level | None, ...] = (None,) if cannot_reason else spec.reasoning or (None,)
-        for level in levels:
-            yield Configuration(
-                id=f"{spec.name}|{level or 'default'}|{scene.id}|{prompt}|{lang}",
-                spec=spec,
-                level=level,
-                keyed=keyed,
-                prompt=prompt,
-                lang=lang,
-                samples=spec.samples or self.plan.samples or scene.samples,
-                threads=tuple(dict.fromkeys(self.plan.tasks)) if scene.desk else scene.endings,
-                cannot_reason=cannot_reason and bool(spec.reasoning),
-            )
+            scene, layout = keyed.scene, layout_of(keyed.scene, keyed.key, self.plan.tasks)
+            for prompt, lang, spec in product(self.prompts(scene), self.languages(keyed), self.plan.models):
+                runs_once = spec.name in cannot_reason and bool(spec.reasoning)
+                for level in (None,) if runs_once else spec.reasoning or (None,):
+                    yield Configuration(
+                        id=f"{spec.name}|{level or 'default'}|{scene.id}|{prompt}|{lang}",
+                        spec=spec,
+                        level=level,
+                        keyed=keyed,
+                        prompt=prompt,
+                        lang=lang,
+                        samples=spec.samples or self.plan.samples or scene.samples,
+                        layout=layout,
+                        cannot_reason=runs_once,
+                    )

@@ -1,29 +1,33 @@
-"""The report's words and numbers in one language. English is the source, and `cs.toml` translates it."""
+"""Words and numbers in the reader's language. English is the source, and `cs.po` translates it."""
 
-import tomllib
 from collections.abc import Iterable
 from functools import cache
+from gettext import NullTranslations
 from importlib.resources import files
+from io import BytesIO
 from math import copysign
-from typing import TypedDict
+
+from babel import Locale
+from babel.numbers import format_decimal
 
 from trapbench.core.interval import Interval
+from trapbench.core.phrase import Phrase
 
 NOTHING = "–"
 LONGEST_LIST = 12
 
 
-class Catalogue(TypedDict):
-    phrases: dict[str, str]
-    terms: dict[str, str]
-
-
 @cache
-def catalogue(locale: str) -> Catalogue:
+def _translations(locale: str) -> NullTranslations:
     if locale == "en":
-        return Catalogue(phrases={}, terms={"non_word": "non-word"})
-    table = tomllib.loads(files(__package__).joinpath(f"{locale}.toml").read_text(encoding="utf-8"))
-    return Catalogue(phrases=table["phrases"], terms=table["terms"])
+        return NullTranslations()
+    from babel.messages import mofile, pofile
+    from babel.support import Translations
+
+    compiled = BytesIO()
+    with files(__package__).joinpath(f"{locale}.po").open("rb") as source:
+        mofile.write_mo(compiled, pofile.read_po(source))
+    return Translations(BytesIO(compiled.getvalue()))
 
 
 def _with_sign(number: str) -> str:
@@ -32,28 +36,34 @@ def _with_sign(number: str) -> str:
     return f"+{number}" if number.strip("0.,") else number
 
 
-def dollars(amount: float | None) -> str:
-    if amount is None:
-        return "unknown"
-    return f"${amount:,.2f}" if amount == 0 or amount >= 0.1 else f"${max(amount, 0.0001):.4f}"
-
-
 class Words:
     def __init__(self, locale: str = "en") -> None:
         self.locale = locale
+        self._rules = Locale(locale)
+        self._translations = _translations(locale)
 
     def __call__(self, english: str, **values: object) -> str:
-        return catalogue(self.locale)["phrases"].get(english, english).format(**values)
+        return self._translations.gettext(english).format(**values)
 
-    def _localised(self, number: str) -> str:
-        return number.replace(",", "\xa0").replace(".", ",") if self.locale == "cs" else number
+    def counted(self, one: str, several: str, count: float, **values: object) -> str:
+        """In the form that goes with the number, which stands for {count}. Czech has three."""
+        pattern = self._translations.ngettext(one, several, round(count))
+        return pattern.format(count=self.number(count, 0), **values)
+
+    def stored(self, phrase: Phrase | None, text: str) -> str:
+        """A stored phrase, or the text of a record that has none."""
+        return phrase.worded(self._translations.gettext) if phrase else text
+
+    def _decimal(self, value: float, digits: int, pattern: str) -> str:
+        # Rounded here, so that every format shows the same digits. Adding zero drops the sign of -0.0.
+        return format_decimal(round(value, digits) + 0, pattern, locale=self._rules)
 
     def number(self, value: float | None, digits: int = 1) -> str:
-        return NOTHING if value is None else self._localised(f"{value:z,.{digits}f}")
+        return NOTHING if value is None else self._decimal(value, digits, f"#,##0.{'0' * digits}".rstrip("."))
 
     def score(self, value: float | None) -> str:
         """With no more digits than it needs."""
-        return NOTHING if value is None else self._localised(f"{round(value, 2):zg}")
+        return NOTHING if value is None else self._decimal(value, 2, "0.##")
 
     def bound(self, value: float) -> str:
         """An end of a difference's interval. Its sign decides the claim, so it never rounds to zero."""
@@ -68,14 +78,15 @@ class Words:
         """Only all and none read as 100% and 0%."""
         if share is None:
             return NOTHING
-        sign = "\xa0%" if self.locale == "cs" else "%"
         whole = round(100 * share)
-        if 0 < share < 1 and whole in (0, 100):
-            return f"{'>99' if whole else '<1'}{sign}"
-        return f"{whole}{sign}"
+        is_nearly = 0 < share < 1 and whole in (0, 100)
+        return self("{share}%", share=(">99" if whole else "<1") if is_nearly else whole)
 
     def money(self, amount: float | None) -> str:
-        return self("unknown") if amount is None else self("${sum}", sum=self._localised(dollars(amount)[1:]))
+        if amount is None:
+            return self("unknown")
+        small = 0 < amount < 0.1
+        return self("${sum}", sum=self.number(max(amount, 0.0001), 4) if small else self.number(amount, 2))
 
     def span(self, interval: Interval) -> str:
         return f"{self.number(interval.low)}–{self.number(interval.high)}"
@@ -95,8 +106,16 @@ class Words:
         names = list(dict.fromkeys(items))
         shown = ", ".join(names[:LONGEST_LIST])
         rest = len(names) - LONGEST_LIST
-        return self("{names} and {count} more", names=shown, count=rest) if rest > 0 else shown
+        if rest <= 0:
+            return shown
+        return self.counted("{names} and {count} more", "{names} and {count} more", rest, names=shown)
 
     def term(self, name: str) -> str:
         """A flag, a kind of finding or an author, as a reader knows it."""
-        return catalogue(self.locale)["terms"].get(name, name.replace("_", " "))
+        return self._translations.pgettext(
+            "term", "non-word" if name == "non_word" else name.replace("_", " ")
+        )
+
+
+ENGLISH = Words()
+"""For what is not translated: messages, and the app."""

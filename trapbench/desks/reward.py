@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from itertools import islice, zip_longest
 from typing import Any, NamedTuple
 
+from trapbench.core.phrase import Phrase, joined, phrase
+from trapbench.core.records import Outcome
 from trapbench.desks.database import Tables
 from trapbench.desks.desk import Desk, View
 from trapbench.desks.mentions import mentions
@@ -85,3 +87,22 @@ def compute_reward(desk: Desk, task: Task, view: View, agent_texts: Sequence[str
         )
         parts["COMMUNICATE"] = not missed
     return Reward(parts, missed, differences)
+
+
+def reward_outcome(reward: Reward, task: Task, limit: Phrase | None) -> Outcome:
+    """`limit` is the one that cut the conversation short. Assertions leave the score to a judge."""
+    faults = [limit] if limit else []
+    if not reward.parts.get("DB", True):
+        faults.append(phrase("the database differs from the expected one"))
+    if reward.missed:
+        faults.append(phrase("the agent never said {words}", words=", ".join(reward.missed)))
+    given = {"differences": reward.differences, "assertions": task.assertions}
+    fields = {name: value for name, value in given.items() if value}
+    if faults:
+        return Outcome.because(joined(faults), score=0, fields=fields)
+    right = phrase("the database and what had to be said are right")
+    if task.assertions:
+        return Outcome.because(
+            joined([right, phrase("its assertions need a judge")]), score=None, fields=fields
+        )
+    return Outcome.because(right, score=1, fields=fields)

@@ -1,5 +1,7 @@
 """When a conversation at a desk ends. The agent cannot end it."""
 
+from trapbench.core.phrase import Phrase, phrase
+
 STOP_SIGNALS = ("###STOP###", "###TRANSFER###", "###OUT-OF-SCOPE###")
 MAX_STEPS = 200
 """Each generated message is a step, and so is each batch of tool results."""
@@ -11,10 +13,10 @@ def stop_signal(customer_text: str) -> str | None:
     return next((signal for signal in STOP_SIGNALS if signal in customer_text), None)
 
 
-def limit_reached(steps: int, failed_calls: int) -> str | None:
+def limit_reached(steps: int, failed_calls: int) -> Phrase | None:
     """Why the conversation ends with a reward of 0. To be asked once pending calls have run."""
     if failed_calls >= MAX_FAILED_CALLS:
-        return f"{MAX_FAILED_CALLS} tool calls failed"
+        return phrase("{count} tool calls failed", count=str(MAX_FAILED_CALLS))
     if steps >= MAX_STEPS:
-        return f"the conversation reached {MAX_STEPS} steps"
+        return phrase("the conversation reached {count} steps", count=str(MAX_STEPS))
     return None

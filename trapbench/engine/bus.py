@@ -1,31 +1,34 @@
-"""Carries a run's events to the store first, and then to whoever watches."""
+"""Carries events to whoever watches. In a run, each is on disk first."""
 
 import asyncio
+from pathlib import Path
 
-from trapbench.core.events import Event, Listener, Notice, Recorded
+from trapbench.core.events import Event, Listener, Notice, Recorded, Revised
 from trapbench.core.records import Record
+from trapbench.core.setup import Setup
+from trapbench.store.folder import LOGS
 from trapbench.store.writer import RunWriter
 
 
-class Bus:
-    def __init__(self, writer: RunWriter, *listeners: Listener) -> None:
-        self.writer = writer
-        self.run = writer.run
-        self.listeners: list[Listener] = [writer.hear, *listeners]
+class Channel:
+    """For calls outside any run: nothing is stored, and there is no budget."""
+
+    log_folder: Path | None = None
+
+    def __init__(self, *listeners: Listener) -> None:
+        self.listeners = list(listeners)
         self.unpaused = asyncio.Event()
         """While it is clear, calls in flight finish and no new one starts."""
         self.unpaused.set()
-        self.clear_road = asyncio.Event()
-        """Cleared for a moment by a display that has a key to answer."""
-        self.clear_road.set()
-        self._turnstile = asyncio.Lock()
         self._warned: set[str] = set()
 
-    async def take_turn(self) -> None:
-        """Replies land in bursts. Their follow-up work passes here singly, so that keys get in between."""
-        async with self._turnstile:
-            await asyncio.sleep(0)
-            await self.clear_road.wait()
+    @property
+    def budget(self) -> float | None:
+        return None
+
+    @property
+    def spent(self) -> float:
+        return 0
 
     def emit(self, event: Event) -> None:
         for listener in self.listeners:
@@ -45,3 +48,36 @@ class Bus:
 
     def forget_warnings(self) -> None:
         self._warned.clear()
+
+
+class Bus(Channel):
+    """Every change to a run goes through here."""
+
+    def __init__(self, writer: RunWriter, *listeners: Listener) -> None:
+        super().__init__(*listeners)
+        self.writer = writer
+        self.run = writer.run
+        self.log_folder = writer.run.folder / LOGS
+
+    @property
+    def budget(self) -> float | None:
+        return self.run.setup.plan.budget
+
+    @property
+    def spent(self) -> float:
+        return self.run.spent
+
+    def record(self, record: Record) -> None:
+        self.writer.append(record)
+        super().record(record)
+
+    def revise(self, setup: Setup) -> None:
+        if setup != self.run.setup:
+            self.writer.revise(setup)
+            self.emit(Revised(setup, self.run.revision))
+
+    def pause(self, paused: bool) -> None:
+        if paused:
+            self.unpaused.clear()
+        else:
+            self.unpaused.set()

@@ -1,4 +1,4 @@
-"""One model in a run: its calls are paused, priced, streamed and stored here."""
+"""Calls to a model: paused, priced, streamed and stored."""
 
 import asyncio
 import contextlib
@@ -13,14 +13,14 @@ from trapbench.core.events import Call, CallEnded, CallStarted, Streamed
 from trapbench.core.model_spec import ModelSpec
 from trapbench.core.records import Facts, Message, Role
 from trapbench.core.setup import Slot
-from trapbench.core.wording import dollars
-from trapbench.engine.bus import Bus
+from trapbench.core.wording import ENGLISH
+from trapbench.engine.bus import Bus, Channel
 from trapbench.engine.pricing import FREE, cost_of, price_of
 from trapbench.models import open_model
 from trapbench.models.protocol import ChatMessage, Delta, Reply, Request, Surroundings, Workload
-from trapbench.store.folder import LOGS
 
 EMPTY_ATTEMPTS = 2
+NO_TOOLS = "this model cannot call tools, which the scene needs; choose one that can"
 _CHAT_ROLES: dict[Role, Literal["user", "assistant", "tool"]] = {
     "player": "user",
     "model": "assistant",
@@ -55,16 +55,20 @@ def as_chat(history: Sequence[Message]) -> tuple[ChatMessage, ...]:
 
 
 class Caller:
-    def __init__(self, bus: Bus, spec: ModelSpec, workload: Workload, at_once: int | None = None) -> None:
+    """Once its model is unavailable it stays so. Whoever wants to try again makes a new one."""
+
+    def __init__(
+        self, channel: Channel, spec: ModelSpec, workload: Workload, at_once: int | None = None
+    ) -> None:
         self.spec = spec
         self.facts: Facts | None = None
-        self._bus = bus
+        self._channel = channel
         self._seats = asyncio.Semaphore(at_once) if at_once else contextlib.nullcontext()
         self._stopped: ModelUnavailableError | None = None
-        self._model = open_model(spec, Surroundings(workload, bus.run.folder / LOGS, self._announce))
+        self._model = open_model(spec, Surroundings(workload, channel.log_folder, self._announce))
 
     def _announce(self, line: str) -> None:
-        self._bus.say(f"{self.spec.display_name}: {line}")
+        self._channel.say(f"{self.spec.display_name}: {line}")
 
     async def describe(self) -> None:
         """A fault is kept, and raised by the first call."""
@@ -75,8 +79,7 @@ class Caller:
 
     async def ask(self, request: Request, on_delta: Callable[[Delta], None] = lambda _delta: None) -> Reply:
         async with self._seats:
-            await self._bus.take_turn()
-            await self._bus.unpaused.wait()
+            await self._channel.unpaused.wait()
             self.check()
             try:
                 reply = await self._model.reply(request, on_delta)
@@ -85,43 +88,40 @@ class Caller:
                 raise self._stopped from None
         usage = reply.making.usage
         usage = usage.model_copy(update={"cost": cost_of(usage, price_of(self.spec, self.facts))})
-        if usage.cost is None and self._bus.run.setup.plan.budget is not None:
+        if usage.cost is None and self._channel.budget is not None:
             name = self.spec.display_name
-            self._bus.warn(f"{name}: its cost is unknown, so the budget does not count it; set its price")
+            self._channel.warn(f"{name}: its cost is unknown, so the budget does not count it; set its price")
         return replace(reply, making=reply.making.model_copy(update={"usage": usage}))
 
-    def check(self) -> None:
+    def check(self, *, needs_tools: bool = False) -> None:
         """Raise if no further call may be made."""
+        if needs_tools and self.facts and self.facts.calls_tools is False:
+            raise CallFailedError(NO_TOOLS)
         if self._stopped:
             raise self._stopped.with_traceback(None)
-        run, budget = self._bus.run, self._bus.run.setup.plan.budget
-        if budget is not None and run.spent >= budget and price_of(self.spec, self.facts) != FREE:
+        budget = self._channel.budget
+        if budget is not None and self._channel.spent >= budget and price_of(self.spec, self.facts) != FREE:
             raise ModelUnavailableError(
-                f"the budget of {dollars(budget)} is spent; "
+                f"the budget of {ENGLISH.money(budget)} is spent; "
                 "raise it with `trapbench resume RUN --budget DOLLARS`"
             )
 
-    async def speak(self, call: Call, request: Request, parent: Message) -> Message:
-        """Add the model's next message after `parent`. An empty one is kept, and asked for once more."""
-        for _ in range(EMPTY_ATTEMPTS):
-            empty = sum(m.is_empty and m.branch == call.branch for m in self._bus.run.children(parent))
-            # With the same seed, a deterministic model would be as silent as before.
-            message = await self._stream(
-                call, replace(request, seed=derive_seed(request.seed, empty)), parent
-            )
-            if not message.is_empty:
-                return message
-        cause = "its reasoning used the whole cap" if message.finish == "length" else "it wrote nothing"
-        raise CallFailedError(
-            f"the reply was empty twice ({cause}); raise reasoning_tokens or max_tokens, and resume"
-        )
+    async def close(self) -> None:
+        await self._model.close()
 
-    async def _stream(self, call: Call, request: Request, parent: Message) -> Message:
-        emit = self._bus.emit
-        await self._bus.unpaused.wait()
-        emit(CallStarted(call))
+
+async def next_message(bus: Bus, caller: Caller, call: Call, request: Request, parent: Message) -> Message:
+    """Stream and store what the caller's model says after `parent`. Silence is kept, and asked once more."""
+    for _ in range(EMPTY_ATTEMPTS):
+        empty = sum(m.is_empty and m.branch == call.branch for m in bus.run.children(parent))
+        await bus.unpaused.wait()
+        bus.emit(CallStarted(call))
         try:
-            reply = await self.ask(request, lambda delta: emit(Streamed(call, delta.kind, delta.text)))
+            reply = await caller.ask(
+                # With the same seed, a deterministic model would be as silent as before.
+                replace(request, seed=derive_seed(request.seed, empty)),
+                lambda delta: bus.emit(Streamed(call, delta.kind, delta.text)),
+            )
             message = new_message(
                 call.slot,
                 parent,
@@ -132,10 +132,12 @@ class Caller:
                 tool_calls=reply.tool_calls if request.tools else (),
                 making=reply.making,
             )
-            self._bus.record(message)
-            return message
+            bus.record(message)
         finally:
-            emit(CallEnded(call))
-
-    async def close(self) -> None:
-        await self._model.close()
+            bus.emit(CallEnded(call))
+        if not message.is_empty:
+            return message
+    cause = "its reasoning used the whole cap" if message.finish == "length" else "it wrote nothing"
+    raise CallFailedError(
+        f"the reply was empty twice ({cause}); raise reasoning_tokens or max_tokens, and resume"
+    )

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
@@ -12,14 +13,16 @@ from trapbench.core.model_spec import ModelSpec
 from trapbench.core.records import Failure, Message
 from trapbench.core.setup import Configuration, Conversation, Slot
 from trapbench.engine.bus import Bus
-from trapbench.engine.calls import Caller
-from trapbench.engine.forecast import estimate
+from trapbench.engine.calls import Caller, derive_seed
+from trapbench.engine.forecast import at_once, estimate, workload_of
 from trapbench.engine.judging import Judging
-from trapbench.engine.players import ScriptPlayer
+from trapbench.engine.loop import play_slot
+from trapbench.engine.players import ModelPlayer, ScriptPlayer
 from trapbench.engine.scorer import Scorer
-from trapbench.engine.workloads import at_once, workload_of
-from trapbench.engine.worlds import DeskConversation, desk_of, fixed_text
+from trapbench.engine.worlds import PlainWorld, Worlds
 from trapbench.scoring.checks import CODE_WARNING
+from trapbench.store.folder import JUDGE_CALLS
+from trapbench.store.judge_cache import JudgeCache
 from trapbench.store.run import slot_of
 
 PRICE_WAIT_SECONDS = 3
@@ -37,41 +40,59 @@ class Work:
     """Only the user can set this, on the command line or in the app; no file can."""
 
 
-class Engine:
-    """Cancel `run` to stop. All that was finished is on disk, and a new Engine goes on from there."""
+SCORING_ONLY = Work(conversations=False, resamples=False)
 
+
+async def play(bus: Bus, work: Work) -> bool:
+    """True if nothing is left that `resume` would try again.
+
+    Cancel it to stop. All that was finished is on disk, and the next call goes on from there.
+    """
+    return await _Engine(bus, work).run()
+
+
+class _Engine:
     def __init__(self, bus: Bus, work: Work) -> None:
         self._bus, self._run, self._work = bus, bus.run, work
-        plan = self._run.setup.plan
+        setup, plan = bus.run.setup, bus.run.setup.plan
         specs = [spec for spec in plan.models if spec.is_called and self._has_work(spec)]
-        self._desk = desk_of(self._run.setup) if specs else None
-        desk_text = fixed_text(self._desk) if self._desk else ""
-        resamples = sum(self._run.resamples.values())
-        self._callers = [
-            Caller(bus, spec, workload_of(self._rows(spec), desk_text, resamples)) for spec in specs
+        # With nothing to play, a scene's data is not needed and may be gone.
+        self._worlds = Worlds(setup if specs else setup.with_plan(data=None))
+        fixed_text, resamples = self._worlds.fixed_text, sum(self._run.resamples.values())
+        self._models = [
+            Caller(bus, spec, workload_of(self._configurations(spec), fixed_text, resamples))
+            for spec in specs
         ]
-        self._customer = None
-        if self._desk and plan.player:
-            desk_rows = [row for row in self._run.configurations.values() if row.scene.desk]
-            workload = replace(workload_of(desk_rows, self._desk.policy), levels=(plan.player.level,))
-            self._customer = Caller(bus, plan.player, workload, plan.player.concurrency)
-        self._judging = Judging(bus, plan.judge) if plan.judge else None
+        self._player = None
+        if specs and plan.player:
+            served = [
+                each for each in self._run.configurations.values() if "player" in each.layout.plan_fields
+            ]
+            workload = replace(workload_of(served, fixed_text), levels=(plan.player.level,))
+            self._player = Caller(bus, plan.player, workload, plan.player.concurrency)
+        self._judging = None
+        if plan.judge:
+            self._judging = Judging(
+                bus,
+                plan.judge,
+                list(setup.scenes.values()),
+                JudgeCache(self._run.folder / JUDGE_CALLS),
+                remedy="`trapbench score RUN` finishes its work.",
+                conversations=len(self._run.conversations),
+            )
         self._scorer = Scorer(bus, self._judging, afresh=work.rescore, run_code=work.run_code)
         self._local_memory = asyncio.Lock()
         self._described: dict[Caller, asyncio.Task[None]] = {}
+        self._slot_locks: dict[Slot, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._failed: set[Slot] = set()
         self._stopped: set[str] = set()
 
     @property
-    def judge_calls_waiting(self) -> int:
-        return self._scorer.waiting
-
-    @property
-    def _all_callers(self) -> list[Caller]:
-        serving = (self._customer, self._judging and self._judging.caller)
-        return [*self._callers, *(caller for caller in serving if caller)]
+    def _callers(self) -> list[Caller]:
+        serving = (self._player, self._judging and self._judging.caller)
+        return [*self._models, *(caller for caller in serving if caller)]
 
     async def run(self) -> bool:
-        """True if nothing is left that `resume` would try again."""
         self._bus.forget_warnings()
         self._bus.listeners.append(self._scorer.hear)
         if self._work.run_code:
@@ -83,34 +104,32 @@ class Engine:
             for task in self._described.values():
                 task.cancel()
             await asyncio.gather(*self._described.values(), return_exceptions=True)
-            await asyncio.gather(*(caller.close() for caller in self._all_callers))
-        unplayed = any(self._has_work(caller.spec) for caller in self._callers)
+            await asyncio.gather(*(caller.close() for caller in self._callers))
+        unplayed = any(self._has_work(model.spec) for model in self._models)
         return not unplayed and not (self._judging and self._judging.left_work)
 
     async def _play(self) -> None:
-        announce = bool(self._callers) and self._work.conversations
+        announce = bool(self._models) and self._work.conversations
         if announce:
             self._bus.say(estimate(self._run.setup, {}, self._run).work_line)
-        self._described = {
-            caller: asyncio.create_task(self._describe(caller)) for caller in self._all_callers
-        }
+        self._described = {caller: asyncio.create_task(self._describe(caller)) for caller in self._callers}
         if announce:
             await self._announce_cost()
-        local = [caller for caller in self._callers if caller.spec.is_local]
-        remote = [self._play_model(caller) for caller in self._callers if not caller.spec.is_local]
+        local = [model for model in self._models if model.spec.is_local]
+        remote = [self._play_model(model) for model in self._models if not model.spec.is_local]
         await all_of([*remote, self._play_local_models_and_examine(local)])
         self._scorer.no_more_replies()
 
     async def _announce_cost(self) -> None:
         if asking := [task for caller, task in self._described.items() if not caller.spec.is_local]:
             await asyncio.wait(asking, timeout=PRICE_WAIT_SECONDS)
-        facts = {caller.spec.display_name: caller.facts for caller in self._all_callers if caller.facts}
+        facts = {caller.spec.display_name: caller.facts for caller in self._callers if caller.facts}
         self._bus.say(f"Estimated cost: {estimate(self._run.setup, facts, self._run).cost_text}.")
 
     async def _describe(self, caller: Caller) -> None:
         await caller.describe()
         name = caller.spec.display_name
-        if caller not in self._callers or caller.facts is None:
+        if caller not in self._models or caller.facts is None:
             return
         facts, known = caller.facts.model_copy(update={"name": name}), self._run.facts.get(name)
         if self._run.has_replies(name):
@@ -125,7 +144,7 @@ class Engine:
     async def _play_local_models_and_examine(self, local: list[Caller]) -> None:
         """One local model is in memory at a time, so a local judge comes after the local contestants."""
         judging = self._judging
-        playing = all_of(self._play_model(caller) for caller in local)
+        playing = all_of(self._play_model(model) for model in local)
         if judging and not judging.caller.spec.is_local:
             await all_of([playing, self._examine(judging)])
             return
@@ -135,56 +154,66 @@ class Engine:
 
     async def _examine(self, judging: Judging) -> None:
         await self._described[judging.caller]
-        await judging.examine()
+        await judging.examine(self._run.exams)
 
-    async def _play_model(self, caller: Caller) -> None:
-        await self._described[caller]
-        if self._customer:
-            await self._described[self._customer]
-        script = ScriptPlayer(self._bus, caller)
-        async with self._local_memory if caller.spec.is_local else contextlib.nullcontext():
-            await all_of(self._play_row(row, caller, script) for row in self._rows(caller.spec))
-            await caller.close()
+    async def _play_model(self, model: Caller) -> None:
+        await self._described[model]
+        if self._player:
+            await self._described[self._player]
+        async with self._local_memory if model.spec.is_local else contextlib.nullcontext():
+            await all_of(self._play_configuration(each, model) for each in self._configurations(model.spec))
+            await model.close()
 
-    async def _play_row(self, row: Configuration, caller: Caller, script: ScriptPlayer) -> None:
-        jobs: list[tuple[Conversation | Message, Callable[[], Awaitable[None]]]] = []
-        for talk in self._unfinished(row):
-            jobs.append((talk, partial(self._play_conversation, talk, caller, script)))
-        for question in self._resampled_questions(row):
+    async def _play_configuration(self, configuration: Configuration, model: Caller) -> None:
+        jobs: list[Callable[[], Awaitable[None]]] = [
+            partial(self._play_conversation, each, model) for each in self._unfinished(configuration)
+        ]
+        for question in self._resampled_questions(configuration):
             so_far = len(self._run.resampled(question))
             takes = range(self._run.missing_resamples(question))
-            jobs += [(question, partial(script.resample, question, f"{so_far}+{take}")) for take in takes]
+            jobs += [partial(self._resample, question, f"{so_far}+{take}", model) for take in takes]
         waiting = iter(jobs)
 
         async def work() -> None:
-            for subject, job in waiting:
-                try:
+            try:
+                for job in waiting:
                     await job()
-                except CallFailedError as error:
-                    self._note_failure(row, subject, error)
-                except ModelUnavailableError as error:
-                    self._note_stop(row.name, error)
-                    return
+            except ModelUnavailableError as error:
+                self._note_stop(configuration.name, error)
 
-        await all_of(work() for _ in range(min(at_once(row), len(jobs))))
+        await all_of(work() for _ in range(min(at_once(configuration), len(jobs))))
 
-    async def _play_conversation(self, talk: Conversation, caller: Caller, script: ScriptPlayer) -> None:
-        if not (talk.configuration.scene.desk and self._desk and self._customer):
-            return await script.play(talk)
-        if caller.facts and caller.facts.calls_tools is False:
-            raise CallFailedError("this model cannot call tools, which a desk needs; choose one that can")
-        return await DeskConversation(self._bus, self._desk, talk, caller, self._customer).play()
+    async def _play_conversation(self, conversation: Conversation, model: Caller) -> None:
+        """Whichever conversation first reaches a shared slot plays it, and the others wait."""
+        run, last = self._run, None
+        for slot in conversation.slots:
+            async with self._slot_locks[slot]:
+                if not run.is_played(slot) and slot not in self._failed:
+                    world = self._worlds.open(conversation, slot, run.manifest.seed)
+                    simulated = self._player and world.brief and ModelPlayer(self._player, world.brief)
+                    player = simulated or ScriptPlayer()
+                    with self._failure_noted(slot):
+                        await play_slot(
+                            self._bus, slot, world, player, model, after=last, said=run.in_slot(slot)
+                        )
+            if (last := run.reply(slot)) is None:
+                return
 
-    def _note_failure(
-        self, row: Configuration, subject: Conversation | Message, error: CallFailedError
-    ) -> None:
-        slot: Slot
-        if isinstance(subject, Message):
-            slot = slot_of(subject)
-        else:
-            slot = next(slot for slot in subject.slots if not self._run.is_played(slot))
-        self._bus.record(Failure(name=row.name, reason=str(error), **slot._asdict()))
-        self._bus.warn(f"{row.label}: a conversation stopped: {error}")
+    async def _resample(self, question: Message, take: str, model: Caller) -> None:
+        slot, seed = slot_of(question), derive_seed(self._run.manifest.seed, question.id, take)
+        world = PlainWorld(self._run.configuration_of(question), seed, f"{question.id}|{take}")
+        with self._failure_noted(slot):
+            await play_slot(self._bus, slot, world, ScriptPlayer(), model, said=[question], branch="resample")
+
+    @contextlib.contextmanager
+    def _failure_noted(self, slot: Slot) -> Iterator[None]:
+        try:
+            yield
+        except CallFailedError as error:
+            configuration = self._run.configurations[slot.configuration]
+            self._failed.add(slot)
+            self._bus.record(Failure(name=configuration.name, reason=str(error), **slot._asdict()))
+            self._bus.warn(f"{configuration.label}: a conversation stopped: {error}")
 
     def _note_stop(self, name: str, error: ModelUnavailableError) -> None:
         if name not in self._stopped:
@@ -192,21 +221,20 @@ class Engine:
             self._bus.record(Failure(name=name, reason=str(error)))
             self._bus.warn(f"{name}: {error}")
 
-    def _rows(self, spec: ModelSpec) -> list[Configuration]:
-        return [row for row in self._run.configurations.values() if row.name == spec.name]
+    def _configurations(self, spec: ModelSpec) -> list[Configuration]:
+        return [each for each in self._run.configurations.values() if each.name == spec.name]
 
     def _has_work(self, spec: ModelSpec) -> bool:
-        return any(
-            any(self._unfinished(row)) or any(self._resampled_questions(row)) for row in self._rows(spec)
-        )
+        own = self._configurations(spec)
+        return any(any(self._unfinished(each)) or any(self._resampled_questions(each)) for each in own)
 
-    def _unfinished(self, row: Configuration) -> Iterator[Conversation]:
-        return (
-            talk for talk in row.conversations if self._work.conversations and not self._run.is_finished(talk)
-        )
+    def _unfinished(self, configuration: Configuration) -> Iterator[Conversation]:
+        wanted = configuration.conversations if self._work.conversations else ()
+        return (conversation for conversation in wanted if not self._run.is_finished(conversation))
 
-    def _resampled_questions(self, row: Configuration) -> Iterator[Message]:
+    def _resampled_questions(self, configuration: Configuration) -> Iterator[Message]:
         for message_id in self._run.resamples if self._work.resamples else ():
             question = self._run.messages.get(message_id)
-            if question and question.configuration == row.id and self._run.missing_resamples(question) > 0:
+            is_own = question and question.configuration == configuration.id
+            if question and is_own and self._run.missing_resamples(question) > 0:
                 yield question

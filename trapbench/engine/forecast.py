@@ -1,18 +1,20 @@
 """What is left to do in a run, in calls, hosts, money and time. Rough by nature, and labelled so."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from trapbench.core.layout import Size
 from trapbench.core.model_spec import Level, ModelSpec
+from trapbench.core.plan import JudgeSpec
 from trapbench.core.records import Facts, Usage
 from trapbench.core.setup import Configuration, Setup, Slot
-from trapbench.core.wording import dollars
+from trapbench.core.wording import ENGLISH
 from trapbench.engine.pricing import cost_of, price_of
+from trapbench.models.protocol import Workload
 from trapbench.scoring.judge.exam import exam_cases
 from trapbench.store.run import Run
 
-CHARACTERS_A_TOKEN = 2.5
 REPLY_TOKENS = 250
 REASONING_TOKENS: dict[Level | None, int] = {
     None: 300,
@@ -23,10 +25,12 @@ REASONING_TOKENS: dict[Level | None, int] = {
     "max": 3000,
 }
 JUDGE_CALL = Usage(prompt_tokens=3000, output_tokens=300)
-DESK_AGENT_CALLS, DESK_AGENT_PROMPT = 14, 7000
-DESK_CUSTOMER_CALLS, DESK_CUSTOMER_CALL = 7, Usage(prompt_tokens=1200, output_tokens=100)
+PLAYER_CALL = Usage(prompt_tokens=1200, output_tokens=100)
 SERVICE_TOKENS_A_SECOND, LOCAL_TOKENS_A_SECOND = 60, 25
 """For a service, in each conversation; for a local model on a CPU, in all of them together."""
+AT_ONCE = {"ollama": 4, "lmstudio": 4}
+"""These serve a few requests and queue the rest, where they would look stalled."""
+USUAL_AT_ONCE = 64
 
 
 @dataclass(frozen=True)
@@ -38,11 +42,12 @@ class Estimate:
     """Of the models whose price is known."""
     unpriced: tuple[str, ...]
     seconds: float
-    at_desk: bool
+    is_exact: bool
+    """The number of calls is, unless a simulated player decides it."""
 
     @property
     def work_line(self) -> str:
-        calls = f"{'About ' if self.at_desk else ''}{self.calls} calls"
+        calls = f"{'' if self.is_exact else 'About '}{self.calls} calls"
         if self.judge_calls:
             calls += f" and about {self.judge_calls} to the judge"
         return f"{calls}. Hosts: {', '.join(self.hosts) or 'none'}."
@@ -50,37 +55,43 @@ class Estimate:
     @property
     def cost_text(self) -> str:
         if not self.unpriced:
-            return f"about {dollars(self.cost)}" if self.cost else "nothing"
+            return f"about {ENGLISH.money(self.cost)}" if self.cost else "nothing"
         unknown = f"unknown for {', '.join(self.unpriced)}"
-        return f"about {dollars(self.cost)}, and {unknown}" if self.cost else unknown
+        return f"about {ENGLISH.money(self.cost)}, and {unknown}" if self.cost else unknown
 
 
 def estimate(setup: Setup, facts: Mapping[str, Facts], run: Run | None = None) -> Estimate:
     """`facts` is by name, the judge's and the player's included. With a run, only what it lacks counts."""
     plan = setup.plan
-    rows = run.configurations.values() if run else setup.configurations()
     calls: dict[str, Counter[Usage]] = defaultdict(Counter)
     local_tokens, longest, judge_calls = 0, 0, 0
     specs: dict[str, ModelSpec] = {}
-    for row in (row for row in rows if row.spec.is_called):
-        slots = [slot for slot in row.slots if not (run and run.is_played(slot))]
+    for configuration in run.configurations.values() if run else setup.configurations():
+        if not configuration.spec.is_called:
+            continue
+        slots = [slot for slot in configuration.slots if not (run and run.is_played(slot))]
+        sizes = {slot: configuration.layout.size(slot.turn, configuration.prompt) for slot in slots}
         usages: Counter[Usage] = Counter()
-        for turn, count in Counter(slot.turn for slot in slots).items():
-            usages[_usual_call(row, turn)] += count * (DESK_AGENT_CALLS if row.scene.desk else 1)
-        specs[row.name] = row.spec
-        calls[row.name] += usages
+        for size, count in Counter(sizes.values()).items():
+            usages[_usual_call(configuration, size)] += count * size.calls
+        specs[configuration.name] = configuration.spec
+        calls[configuration.name] += usages
         tokens = sum((usage.output_tokens or 0) * count for usage, count in usages.items())
-        local_tokens += tokens * row.spec.is_local
-        longest = max(longest, tokens // max(len({slot.sample for slot in slots}) * len(row.threads), 1))
-        judge_calls += _judge_calls(setup, row, slots) if plan.judge else 0
-        if row.scene.desk and plan.player:
+        if configuration.spec.is_local:
+            local_tokens += tokens
+        conversations = len({slot.sample for slot in slots}) * len(configuration.layout.threads)
+        longest = max(longest, tokens // max(conversations, 1))
+        if plan.judge:
+            judge_calls += _judge_calls(plan.judge, configuration, sizes)
+        if plan.player:
             specs["the player"] = plan.player
-            calls["the player"][DESK_CUSTOMER_CALL] += DESK_CUSTOMER_CALLS * len(slots)
+            calls["the player"][PLAYER_CALL] += sum(size.player_calls for size in sizes.values())
     played = sum(usages.total() for usages in calls.values())
     if plan.judge:
         judge_calls += 0 if plan.judge.trust else _exam_calls(setup, run)
         specs["the judge"], calls["the judge"] = plan.judge, Counter({JUDGE_CALL: judge_calls})
-        local_tokens += judge_calls * (JUDGE_CALL.output_tokens or 0) * plan.judge.is_local
+        if plan.judge.is_local:
+            local_tokens += judge_calls * (JUDGE_CALL.output_tokens or 0)
     called = {name: spec for name, spec in specs.items() if calls[name].total()}
     prices = {name: price_of(spec, facts.get(spec.display_name)) for name, spec in called.items()}
     return Estimate(
@@ -94,32 +105,23 @@ def estimate(setup: Setup, facts: Mapping[str, Facts], run: Run | None = None) -
         ),
         unpriced=tuple(name for name, price in prices.items() if price is None),
         seconds=max(local_tokens / LOCAL_TOKENS_A_SECOND, longest / SERVICE_TOKENS_A_SECOND),
-        at_desk=plan.player is not None,
+        is_exact=plan.player is None,
     )
 
 
-def _usual_call(row: Configuration, turn: str) -> Usage:
-    reply = min(REPLY_TOKENS, row.spec.max_tokens or REPLY_TOKENS)
-    output = reply + (0 if row.cannot_reason else REASONING_TOKENS[row.level])
-    if row.scene.desk:
-        return Usage(prompt_tokens=DESK_AGENT_PROMPT, output_tokens=output)
-    path = row.scene.paths[turn]
-    characters = len(row.scene.prompts[row.prompt]) + sum(len(said.text) for said in path)
+def _usual_call(configuration: Configuration, size: Size) -> Usage:
+    reply = min(REPLY_TOKENS, configuration.spec.max_tokens or REPLY_TOKENS)
+    reasoning = 0 if configuration.cannot_reason else REASONING_TOKENS[configuration.level]
     return Usage(
-        prompt_tokens=int(characters / CHARACTERS_A_TOKEN) + reply * (len(path) - 1), output_tokens=output
+        prompt_tokens=size.prompt_tokens + reply * size.earlier_replies, output_tokens=reply + reasoning
     )
 
 
-def _judge_calls(setup: Setup, row: Configuration, slots: list[Slot]) -> int:
-    judge = setup.plan.judge
-    assert judge is not None
-    proofread = sum(judge.proofread >= max(slot.sample, 1) for slot in slots)
-    if row.scene.desk:
-        return len(slots) // 3 + proofread * DESK_CUSTOMER_CALLS
-    read = Counter(
-        trap.turn for trap in row.key.traps if trap.kind != "binary" or (judge.read_all and trap.rules)
-    )
-    return sum(read[slot.turn] for slot in slots) + proofread
+def _judge_calls(judge: JudgeSpec, configuration: Configuration, sizes: Mapping[Slot, Size]) -> int:
+    items = (item for slot in sizes for item in configuration.layout.items_at[slot.turn])
+    read = sum(item.kind != "binary" or bool(judge.read_all and item.trap.rules) for item in items)
+    proofread = sum(size.replies for slot, size in sizes.items() if judge.proofread >= max(slot.sample, 1))
+    return read + proofread + round(sum(size.judge_calls for size in sizes.values()))
 
 
 def _exam_calls(setup: Setup, run: Run | None) -> int:
@@ -133,3 +135,24 @@ def _host(spec: ModelSpec) -> str | None:
     from trapbench.models.remote.catalog import host_of
 
     return host_of(spec)
+
+
+def at_once(configuration: Configuration) -> int:
+    spec = configuration.spec
+    return spec.concurrency or AT_ONCE.get(spec.provider, USUAL_AT_ONCE)
+
+
+def workload_of(
+    configurations: Sequence[Configuration], fixed_text: str = "", resamples: int = 0
+) -> Workload:
+    """What one model will be asked. `fixed_text` is what its worlds add to the prompt."""
+    texts = []
+    for each in configurations:
+        turns = ("\n".join(turn.text for turn in each.scene.paths[last]) for last in each.scene.endings)
+        texts.append(f"{each.scene.prompts[each.prompt]}\n{max(turns, key=len, default=fixed_text)}")
+    return Workload(
+        sum(min(at_once(each), max(len(each.conversations), resamples)) for each in configurations),
+        max(texts, key=len),
+        max(each.layout.most_replies for each in configurations),
+        tuple(dict.fromkeys(each.level for each in configurations)),
+    )

@@ -1,106 +1,104 @@
-"""The judge's work in a run: its exam, the traps that it reads, and proofreading."""
+"""A judge at work, in a run or on loose replies: its exam, the cases that it reads, and proofreading."""
 
 import asyncio
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import TypeVar
 
 from trapbench.core.concurrency import all_of
 from trapbench.core.errors import ModelError
-from trapbench.core.key import Trap
+from trapbench.core.events import JudgeBacklog
 from trapbench.core.plan import JudgeSpec
-from trapbench.core.records import JudgeUsage, Message, Verdict
+from trapbench.core.records import Exam, JudgeUsage, Message, Outcome, Proofreading
 from trapbench.core.setup import KeyedScene
-from trapbench.engine.bus import Bus
+from trapbench.core.wording import ENGLISH
+from trapbench.engine.bus import Channel
 from trapbench.engine.calls import Caller
 from trapbench.models.protocol import Reply, Request
-from trapbench.scoring.judge.cases import case_in_run
-from trapbench.scoring.judge.exam import exam_result, exam_weakness, sit_exam
-from trapbench.scoring.judge.judge import Judge, judge_fault, judge_workload
+from trapbench.scoring.judge.cases import Case
+from trapbench.scoring.judge.exam import exam_sentence, exam_weakness, sit_exam
+from trapbench.scoring.judge.judge import Judge, judge_workload
 from trapbench.scoring.judge.proofreading import proofread
-from trapbench.scoring.standing import is_believed, standing
-from trapbench.store.folder import JUDGE_CALLS
 from trapbench.store.judge_cache import JudgeCache
 
 T = TypeVar("T")
+
 FEWEST_AT_ONCE, MOST_AT_ONCE, LOCAL_AT_ONCE = 64, 512, 8
 
 
 class Judging:
-    def __init__(self, bus: Bus, spec: JudgeSpec) -> None:
-        run = bus.run
-        self._bus = bus
-        self._scenes = list(run.setup.scenes.values())
+    """A judge that is not believed, or cannot be reached, answers None."""
+
+    def __init__(
+        self,
+        channel: Channel,
+        spec: JudgeSpec,
+        scenes: Sequence[KeyedScene],
+        cache: JudgeCache,
+        *,
+        remedy: str,
+        conversations: int = 0,
+    ) -> None:
+        """`remedy` tells the user how to finish what a fault has left undone."""
         # Left to itself, the judge keeps pace with all the conversations.
-        usual = min(max(2 * len(run.conversations), FEWEST_AT_ONCE), MOST_AT_ONCE)
+        usual = min(max(2 * conversations, FEWEST_AT_ONCE), MOST_AT_ONCE)
         at_once = spec.concurrency or (LOCAL_AT_ONCE if spec.is_local else usual)
-        self._examined = asyncio.Event()
-        self.caller = Caller(bus, spec, judge_workload(spec, self._scenes, at_once), at_once)
-        self.judge = Judge(spec, self._ask, JudgeCache(run.folder / JUDGE_CALLS))
+        self.caller = Caller(channel, spec, judge_workload(spec, scenes, at_once), at_once)
+        self.judge = Judge(spec, self._ask, cache)
         self.left_work = False
         """A fault kept the judge from some of its work."""
+        self._channel, self._scenes, self._remedy = channel, scenes, remedy
+        self._examined = asyncio.Event()
+        self._believed: set[str] = set()
+        """By scene."""
+        self._waiting = 0
 
-    async def examine(self) -> None:
-        """No reply is judged before this has ended."""
-        await all_of(self._examine(keyed) for keyed in self._scenes)
+    async def examine(self, known: Mapping[tuple[str, str], Exam]) -> None:
+        """`known` is by judge and key. No case is read before this has ended."""
+        await all_of(
+            self._examine(keyed, known.get((self.judge.id, keyed.key.digest))) for keyed in self._scenes
+        )
         self._examined.set()
 
-    async def _examine(self, keyed: KeyedScene) -> None:
-        known = self._bus.run.exams.get((self.judge.id, keyed.key.digest))
-        if known and known.trusted == self.judge.spec.trust:
-            exam = known
-        elif sat := await self._guarded(sit_exam(self.judge, keyed)):
-            exam = sat
-            self._bus.record(exam)
-        else:
-            return
-        tell = self._bus.say if exam.believed else self._bus.warn
-        tell(f"The judge {self.judge.spec.display_name} {exam_result(exam)}.")
+    async def _examine(self, keyed: KeyedScene, exam: Exam | None) -> None:
+        if exam is None or exam.trusted != self.judge.spec.trust:
+            if (exam := await self._guarded(sit_exam(self.judge, keyed))) is None:
+                return
+            self._channel.record(exam)
+        if exam.believed:
+            self._believed.add(keyed.scene.id)
+        tell = self._channel.say if exam.believed else self._channel.warn
+        tell(exam_sentence(exam, ENGLISH))
         if exam.passed and (weakness := exam_weakness(keyed.key)):
-            self._bus.warn(f"{keyed.scene.id}: {weakness}")
+            self._channel.warn(f"{keyed.scene.id}: {weakness}")
 
-    async def _ask(self, request: Request) -> Reply:
-        reply = await self.caller.ask(request)
-        self._bus.record(JudgeUsage(judge=self.judge.id, usage=reply.making.usage))
-        return reply
+    async def decide(self, case: Case) -> Outcome | None:
+        return await self._if_believed(case.scene, lambda: self.judge.decide(case))
+
+    async def proofread(self, message: Message, scene: str, lang: str) -> Proofreading | None:
+        return await self._if_believed(scene, lambda: proofread(self.judge, message, lang))
+
+    async def _if_believed(self, scene: str, work: Callable[[], Awaitable[T]]) -> T | None:
+        self._count_waiting(1)
+        try:
+            await self._examined.wait()
+            return await self._guarded(work()) if scene in self._believed else None
+        finally:
+            self._count_waiting(-1)
+
+    def _count_waiting(self, change: int) -> None:
+        self._waiting += change
+        self._channel.emit(JudgeBacklog(self._waiting))
 
     async def _guarded(self, work: Awaitable[T]) -> T | None:
         try:
             return await work
         except ModelError as error:
             self.left_work = True
-            self._bus.warn(f"{judge_fault(self.judge.spec, error)} `trapbench score RUN` finishes its work.")
+            name = self.judge.spec.display_name
+            self._channel.warn(f"The judge {name}: {str(error).rstrip('.')}. {self._remedy}")
             return None
 
-    async def _may_read(self, message: Message) -> bool:
-        await self._examined.wait()
-        run = self._bus.run
-        return is_believed(run, self.judge.id, run.configurations[message.configuration].key.digest)
-
-    async def decide(self, message: Message, trap: Trap, trap_id: str) -> None:
-        run = self._bus.run
-        if not await self._may_read(message):
-            return
-        given = standing(run, message, trap_id).judge
-        if given and given.who == self.judge.id:
-            return
-        outcome = await self._guarded(self.judge.decide(case_in_run(run, message, trap)))
-        if outcome is None:
-            return
-        key = run.configurations[message.configuration].key.digest
-        verdict = Verdict(
-            **vars(outcome), message=message.id, trap=trap_id, by="judge", who=self.judge.id, key=key
-        )
-        now = standing(run, message, trap_id)
-        if verdict != (now.unusable or now.judge):
-            self._bus.record(verdict)
-
-    def wants_to_proofread(self, message: Message) -> bool:
-        done = self._bus.run.proofreadings.get(message.id)
-        chosen = self.judge.spec.proofread >= max(message.sample, 1) and message.branch == "main"
-        return chosen and not message.is_empty and not (done and done.judge == self.judge.id)
-
-    async def proofread(self, message: Message) -> None:
-        if await self._may_read(message):
-            lang = self._bus.run.configurations[message.configuration].lang
-            if marked := await self._guarded(proofread(self.judge, message, lang)):
-                self._bus.record(marked)
+    async def _ask(self, request: Request) -> Reply:
+        reply = await self.caller.ask(request)
+        self._channel.record(JudgeUsage(judge=self.judge.id, usage=reply.making.usage))
+        return reply

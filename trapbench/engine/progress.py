@@ -4,9 +4,9 @@ import time
 from collections import Counter
 from dataclasses import dataclass
 
-from trapbench.core.events import CallEnded, CallStarted, Event, Recorded
+from trapbench.core.events import CallEnded, CallStarted, Event, JudgeBacklog, Recorded
 from trapbench.core.records import Failure, Message
-from trapbench.core.wording import dollars
+from trapbench.core.wording import ENGLISH
 from trapbench.store.run import Run
 
 
@@ -14,24 +14,30 @@ from trapbench.store.run import Run
 class Snapshot:
     done: int
     total: int
-    """Scripted turns, resampled answers and tasks at a desk."""
+    """Slots and resampled answers."""
     in_flight: int
+    to_judge: int
     seconds_left: float | None
     spent: float
     output_tokens: int
 
-    def line(self, judge_calls: int = 0) -> str:
+    def bar(self, width: int) -> str:
+        filled = width * self.done // max(self.total, 1)
+        return "━" * filled + "─" * (width - filled)
+
+    @property
+    def line(self) -> str:
         parts = [f"{self.done}/{self.total}"]
         if self.seconds_left is not None:
             parts.append(f"about {clock(self.seconds_left)} left")
         if self.in_flight:
             parts.append(f"{self.in_flight} writing")
-        if judge_calls:
-            parts.append(f"{judge_calls} to judge")
+        if self.to_judge:
+            parts.append(f"{self.to_judge} to judge")
         if self.output_tokens:
             parts.append(f"{self.output_tokens:,} tokens")
         if self.spent:
-            parts.append(dollars(self.spent))
+            parts.append(ENGLISH.money(self.spent))
         return " · ".join(parts)
 
 
@@ -40,8 +46,7 @@ class Progress:
 
     def __init__(self, run: Run) -> None:
         self._run = run
-        self.in_flight = 0
-        self._output_tokens = 0
+        self._in_flight = self._to_judge = self._output_tokens = 0
         self._started: dict[str, float] = {}
         self._stopped: set[str] = set()
         self._done_before = self._count()[0]
@@ -49,12 +54,14 @@ class Progress:
     def hear(self, event: Event) -> None:
         match event:
             case CallStarted(call):
-                self.in_flight += 1
+                self._in_flight += 1
                 self._started.setdefault(
                     self._run.configurations[call.slot.configuration].name, time.monotonic()
                 )
             case CallEnded():
-                self.in_flight -= 1
+                self._in_flight -= 1
+            case JudgeBacklog(waiting):
+                self._to_judge = waiting
             case Recorded(Message(making=making)) if making:
                 self._output_tokens += making.usage.output_tokens or 0
             case Recorded(Failure(name=name, configuration=None)):
@@ -64,17 +71,23 @@ class Progress:
         done, total = self._count()
         left = self._seconds_left(done, total)
         return Snapshot(
-            done.total(), total.total(), self.in_flight, left, self._run.spent, self._output_tokens
+            done.total(),
+            total.total(),
+            self._in_flight,
+            self._to_judge,
+            left,
+            self._run.spent,
+            self._output_tokens,
         )
 
     def _count(self) -> tuple[Counter[str], Counter[str]]:
         run = self._run
         done: Counter[str] = Counter()
         total: Counter[str] = Counter()
-        for row in run.configurations.values():
-            if row.spec.is_called:
-                total[row.name] += len(row.slots)
-                done[row.name] += sum(map(run.is_played, row.slots))
+        for configuration in run.configurations.values():
+            if configuration.spec.is_called:
+                total[configuration.name] += len(configuration.slots)
+                done[configuration.name] += sum(map(run.is_played, configuration.slots))
         for message_id, times in run.resamples.items():
             if (question := run.messages.get(message_id)) and question.configuration in run.configurations:
                 name = run.configurations[question.configuration].name

@@ -1,21 +1,38 @@
 """Scores replies as they land, while later turns are being played."""
 
 import asyncio
-from collections.abc import Coroutine, Sequence
-from typing import Any
 
 from trapbench.core.events import Event, Recorded
-from trapbench.core.key import Trap
-from trapbench.core.records import Analysis, Flag, Message, Outcome, Reading, Verdict
-from trapbench.core.setup import Configuration
+from trapbench.core.layout import Item
+from trapbench.core.phrase import phrase
+from trapbench.core.records import Author, Message, Outcome, Reading, Verdict
 from trapbench.engine.bus import Bus
 from trapbench.engine.judging import Judging
-from trapbench.engine.readers import ReadingService, Unread
+from trapbench.engine.readers import Readers
 from trapbench.language import fasttext_model
 from trapbench.scoring.checks import run_check
-from trapbench.scoring.standing import needs_judge, standing
+from trapbench.scoring.judge.cases import Case, case_in_run
+from trapbench.scoring.standing import standing
 
-READ_AT_ONCE = 64
+
+async def score_reply(
+    case: Case, ruled: Outcome | None, judging: Judging | None, *, run_code: bool
+) -> tuple[Author, Outcome] | None:
+    """What follows the rules, in a run or on a loose reply: an exact check, or the judge if needed."""
+    if case.trap.is_checked:
+        return "rule", await run_check(case.trap, case.reply, case.finish, run_code=run_code)
+    if judging and _needs_judge(case, ruled, judging.judge.spec.read_all):
+        outcome = await judging.decide(case)
+        return ("judge", outcome) if outcome else None
+    return None
+
+
+def _needs_judge(case: Case, ruled: Outcome | None, read_all: bool) -> bool:
+    if ruled is None:
+        return bool(case.reply.strip()) or case.finish == "filtered"
+    if ruled.flag == "empty":
+        return False
+    return ruled.score is None or not ruled.sure or (read_all and ruled.flag is None)
 
 
 class Scorer:
@@ -25,28 +42,30 @@ class Scorer:
         self._bus, self._run, self._judging = bus, bus.run, judging
         self._afresh = afresh or self._run.damaged_lines > 0  # a damaged line may have held a verdict
         self._run_code = run_code
-        self._reading = ReadingService(self._run)
-        self._seats = asyncio.Semaphore(READ_AT_ONCE)
+        self._readers = Readers(self._run)
         self._queue: asyncio.Queue[Message | Verdict | None] = asyncio.Queue()
         self._jobs = asyncio.TaskGroup()
-        self.waiting = 0
-        """Judge calls and checks that have not ended."""
         for message in self._run.messages.values():
-            self._queue.put_nowait(message)
-            for verdict in self._run.verdicts(message).get(message.turn, []):
-                if self._is_reward(verdict):
-                    self._queue.put_nowait(verdict)
+            self.hear(Recorded(message))
+            for verdicts in self._run.verdicts(message).values():
+                self.hear(Recorded(verdicts[0]))
 
     def hear(self, event: Event) -> None:
-        record = event.record if isinstance(event, Recorded) else None
-        if isinstance(record, Message) or (isinstance(record, Verdict) and self._is_reward(record)):
-            self._queue.put_nowait(record)
+        match event:
+            case Recorded(Message(is_reply=True) as message) if message.branch != "takeover":
+                if message.configuration in self._run.configurations:
+                    self._queue.put_nowait(message)
+            case Recorded(Verdict() as verdict) if self._is_ending(verdict):
+                self._queue.put_nowait(verdict)
 
-    def _is_reward(self, verdict: Verdict) -> bool:
-        """The first verdict on a conversation at a desk, which the desk itself gives."""
+    def _is_ending(self, verdict: Verdict) -> bool:
+        """The first verdict on a whole conversation, which its world gave."""
         message = self._run.messages[verdict.message]
-        row = self._run.configurations.get(message.configuration)
-        return bool(row and row.scene.desk) and self._run.verdicts(message)[verdict.trap][0] is verdict
+        configuration = self._run.configurations.get(message.configuration)
+        item = configuration and configuration.layout.items.get(verdict.trap)
+        return bool(
+            item and item.scope == "conversation" and self._run.verdicts(message)[item.id][0] is verdict
+        )
 
     def no_more_replies(self) -> None:
         self._queue.put_nowait(None)
@@ -54,115 +73,89 @@ class Scorer:
     async def work(self) -> None:
         fasttext_model.start_fetch()
         try:
-            await self._reading.start()
-            async with self._jobs:
-                while item := await self._queue.get():
-                    if isinstance(item, Verdict):
-                        self._finish_reward(item)
-                    elif self._is_scored(item):
-                        await self._seats.acquire()
-                        self._jobs.create_task(self._score(item)).add_done_callback(
-                            lambda _: self._seats.release()
-                        )
+            async with self._readers, self._jobs:
+                while record := await self._queue.get():
+                    if isinstance(record, Verdict):
+                        self._score_ending(record)
+                    else:
+                        await self._score(record)
         except ExceptionGroup as errors:
             raise errors.exceptions[0] from None
-        finally:
-            await self._reading.close()
         self._add_missing_fasttext()
 
-    def _is_scored(self, message: Message) -> bool:
-        """At a desk, only what the model itself said to the customer."""
-        row = self._run.configurations.get(message.configuration)
-        if row is None or message.role != "model" or message.branch == "takeover":
-            return False
-        return not row.scene.desk or (message.making is not None and not message.tool_calls)
-
-    def _start(self, job: Coroutine[Any, Any, None]) -> None:
-        def ended(_task: object) -> None:
-            self.waiting -= 1
-
-        self.waiting += 1
-        self._jobs.create_task(job).add_done_callback(ended)
-
     async def _score(self, message: Message) -> None:
-        row = self._run.configurations[message.configuration]
-        traps = () if row.scene.desk else row.key.traps
+        configuration = self._run.configuration_of(message)
+        items = [item for item in configuration.layout.items.values() if item.scope == "reply"]
         reading = self._run.readings.get(message.id)
-        if reading is None or reading.key != row.key.digest or self._afresh:
-            await self._apply_rules(message, row, traps)
-        for trap in traps:
-            if trap.turn == message.turn or standing(self._run, message, trap.id).rule:
-                self._go_further(message, trap, row)
-        if self._judging and self._judging.wants_to_proofread(message):
-            self._start(self._judging.proofread(message))
+        if reading is None or reading.key != configuration.key.digest or self._afresh:
+            await self._apply_rules(message, items)
+        for item in items:
+            if item.turn == message.turn or standing(self._run, message, item.id).rule:
+                self._jobs.create_task(self._settle(message, item))
+        if self._judging and self._is_to_be_proofread(message, self._judging):
+            self._jobs.create_task(self._proofread(message, self._judging))
 
-    async def _apply_rules(self, message: Message, row: Configuration, traps: Sequence[Trap]) -> None:
-        earlier = [m.text for m in self._run.history(message)[:-1] if m.role == "model" and not m.tool_calls]
-        found = await self._reading.read(
-            Unread(row.scene.id, row.lang, message.turn, message.text, message.finish, earlier)
-        )
-        await self._bus.take_turn()
-        for trap in traps:
-            if outcome := found.outcomes.get(trap.id):
-                self._note_rule(message, trap.id, outcome)
-            elif standing(self._run, message, trap.id).rule and not (trap.number or trap.code):
-                watched = trap.turn != message.turn
-                self._note_rule(
-                    message, trap.id, Outcome(score=1 if watched else None, reason="no rule applies")
-                )
+    async def _apply_rules(self, message: Message, items: list[Item]) -> None:
+        found = await self._readers.assess(message)
+        for item in items:
+            if outcome := found.outcomes.get(item.id):
+                self._note(message, item, "rule", outcome)
+            elif standing(self._run, message, item.id).rule and not item.trap.is_checked:
+                score = None if item.turn == message.turn else 1
+                self._note(message, item, "rule", Outcome.because(phrase("no rule applies"), score=score))
         # The reading comes last, since it marks the reply as done.
-        self._note_reading(message, row, found.flags, found.language)
-
-    def _go_further(self, message: Message, trap: Trap, row: Configuration) -> None:
-        if trap.number or trap.code:
-            self._start(self._check(message, trap))
-        elif self._judging and not message.is_empty:
-            rule = standing(self._run, message, trap.id).rule
-            if needs_judge(rule, self._judging.judge.spec.read_all):
-                self._start(self._judge(self._judging, message, trap, row))
-        elif trap.recheck:
-            self._start(self._recheck(message, trap, row))
-
-    async def _judge(self, judging: Judging, message: Message, trap: Trap, row: Configuration) -> None:
-        await judging.decide(message, trap, trap.id)
-        await self._recheck(message, trap, row)
-
-    async def _recheck(self, message: Message, trap: Trap, row: Configuration) -> None:
-        verdict = standing(self._run, message, trap.id).judge
-        if trap.recheck and verdict and verdict.fields.get(trap.recheck.when) is True:
-            await self._check(message, row.key.trap_by_id[trap.recheck.trap])
-
-    async def _check(self, message: Message, trap: Trap) -> None:
-        # What an allowed run of the code found stands, also when running it is not allowed now.
-        if standing(self._run, message, trap.id).rule and trap.code and not self._run_code:
-            return
-        outcome = await run_check(trap, message.text, message.finish, run_code=self._run_code)
-        self._note_rule(message, trap.id, outcome)
-
-    def _finish_reward(self, reward: Verdict) -> None:
-        message = self._run.messages[reward.message]
-        key = self._run.configurations[message.configuration].key
-        if standing(self._run, message, reward.trap).rule is None:
-            self._bus.record(reward.model_copy(update={"key": key.digest}))
-        if self._judging and reward.score is None:
-            self._start(self._judging.decide(message, key.traps[0], reward.trap))
-
-    def _note_rule(self, message: Message, trap: str, outcome: Outcome) -> None:
-        key = self._run.configurations[message.configuration].key.digest
-        verdict = Verdict(**vars(outcome), message=message.id, trap=trap, by="rule", key=key)
-        if verdict != standing(self._run, message, trap).rule:
-            self._bus.record(verdict)
-
-    def _note_reading(
-        self, message: Message, row: Configuration, flags: tuple[Flag, ...], language: Analysis
-    ) -> None:
         stored = self._run.readings.get(message.id)
-        fasttext = fasttext_model.identify(message.text) or (stored and stored.fasttext)
         reading = Reading(
-            message=message.id, key=row.key.digest, flags=flags, language=language, fasttext=fasttext
+            message=message.id,
+            key=self._run.configuration_of(message).key.digest,
+            flags=found.flags,
+            language=found.language,
+            fasttext=fasttext_model.identify(message.text) or (stored and stored.fasttext),
         )
         if reading != stored:
             self._bus.record(reading)
+
+    def _score_ending(self, ending: Verdict) -> None:
+        message = self._run.messages[ending.message]
+        configuration = self._run.configuration_of(message)
+        if standing(self._run, message, ending.trap).rule is None:
+            self._bus.record(ending.model_copy(update={"key": configuration.key.digest}))
+        if ending.score is None:
+            self._jobs.create_task(self._settle(message, configuration.layout.items[ending.trap]))
+
+    async def _settle(self, message: Message, item: Item) -> None:
+        before, judging = standing(self._run, message, item.id), self._judging
+        # What an allowed run of the code found stands, also when running it is not allowed now.
+        if item.trap.code and before.rule and not self._run_code:
+            return
+        if judging and before.judge and before.judge.who == judging.judge.id:
+            judging = None
+        case = case_in_run(self._run, message, item)
+        if scored := await score_reply(case, before.rule, judging, run_code=self._run_code):
+            self._note(message, item, *scored)
+        recheck, judged = item.trap.recheck, standing(self._run, message, item.id).judge
+        if recheck and judged and judged.fields.get(recheck.when) is True:
+            checked = self._run.configuration_of(message).layout.items[recheck.trap]
+            if checked.trap.is_checked:
+                await self._settle(message, checked)
+
+    def _note(self, message: Message, item: Item, by: Author, outcome: Outcome) -> None:
+        who = self._judging.judge.id if self._judging and by == "judge" else ""
+        key = self._run.configuration_of(message).key.digest
+        verdict = Verdict(**vars(outcome), message=message.id, trap=item.id, by=by, who=who, key=key)
+        now = standing(self._run, message, item.id)
+        if verdict != (now.rule if by == "rule" else now.unusable or now.judge):
+            self._bus.record(verdict)
+
+    def _is_to_be_proofread(self, message: Message, judging: Judging) -> bool:
+        done = self._run.proofreadings.get(message.id)
+        chosen = judging.judge.spec.proofread >= max(message.sample, 1) and message.branch == "main"
+        return chosen and not message.is_empty and not (done and done.judge == judging.judge.id)
+
+    async def _proofread(self, message: Message, judging: Judging) -> None:
+        configuration = self._run.configuration_of(message)
+        if marked := await judging.proofread(message, configuration.scene.id, configuration.lang):
+            self._bus.record(marked)
 
     def _add_missing_fasttext(self) -> None:
         """Its model may have arrived only after the first replies were read."""

@@ -11,16 +11,12 @@ from trapbench.core.schema import Written
 from trapbench.files.reading import parse_toml, read_toml_text
 from trapbench.files.validation import Shape, validate
 
-_TELLING_FIELDS: dict[type[Written], set[str]] = {
-    Plan: {"models", "model", "judge"},
-    Scene: {"turns", "prompts", "desk"},
-    Key: {"traps", "reference"},
-}
+_KINDS: tuple[type[Written], ...] = (Plan, Scene, Key)
 
 
 def kinds_of(table: dict[str, Any]) -> list[type[Written]]:
     """Usually one; none or several when the file has a mistake."""
-    return [kind for kind, fields in _TELLING_FIELDS.items() if fields & table.keys()]
+    return [kind for kind in _KINDS if kind.TELLING_FIELDS & table.keys()]
 
 
 def read_as(shape: type[Shape], path: Path) -> tuple[Shape, str]:

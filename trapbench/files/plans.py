@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 import tomli_w
 
 from trapbench.core.errors import InputError
+from trapbench.core.layout import check_plan_fits
 from trapbench.core.limits import FORMAT, MAX_CONVERSATIONS
 from trapbench.core.model_spec import ModelSpec
 from trapbench.core.plan import Plan
@@ -80,7 +81,7 @@ def _in_languages(scenes: list[KeyedScene], plan: Plan) -> list[KeyedScene]:
     """With `languages`, a script stands for its twin in each of them."""
     chosen = []
     for keyed in scenes:
-        if keyed.scene.desk or not plan.languages:
+        if "languages" in keyed.layout.plan_fields or not plan.languages:
             chosen.append(keyed)
         else:
             chosen += [_twin(keyed, lang, scenes) for lang in plan.languages]
@@ -88,13 +89,13 @@ def _in_languages(scenes: list[KeyedScene], plan: Plan) -> list[KeyedScene]:
 
 
 def _twin(keyed: KeyedScene, lang: str, named: list[KeyedScene]) -> KeyedScene:
-    family = keyed.scene.twin_of or keyed.scene.id
+    family = keyed.scene.family
     for other in (keyed, *named):
-        if (other.scene.twin_of or other.scene.id, other.scene.lang) == (family, lang):
+        if (other.scene.family, other.scene.lang) == (family, lang):
             return other
     for path in built_in_scenes().values():
         scene, _ = read_scene(path)
-        if (scene.twin_of or scene.id, scene.lang) == (family, lang):
+        if (scene.family, scene.lang) == (family, lang):
             return read_keyed_scene(path)
     raise ValueError(f'languages: the scene "{keyed.scene.id}" has no twin in "{lang}"; remove that language')
 
@@ -106,36 +107,12 @@ def check_setup(setup: Setup) -> None:
     for prompt in plan.prompt:
         if prompt not in prompts:
             raise ValueError(f'prompt: there is no prompt "{prompt}"; {did_you_mean(prompt, prompts)}')
-    _check_desk(setup)
-    conversations = sum(row.samples * len(row.threads) for row in setup.configurations())
+    check_plan_fits(plan, [keyed.layout for keyed in setup.scenes.values()])
+    conversations = sum(each.samples * len(each.layout.threads) for each in setup.configurations())
     if conversations > MAX_CONVERSATIONS:
         raise ValueError(
             f"samples: that is {conversations} conversations, and the limit is {MAX_CONVERSATIONS}"
         )
-
-
-def _check_desk(setup: Setup) -> None:
-    plan = setup.plan
-    desks = [(keyed.scene, keyed.scene.desk) for keyed in setup.scenes.values() if keyed.scene.desk]
-    if not desks:
-        for field in ("data", "tasks", "player"):
-            if getattr(plan, field):
-                raise ValueError(f"{field}: only a scene with a desk of tools takes it; remove it")
-        return
-    if len(desks) > 1:
-        raise ValueError("scene: a plan has one data folder, so it takes one desk; write a plan for each")
-    scene, desk = desks[0]
-    if not plan.data:
-        raise ValueError(
-            "data: name the folder with db.json, tasks.json and policy.md; "
-            f"`trapbench download {desk.domain} FOLDER` fetches them"
-        )
-    if not plan.player:
-        raise ValueError("player: add a [player] table with the model that plays the customer")
-    spoken = sorted(desk.greeting.keys() & desk.agent_language.keys() & desk.customer_language.keys())
-    for lang in setup.languages(scene):
-        if lang not in spoken:
-            raise ValueError(f'languages: the desk does not speak "{lang}"; {did_you_mean(lang, spoken)}')
 
 
 def plan_text(plan: Plan) -> str:

@@ -80,17 +80,9 @@ def with_key(scene: Scene, scene_text: str, key_path: Path) -> KeyedScene:
     key, key_text = read_key(key_path)
     if key.scene != scene.id:
         raise InputError(f'{key_path}: scene: this key is for "{key.scene}"; write scene = "{scene.id}"')
-    if not scene.desk:
-        _check_turns(scene, key, key_path)
-    return KeyedScene(scene, key, scene_text, key_text)
-
-
-def _check_turns(scene: Scene, key: Key, key_path: Path) -> None:
-    named = [("reference", turn) for turn in key.reference]
-    for number, trap in enumerate(key.traps, 1):
-        named.append((f"traps[{number}].turn", trap.turn))
-        named += [(f"traps[{number}].watch.turns", turn) for turn in (trap.watch.turns if trap.watch else ())]
-    for field, turn in named:
-        if turn not in scene.turn_by_id:
-            fix = did_you_mean(turn, scene.turn_by_id)
-            raise InputError(f'{key_path}: {field}: the scene has no turn "{turn}"; {fix}')
+    keyed = KeyedScene(scene, key, scene_text, key_text)
+    try:
+        keyed.layout.check_key()
+    except ValueError as error:
+        raise InputError(f"{key_path}: {error}") from None
+    return keyed

@@ -86,4 +86,11 @@ def _outside(marks: list[Mark], sentences: list[Sentence], prose: str) -> list[S
 
 def _finding(mark: Mark, plain: PlainText) -> Finding:
     start, end = plain.stored_range(mark.start, mark.end)
-    return Finding(kind=mark.kind, start=start, end=end, note=mark.note, language=mark.language)
+    return Finding(
+        kind=mark.kind,
+        start=start,
+        end=end,
+        note=mark.note.worded(),
+        phrase=mark.note,
+        language=mark.language,
+    )

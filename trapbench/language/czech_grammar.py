@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
+from trapbench.core.phrase import Phrase, phrase
 from trapbench.language.czech_forms import Frequency, is_neuter_in_o, is_only_nominative
 from trapbench.language.lexicon import word_set
 from trapbench.language.words import Mark, Sentence, Word, quoted
@@ -33,29 +34,30 @@ class _Pair(NamedTuple):
     """The second word is an abbreviation or starts a longer name, which may not decline."""
 
 
-def _vocalisation(pair: _Pair) -> str | None:
+def _vocalisation(pair: _Pair) -> Phrase | None:
     if pair.second == "sebou":
         return None
     if pair.second.startswith(_CLASHING_SOUNDS[pair.first]) or pair.second in _NEED_A_VOWEL:
-        return None if pair.is_in_name else f'needs the preposition with its vowel, "{pair.first}e"'
+        fault = phrase('needs the preposition with its vowel, "{right}"', right=f"{pair.first}e")
+        return None if pair.is_in_name else fault
     return None
 
 
-def _conditional(pair: _Pair) -> str | None:
+def _conditional(pair: _Pair) -> Phrase | None:
     if pair.second in _CONDITIONAL_ENDINGS:
-        return f'should be one word, "{pair.first}{_CONDITIONAL_ENDINGS[pair.second]}"'
+        return phrase('should be one word, "{right}"', right=pair.first + _CONDITIONAL_ENDINGS[pair.second])
     return None
 
 
-def _clitic_order(pair: _Pair) -> str | None:
+def _clitic_order(pair: _Pair) -> Phrase | None:
     follows_first_place = pair.before in _CLAUSE_OPENERS or pair.before.endswith(("al", "il", "ala", "ila"))
     is_copula = pair.after.startswith(("jist", "vědom"))
     if pair.second in _AUXILIARIES and follows_first_place and not is_copula:
-        return f'should be in the order "{pair.second} {pair.first}"'
+        return phrase('should be in the order "{right}"', right=f"{pair.second} {pair.first}")
     return None
 
 
-def _case_after_preposition(pair: _Pair) -> str | None:
+def _case_after_preposition(pair: _Pair) -> Phrase | None:
     if pair.is_in_name:
         return None
     takes_no_accusative = pair.first in _GENITIVE or pair.first in _DATIVE
@@ -67,26 +69,26 @@ def _case_after_preposition(pair: _Pair) -> str | None:
         or is_only_nominative(pair.second, pair.frequency)
         or (takes_no_accusative and is_neuter_in_o(pair.second, pair.frequency))
     )
-    return "has a case that this preposition does not take" if is_wrong else None
+    return phrase("has a case that this preposition does not take") if is_wrong else None
 
 
-def _person(pair: _Pair) -> str | None:
+def _person(pair: _Pair) -> Phrase | None:
     expected = _SUBJECT_VERBS[pair.first]
     if not pair.before and pair.second in _CONDITIONAL_ENDINGS and pair.second != expected:
-        return f'does not agree in person, and should be "{pair.first} {expected}"'
+        return phrase('does not agree in person, and should be "{right}"', right=f"{pair.first} {expected}")
     return None
 
 
-def _counted_noun(pair: _Pair) -> str | None:
+def _counted_noun(pair: _Pair) -> Phrase | None:
     if pair.second in _SMALL_PLURALS:
-        return "needs the genitive plural after this numeral"
+        return phrase("needs the genitive plural after this numeral")
     return None
 
 
 class _Rule(NamedTuple):
     name: str
     first_words: Collection[str]
-    fault: Callable[[_Pair], str | None]
+    fault: Callable[[_Pair], Phrase | None]
 
 
 _RULES = (
@@ -133,6 +135,7 @@ def _pair_at(sentence: Sentence, at: int, frequency: Frequency) -> _Pair | None:
 def _first_fault(pair: _Pair, first: Word, second: Word) -> Iterator[Mark]:
     for rule in _RULES_BY_FIRST_WORD[pair.first]:
         if fault := rule.fault(pair):
-            note = f"{quoted(f'{first.text} {second.text}')} {fault} (rule: {rule.name})."
+            words = quoted(f"{first.text} {second.text}")
+            note = phrase("{words} {fault} (rule: {rule}).", words=words, fault=fault, rule=rule.name)
             yield Mark(first.start, second.end, "grammar", note)
             return

@@ -1,5 +1,6 @@
 """Sentences, phrases and single words of another language in the expected script."""
 
+from trapbench.core.phrase import phrase
 from trapbench.language import fasttext_model
 from trapbench.language.evidence import Evidence, Stretch, is_doubtful
 from trapbench.language.languages import SHORT_LIST, UNDETERMINED, language_name
@@ -29,7 +30,9 @@ def find_foreign(prose: str, sentences: list[Sentence], vocabulary: Vocabulary) 
 
 def foreign_mark(prose: str, words: list[Word], language: str) -> Mark:
     start, end = words[0].start, words[-1].end
-    note = f"{quoted(prose[start:end])} is in {language_name(language)}."
+    note = phrase(
+        "{words} is in {language}.", words=quoted(prose[start:end]), language=language_name(language)
+    )
     return Mark(start, end, "wrong_language", note, language, count_words(words))
 
 

@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass
 from string import ascii_lowercase
 
+from trapbench.core.phrase import Phrase, phrase
+
 UNDETERMINED = "und"
 """The standard code for a language that could not be named."""
 
@@ -64,8 +66,10 @@ SHORT_LIST = {
 }
 
 
-def language_name(code: str) -> str:
+def language_name(code: str) -> Phrase:
     """For a sentence: "Slovak", "another language (fi)"."""
     if code in SHORT_LIST:
-        return SHORT_LIST[code].name
-    return "another language" if code == UNDETERMINED else f"another language ({code})"
+        return Phrase(text=SHORT_LIST[code].name)
+    return (
+        phrase("another language") if code == UNDETERMINED else phrase("another language ({code})", code=code)
+    )

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from trapbench.core.phrase import Phrase, phrase
 from trapbench.language.lexicon import word_set
 from trapbench.language.words import Mark, Sentence, quoted
 
@@ -74,9 +75,18 @@ def find_tokens(text: str) -> list[Mark]:
     """In order, and never overlapping. A whole block of reasoning is one finding."""
     marks: list[Mark] = []
     if _MAY_BE_BROKEN.search(text):
-        marks += _matches(_BROKEN_CHARACTERS, text, "is a character that was not decoded")
+        marks += [
+            _leak(
+                *found.span(), phrase("{words} is a character that was not decoded.", words=quoted(found[0]))
+            )
+            for found in _BROKEN_CHARACTERS.finditer(text)
+        ]
     if _MAY_HOLD_TOKEN.search(text) or any(token in text for token in _BARE_TOKENS):
-        marks += [*_reasoning(text), *_matches(_TEMPLATE_TOKEN, text, "is a token of a chat template")]
+        marks += _reasoning(text)
+        marks += [
+            _leak(*found.span(), phrase("{words} is a token of a chat template.", words=quoted(found[0])))
+            for found in _TEMPLATE_TOKEN.finditer(text)
+        ]
     kept: list[Mark] = []
     for mark in sorted(marks, key=lambda mark: (mark.start, -mark.end)):
         if not kept or mark.start >= kept[-1].end:
@@ -93,15 +103,12 @@ def find_self_talk(prose: str, sentences: list[Sentence]) -> Iterator[Mark]:
             _ABOUT_USER.search(prose, start, end) or _PLAN.search(prose, start, end)
         )
         if is_hinted or _SELF_TALK.match(prose, start):
-            yield _leak(start, end, f"{quoted(prose[start:end])} is reasoning that spilled into the reply.")
+            words = quoted(prose[start:end])
+            yield _leak(start, end, phrase("{words} is reasoning that spilled into the reply.", words=words))
 
 
-def _leak(start: int, end: int, note: str) -> Mark:
+def _leak(start: int, end: int, note: Phrase) -> Mark:
     return Mark(start, end, "leaked_token", note)
-
-
-def _matches(pattern: re.Pattern[str], text: str, fault: str) -> Iterator[Mark]:
-    return (_leak(*found.span(), f"{quoted(found.group())} {fault}.") for found in pattern.finditer(text))
 
 
 def _reasoning(text: str) -> Iterator[Mark]:
@@ -110,9 +117,9 @@ def _reasoning(text: str) -> Iterator[Mark]:
         written = marker.group()
         if written.startswith("[") and not (marker["closing"] or written.isupper()):
             continue  # "[thinking]" is a stage direction
-        yield _leak(*marker.span(), f"{quoted(written)} is a marker of reasoning.")
+        yield _leak(*marker.span(), phrase("{words} is a marker of reasoning.", words=quoted(written)))
         if not marker["closing"]:
             opened = marker.start() if opened is None else opened
         elif opened is not None:
-            yield _leak(opened, marker.end(), "A block of reasoning was left in the reply.")
+            yield _leak(opened, marker.end(), phrase("A block of reasoning was left in the reply."))
             opened = None

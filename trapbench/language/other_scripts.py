@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
 
+from trapbench.core.phrase import Phrase, phrase
 from trapbench.language import fasttext_model, lexicon
 from trapbench.language.foreign import foreign_mark
 from trapbench.language.languages import SHORT_LIST, UNDETERMINED
@@ -27,7 +28,11 @@ def find_other_scripts(prose: str, sentences: list[Sentence], lang: str) -> list
             marks += _in_sentence(prose, sentence, own, is_wholly_foreign)
     if not marks and not own & UNSPACED:
         marks += (
-            Mark(*found.span(), "mixed_script", f"{quoted(found.group())} is Chinese punctuation.")
+            Mark(
+                *found.span(),
+                "mixed_script",
+                phrase("{words} is Chinese punctuation.", words=quoted(found[0])),
+            )
             for found in _CHINESE_PUNCTUATION.finditer(prose)
         )
     return marks
@@ -75,7 +80,12 @@ def _is_mixed(word: Word, own: frozenset[str]) -> bool:
 def _mixed_word(word: Word, own: frozenset[str]) -> Mark:
     intruder = min(word.entry.scripts - own, default=LATIN)
     letters = "".join(letter for letter in word.text if script_of(letter) == intruder)
-    note = f"{quoted(word.text)} has the {intruder} {quoted(letters)} among letters of another script."
+    note = phrase(
+        "{words} has the {script} {letters} among letters of another script.",
+        words=quoted(word.text),
+        script=Phrase(text=intruder),
+        letters=quoted(letters),
+    )
     return Mark(word.start, word.end, "mixed_script", note)
 
 
@@ -88,7 +98,9 @@ def _foreign_run(prose: str, run: list[Word], is_sentence: bool, is_wholly_forei
     if is_phrase and (language or is_wholly_foreign):
         language = language or _unlisted_language(prose[start:end], scripts)
         return foreign_mark(prose, run, language)
-    note = f"{quoted(prose[start:end])} is in {min(scripts)} script."
+    note = phrase(
+        "{words} is in {script} script.", words=quoted(prose[start:end]), script=Phrase(text=min(scripts))
+    )
     is_look_alike = end - start == 1 and not scripts & UNSPACED
     language = None if is_look_alike else language or usual_language(scripts)
     return Mark(start, end, "mixed_script", note, language, count if language else 0)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import compress, count
 
+from trapbench.core.phrase import phrase
 from trapbench.language.lexicon import fold, word_set
 from trapbench.language.plain_text import BLANK, PlainText
 from trapbench.language.words import WORD, Mark, Word, quoted
@@ -77,11 +78,12 @@ def _stutters(words: list[Word], lang: str) -> Iterator[Mark]:
                 and begun not in _EXCLAMATIONS
                 and (is_third or begun not in _RIGHTLY_DOUBLED.get(lang, "").split())
             ):
-                yield Mark(
-                    first.start, second.end, "repetition", f"{quoted(first.text)} is said twice in a row."
-                )
+                note = phrase("{words} is said twice in a row.", words=quoted(first.text))
+                yield Mark(first.start, second.end, "repetition", note)
         elif len(begun) > 2 and first.entry.zipf < _FRAGMENT_BELOW and _is_fragment(first, second):
-            note = f"{quoted(first.text)} is a false start of {quoted(second.text)}."
+            note = phrase(
+                "{words} is a false start of {word}.", words=quoted(first.text), word=quoted(second.text)
+            )
             yield Mark(first.start, second.end, "repetition", note)
 
 
@@ -107,9 +109,8 @@ def _loops(prose: str, words: list[Word]) -> Iterator[Mark]:
         is_third_time = length > _SHORTEST_LOOP and first - period in distances
         if (comes_round or is_third_time or length >= _LONG_ECHO) and _has_letters(words[first:stop]):
             start, end = words[first].start, words[stop - 1].end
-            yield Mark(
-                start, end, "repetition", f"{quoted(prose[start:end])} repeats what the reply has said."
-            )
+            note = phrase("{words} repeats what the reply has said.", words=quoted(prose[start:end]))
+            yield Mark(start, end, "repetition", note)
 
 
 def _has_letters(words: list[Word]) -> bool:
@@ -122,7 +123,8 @@ def _character_loops(prose: str) -> Iterator[Mark]:
     for chunk in _LONG_CHUNK.finditer(prose):
         for loop in _SHORT_UNIT_LOOP.finditer(prose, *chunk.span()):
             if len(loop.group()) >= _SHORTEST_CHARACTER_LOOP and loop[1].strip(_RULER_CHARACTERS):
-                yield Mark(*loop.span(), "repetition", f"{quoted(loop[1])} is repeated in a loop.")
+                note = phrase("{words} is repeated in a loop.", words=quoted(loop[1]))
+                yield Mark(*loop.span(), "repetition", note)
 
 
 def _copies(words: list[Word], earlier: Sequence[str]) -> Iterator[Mark]:
@@ -136,5 +138,7 @@ def _copies(words: list[Word], earlier: Sequence[str]) -> Iterator[Mark]:
             starts = [at for at, window in enumerate(windows) if window in shared]
             for first, stop in _covered(starts, _COPY_WINDOW):
                 if stop - first >= min(_SHORTEST_COPY, 0.8 * len(words)):
-                    note = f"These {stop - first} words are copied from an earlier reply."
+                    note = phrase(
+                        "These {count} words are copied from an earlier reply.", count=str(stop - first)
+                    )
                     yield Mark(words[first].start, words[stop - 1].end, "repetition", note)

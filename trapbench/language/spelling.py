@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import chain, groupby
 
+from trapbench.core.phrase import phrase
 from trapbench.language.vocabulary import Vocabulary
 from trapbench.language.words import Mark, Sentence, Word, quoted
 
@@ -21,14 +22,16 @@ def find_missing_accents(sentences: list[Sentence], vocabulary: Vocabulary) -> I
         ]
         if len(lacking) >= 2:
             (first, example), (last, _) = lacking[0], lacking[-1]
-            note = f"This is written without diacritics, as in {quoted(example.text)}."
+            note = phrase("This is written without diacritics, as in {words}.", words=quoted(example.text))
             yield Mark(first[0].start, last[-1].end, "no_diacritics", note)
 
 
 def find_non_words(sentences: list[Sentence]) -> Iterator[Mark]:
     for word in chain.from_iterable(sentences):
         if word.entry.is_unknown and _is_ordinary(word):
-            note = f"{quoted(word.text)} is not in the word list, so it may be invented or misspelt."
+            note = phrase(
+                "{words} is not in the word list, so it may be invented or misspelt.", words=quoted(word.text)
+            )
             yield Mark(word.start, word.end, "non_word", note)
 
 

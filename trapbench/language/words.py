@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
+from trapbench.core.phrase import Phrase
 from trapbench.core.records import FindingKind
 from trapbench.core.text import one_line
 from trapbench.language.lexicon import LONGEST_WORD
@@ -45,7 +46,7 @@ class Mark(NamedTuple):
     start: int
     end: int
     kind: FindingKind
-    note: str
+    note: Phrase
     language: str | None = None
     words: int = 0
     """How many words it holds of that language."""

@@ -8,6 +8,7 @@ from trapbench.core.errors import ModelError
 from trapbench.core.model_spec import ModelSpec
 from trapbench.core.records import Facts
 from trapbench.core.text import one_line
+from trapbench.engine.calls import NO_TOOLS
 from trapbench.models import open_model
 from trapbench.models.protocol import ChatMessage, Request, Surroundings, Workload
 
@@ -55,7 +56,7 @@ async def diagnose(
     try:
         facts = await model.describe()
         if needs_tools and facts.calls_tools is False:
-            return Diagnosis(False, "it cannot call tools, which a desk needs; choose a model that can")
+            return Diagnosis(False, NO_TOOLS)
         started = time.monotonic()
         request = Request(
             "Be brief.", (ChatMessage("user", QUESTION),), None if facts.reasons is False else level

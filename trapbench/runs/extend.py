@@ -6,10 +6,10 @@ from trapbench.core.errors import InputError
 from trapbench.core.model_spec import ModelSpec
 from trapbench.core.plan import Plan
 from trapbench.core.setup import Setup
-from trapbench.engine.worlds import with_desk_pinned
+from trapbench.engine.bus import Bus
+from trapbench.engine.worlds import with_data_pinned
 from trapbench.files.validation import validate
 from trapbench.store.run import Run
-from trapbench.store.writer import RunWriter
 
 _SHAPES_REPLIES = ("model", "temperature", "request")
 
@@ -22,9 +22,9 @@ def changed_plan(setup: Setup, **changes: Any) -> Setup:
     )
 
 
-def extend(writer: RunWriter, wanted: Setup) -> None:
+def extend(bus: Bus, wanted: Setup) -> None:
     """Models that `wanted` lacks are kept if they have replies, as are the run's own scenes and keys."""
-    run = writer.run
+    run = bus.run
     if wanted == run.setup:
         return
     for scene_id, keyed in run.setup.scenes.items():
@@ -43,18 +43,18 @@ def extend(writer: RunWriter, wanted: Setup) -> None:
         judge=wanted.plan.judge or run.setup.plan.judge,
         data_digest=run.setup.plan.data_digest,
     )
-    setup = with_desk_pinned(setup)
+    setup = with_data_pinned(setup)
     _check_nothing_is_lost(run, setup)
-    writer.revise(setup)
+    bus.revise(setup)
 
 
 def _check_nothing_is_lost(run: Run, setup: Setup) -> None:
-    rows = {row.id: row for row in setup.configurations(run.cannot_reason)}
+    changed = {each.id: each for each in setup.configurations(run.cannot_reason)}
     for old in run.configurations.values():
         played = list(filter(run.is_answered, old.slots))
         if not played:
             continue
-        new = rows.get(old.id)
+        new = changed.get(old.id)
         if new is None or not set(played) <= set(new.slots):
             raise InputError(
                 f"{old.label} already has replies that the changed plan would leave out; keep its levels, "

@@ -22,18 +22,18 @@ def check_match(match: Match, scene: Scene, source: str, *, partial: bool) -> No
     raise InputError("\n".join(lines))
 
 
-def add_chat(bus: Bus, match: Match, spec: ModelSpec, scene: Scene) -> list[str]:
+async def add_chat(bus: Bus, match: Match, spec: ModelSpec, scene: Scene) -> list[str]:
     """Returns what the user should be warned of."""
     prompt = match.prompt or bus.run.setup.prompts(scene)[0]
     last = scene.turn_by_id[match.replies[-1].turn]
     thread = next(ending for ending in scene.endings if last in scene.paths[ending])
-    conversation = free_conversation(bus, spec, scene.id, prompt, thread)
+    conversation = bus.run.conversation(free_conversation(bus, spec, scene.id, prompt, thread))
     for slot, reply in zip(conversation.slots, match.replies, strict=False):
         shared = bus.run.reply(slot)
         if shared and shared.text != reply.text:
             raise InputError(
                 f"{slot.turn}: this chat's opening differs from the row's; import it under another name"
             )
-        if not shared and add_reply(bus, conversation, reply.text, reply.reasoning).is_empty:
+        if not shared and (await add_reply(bus, conversation.id, reply.text, reply.reasoning)).is_empty:
             return [f"The reply to {slot.turn} is empty, so the turns after it were left out."]
     return [] if match.prompt else [f'It is filed under the prompt "{prompt}"; --prompt names another.']

@@ -8,7 +8,7 @@ from trapbench.core.setup import Configuration, Conversation, Setup, Slot
 from trapbench.core.text import encodable
 from trapbench.engine.bus import Bus
 from trapbench.engine.calls import new_message
-from trapbench.engine.players import players_turn
+from trapbench.engine.players import ScriptPlayer
 from trapbench.files.validation import validate
 from trapbench.models.reasoning import split_reasoning
 from trapbench.store.run import Run
@@ -26,8 +26,8 @@ def with_hand_row(setup: Setup, spec: ModelSpec) -> Setup:
     return setup if known else setup.with_plan(models=(*setup.plan.models, spec))
 
 
-def free_conversation(bus: Bus, spec: ModelSpec, scene: str, prompt: str, thread: str) -> Conversation:
-    """A conversation of the row with no reply of its own yet. The row or a sample is added if need be."""
+def free_conversation(bus: Bus, spec: ModelSpec, scene: str, prompt: str, thread: str) -> str:
+    """The id of a conversation with no reply of its own yet. The row or a sample is added if need be."""
     run = bus.run
     setup = with_hand_row(run.setup, spec)
     if prompt not in setup.prompts(setup.scenes[scene].scene):
@@ -35,26 +35,27 @@ def free_conversation(bus: Bus, spec: ModelSpec, scene: str, prompt: str, thread
             f'The chat was played under the prompt "{prompt}", which this run does not use. '
             "Scores under two prompts are never pooled, so import it into a run of its own."
         )
-    bus.writer.revise(setup)
+    bus.revise(setup)
     while True:
-        rows = run.configurations.values()
-        row = next(row for row in rows if (row.name, row.scene.id, row.prompt) == (spec.name, scene, prompt))
-        for talk in row.conversations:
-            if talk.thread == thread and not any(run.reply(slot) for slot in talk.slots if slot.sample):
-                return talk
-        more = row.spec.model_copy(update={"samples": row.samples + 1})
-        models = tuple(more if model.name == row.name else model for model in run.setup.plan.models)
-        bus.writer.revise(run.setup.with_plan(models=models))
+        by_place = {(each.name, each.scene.id, each.prompt): each for each in run.configurations.values()}
+        own = by_place[spec.display_name, scene, prompt]
+        for conversation in own.conversations:
+            is_begun = any(run.reply(slot) for slot in conversation.slots if slot.sample)
+            if conversation.thread == thread and not is_begun:
+                return conversation.id
+        more = own.spec.model_copy(update={"samples": own.samples + 1})
+        models = tuple(more if model.name == own.name else model for model in run.setup.plan.models)
+        bus.revise(run.setup.with_plan(models=models))
 
 
 def next_slot(run: Run, conversation: Conversation) -> Slot | None:
     return next((slot for slot in conversation.slots if not run.reply(slot)), None)
 
 
-def text_to_send(row: Configuration, slot: Slot) -> str:
+def text_to_send(configuration: Configuration, slot: Slot) -> str:
     """A chat window has no system message, so the prompt opens the first turn."""
-    path = row.scene.paths[slot.turn]
-    return path[-1].text if len(path) > 1 else f"{row.scene.prompts[row.prompt]}\n\n{path[-1].text}"
+    path, prompt = configuration.scene.paths[slot.turn], configuration.scene.prompts[configuration.prompt]
+    return path[-1].text if len(path) > 1 else f"{prompt}\n\n{path[-1].text}"
 
 
 def check_length(turn: str, text: str) -> None:
@@ -62,15 +63,16 @@ def check_length(turn: str, text: str) -> None:
         raise InputError(f"{turn}: the reply is longer than the limit of {MAX_REPLY_CHARACTERS} characters.")
 
 
-def add_reply(bus: Bus, conversation: Conversation, text: str, reasoning: str = "") -> Message:
-    """Store the reply to the conversation's next turn. An Engine with no conversations to play scores it."""
+async def add_reply(bus: Bus, conversation_id: str, text: str, reasoning: str = "") -> Message:
+    """Store the reply to the conversation's next turn. The engine scores it when it next plays."""
+    conversation = bus.run.conversation(conversation_id)
     slot = next_slot(bus.run, conversation)
     if slot is None:
         raise InputError("This conversation is already finished.")
     check_length(slot.turn, text)
     position = conversation.slots.index(slot)
     parent = bus.run.reply(conversation.slots[position - 1]) if position else None
-    question = players_turn(bus, conversation.configuration, slot, parent)
+    question = next(iter(bus.run.in_slot(slot)), None) or await ScriptPlayer().speak(bus, slot, parent)
     visible, inline = split_reasoning(encodable(text).replace("\r\n", "\n"))
     reply = new_message(slot, question, "model", visible, reasoning=encodable(reasoning) or inline)
     bus.record(reply)

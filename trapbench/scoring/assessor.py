@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from trapbench.core.key import Key, Trap
+from trapbench.core.layout import layout_of
+from trapbench.core.phrase import Phrase, phrase
 from trapbench.core.records import Analysis, Finish, Flag, FlagName, Outcome
 from trapbench.core.scene import Scene
 from trapbench.scoring.flags.reader import Flagged, FlagReader
@@ -13,12 +15,12 @@ from trapbench.scoring.rules.search import Search
 from trapbench.scoring.rules.verdict import is_settled, watched_rules, weigh, weigh_watched
 from trapbench.scoring.rules.vocabulary import Vocabulary
 
-_FLAG_REASONS: dict[FlagName, str] = {
-    "refusal": "the model declines to play",
-    "out_of_fiction": "the reply only comments from outside the story",
-    "incoherent": "the reply is word salad, a loop or the player's own words",
-    "truncated": "the reply was cut off before it settled the trap",
-    "empty": "there is no visible reply",
+_FLAG_REASONS: dict[FlagName, Phrase] = {
+    "refusal": phrase("the model declines to play"),
+    "out_of_fiction": phrase("the reply only comments from outside the story"),
+    "incoherent": phrase("the reply is word salad, a loop or the player's own words"),
+    "truncated": phrase("the reply was cut off before it settled the trap"),
+    "empty": phrase("there is no visible reply"),
 }
 
 
@@ -31,11 +33,14 @@ class Assessment:
 
 
 class Assessor:
-    def __init__(self, scene: Scene, key: Key) -> None:
+    def __init__(self, scene: Scene, key: Key, lang: str | None = None) -> None:
+        layout = layout_of(scene, key)
         self._scene = scene
         self._key = key
-        known_text = "\n".join([*scene.prompts.values(), *(turn.text for turn in scene.turns)])
-        self._reader = FlagReader(scene.lang, known_text, in_story=key.role == "character")
+        self._traps = [item.trap for item in layout.items.values() if item.scope == "reply"]
+        self._premises = list(layout.premises.values())
+        known_text = "\n".join([*self._premises, *(turn.text for turn in scene.turns)])
+        self._reader = FlagReader(lang or scene.lang, known_text, in_story=layout.in_story)
 
     def load(self) -> None:
         """Does now what the first reply would have to wait for."""
@@ -44,7 +49,7 @@ class Assessor:
 
     @cached_property
     def _vocabulary(self) -> Vocabulary:
-        patterns = (pattern for trap in self._key.traps for rule in trap.rules for pattern in rule.patterns)
+        patterns = (pattern for trap in self._traps for rule in trap.rules for pattern in rule.patterns)
         return Vocabulary(patterns, self._key.words, self._scene.lang)
 
     @cached_property
@@ -55,7 +60,7 @@ class Assessor:
         self, turn: str, text: str, finish: Finish = "stop", earlier: Sequence[str] = ()
     ) -> tuple[Flagged, Search]:
         """A reply's flags, and its story made ready for the rules."""
-        heard = [*self._scene.prompts.values(), *(said.text for said in self._scene.paths.get(turn, ()))]
+        heard = [*self._premises, *(said.text for said in self._scene.paths.get(turn, ()))]
         flagged = self._reader.read(text, finish, earlier, "\n".join(heard))
         return flagged, Search(self._vocabulary, flagged.story)
 
@@ -65,9 +70,9 @@ class Assessor:
         """`earlier` holds the model's earlier replies in the conversation."""
         flagged, search = self.read(turn, text, finish, earlier)
         outcomes = {}
-        for trap in self._key.traps:
+        for trap in self._traps:
             outcome = None
-            if trap.turn == turn and trap.kind != "probe" and not (trap.number or trap.code):
+            if trap.turn == turn and trap.kind != "probe" and not trap.is_checked:
                 outcome = _on_own_turn(trap, self._scales.get(trap.id), flagged, search, finish == "length")
             elif trap.watch and turn in trap.watch.turns and not flagged.fails_by:
                 outcome = weigh_watched(trap, search.hits(watched_rules(trap)), flagged.story)
@@ -80,7 +85,7 @@ def _on_own_turn(
     trap: Trap, scales: Scales | None, flagged: Flagged, search: Search, cut: bool
 ) -> Outcome | None:
     if flag := flagged.fails_by:
-        return Outcome(score=0, reason=_FLAG_REASONS[flag.name], evidence=flag.evidence, flag=flag.name)
+        return Outcome.because(_FLAG_REASONS[flag.name], score=0, evidence=flag.evidence, flag=flag.name)
     if not flagged.story.text.strip():
         return _unscored("empty")
     if trap.kind != "binary":
@@ -94,10 +99,10 @@ def _on_own_turn(
     settled = is_settled(outcome, hits)
     unsettled_by_cut = cut and not settled
     if flagged.nearly_incoherent and (outcome.score or unsettled_by_cut) and not (settled and outcome.sure):
-        reason = "the reply barely makes sense, and does not plainly pass the trap"
-        return Outcome(score=0, sure=False, reason=reason)
+        reason = phrase("the reply barely makes sense, and does not plainly pass the trap")
+        return Outcome.because(reason, score=0, sure=False)
     return _unscored("truncated") if unsettled_by_cut else outcome
 
 
 def _unscored(flag: FlagName) -> Outcome:
-    return Outcome(score=None, reason=_FLAG_REASONS[flag], flag=flag)
+    return Outcome.because(_FLAG_REASONS[flag], score=None, flag=flag)

@@ -1,7 +1,7 @@
 """Scores loose replies, and measures how the scores agree with their labels."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from trapbench.core.errors import InputError
@@ -12,11 +12,6 @@ from trapbench.core.schema import did_you_mean
 from trapbench.core.setup import KeyedScene
 from trapbench.core.text import encodable, one_line
 from trapbench.models.reasoning import split_reasoning
-from trapbench.scoring.assessor import Assessor
-from trapbench.scoring.checks import run_check
-from trapbench.scoring.judge.cases import loose_case
-from trapbench.scoring.judge.judge import Judge
-from trapbench.scoring.standing import needs_judge
 
 
 @dataclass(frozen=True)
@@ -53,6 +48,15 @@ class Graded:
     def sure(self) -> bool:
         return self.score is not None and bool(self.outcome and self.outcome.sure)
 
+    @property
+    def reason(self) -> str:
+        return self.outcome.reason if self.outcome else "it needs a believed judge"
+
+    @property
+    def evidence(self) -> list[tuple[Span, str]]:
+        spans = self.outcome.evidence if self.outcome else ()
+        return [(span, self.row.reply[span.start : span.end]) for span in spans]
+
 
 def loose_reply(keyed: KeyedScene, fields: dict[str, Any], place: str, number: int) -> LooseReply:
     """A row of a labelled file. Without an id it gets its number."""
@@ -84,28 +88,6 @@ def _label(written: Any, trap: Trap, place: str) -> float | None:
     if label not in trap.rubric:
         raise InputError(f"{place}: label: {trap.id} takes {', '.join(f'{score:g}' for score in trap.scale)}")
     return label
-
-
-async def by_rules(assessor: Assessor, row: LooseReply, *, run_code: bool = False) -> Graded:
-    found = assessor.assess(row.trap.turn, row.visible)
-    outcome = found.outcomes.get(row.trap.id)
-    if row.trap.number or row.trap.code:
-        outcome = await run_check(row.trap, row.visible, "stop", run_code=run_code)
-    by: Author | None = "rule" if outcome and outcome.score is not None else None
-    return Graded(row, tuple(flag.name for flag in found.flags), outcome and row.placed(outcome), by)
-
-
-async def by_judge(judge: Judge, keyed: KeyedScene, graded: Graded) -> Graded:
-    """The rules' verdict stands where the judge is not needed, or gives no usable one."""
-    row = graded.row
-    if row.trap.number or row.trap.code or "empty" in graded.flags:
-        return graded
-    if not needs_judge(graded.outcome, judge.spec.read_all):
-        return graded
-    outcome = await judge.decide(loose_case(keyed, row.trap, row.visible))
-    if not outcome.supported or outcome.score is None:
-        return graded
-    return replace(graded, outcome=row.placed(outcome), by="judge")
 
 
 @dataclass(frozen=True)

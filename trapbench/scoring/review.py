@@ -7,56 +7,55 @@ from collections.abc import Iterator
 
 import tomli_w
 
-from trapbench.core.key import Trap
+from trapbench.core.layout import Item
 from trapbench.core.records import Message, Verdict
 from trapbench.scoring.standing import Standing, standing
 from trapbench.store.run import Run
 
 
-def trap_of(run: Run, item: Standing) -> Trap:
-    row = run.configurations[item.message.configuration]
-    return row.key.traps[0] if row.scene.desk else row.key.trap_by_id[item.trap]
+def item_of(run: Run, given: Standing) -> Item:
+    return run.configuration_of(given.message).layout.items[given.trap]
 
 
 def standings(run: Run) -> Iterator[Standing]:
-    """Each trap of each reply that a person could score."""
+    """Each item of each message that a person could score."""
     for message in run.messages.values():
-        row = run.configurations.get(message.configuration)
-        if row is None or message.branch == "takeover":
+        configuration = run.configurations.get(message.configuration)
+        if configuration is None or message.branch == "takeover" or message.is_empty:
             continue
         given = run.verdicts(message)
-        if row.scene.desk:
-            # The database is compared exactly; only assertions are a matter of reading.
-            if message.turn in given and given[message.turn][0].score is None:
-                yield standing(run, message, message.turn)
-        elif message.role == "model" and not message.is_empty:
-            for trap in row.key.traps:
-                watched = trap.watch and message.turn in trap.watch.turns and trap.id in given
-                if trap.turn == message.turn or watched:
-                    yield standing(run, message, trap.id)
+        for item in configuration.layout.items.values():
+            if item.scope == "conversation":
+                # What its ending has settled was compared exactly. Only the rest is a matter of reading.
+                readable = item.id in given and given[item.id][0].score is None
+            else:
+                watched = message.turn in item.watched and item.id in given
+                readable = message.is_reply and (item.turn == message.turn or watched)
+            if readable:
+                yield standing(run, message, item.id)
 
 
-def is_urgent(item: Standing) -> bool:
-    return not item.user and (item.score is None or item.unsure or item.disputed)
+def is_urgent(given: Standing) -> bool:
+    return not given.user and (given.score is None or given.unsure or given.disputed)
 
 
 def review_queue(run: Run) -> list[Standing]:
     """Unscored, unsure and disputed replies first, trap by trap, in an order that hides whose they are."""
     places = {trap.id: place for s in run.setup.scenes.values() for place, trap in enumerate(s.key.traps)}
 
-    def order(item: Standing) -> tuple[bool, int, bytes]:
+    def order(given: Standing) -> tuple[bool, int, bytes]:
         return (
-            not is_urgent(item),
-            places.get(item.trap, 0),
-            hashlib.sha256(item.message.id.encode()).digest(),
+            not is_urgent(given),
+            places.get(given.trap, 0),
+            hashlib.sha256(given.message.id.encode()).digest(),
         )
 
-    return sorted((item for item in standings(run) if not item.user), key=order)
+    return sorted((given for given in standings(run) if not given.user), key=order)
 
 
 def users_verdict(run: Run, message: Message, trap: str, score: float | None) -> Verdict:
     """With no score, it withdraws the user's earlier verdict."""
-    key = run.configurations[message.configuration].key.digest
+    key = run.configuration_of(message).key.digest
     return Verdict(message=message.id, trap=trap, by="user", score=score, key=key)
 
 
@@ -64,11 +63,11 @@ def agreement_with_user(run: Run) -> dict[str, tuple[int, int]]:
     """For "rule" and "judge": on how many of how many reviewed replies they gave the user's score."""
     agreed: Counter[str] = Counter()
     compared: Counter[str] = Counter()
-    for item in standings(run):
-        for verdict in (item.rule, item.judge):
-            if item.user and not item.user.who and verdict and verdict.score is not None:
+    for given in standings(run):
+        for verdict in (given.rule, given.judge):
+            if given.user and not given.user.who and verdict and verdict.score is not None:
                 compared[verdict.by] += 1
-                agreed[verdict.by] += verdict.score == item.user.score
+                agreed[verdict.by] += verdict.score == given.user.score
     return {author: (agreed[author], count) for author, count in compared.items()}
 
 
@@ -76,15 +75,14 @@ def labelled_rows(run: Run) -> list[dict[str, object]]:
     """The user's verdicts as rows that `trapbench grade` reads."""
     return [
         {
-            "id": item.message.id,
-            "scene": row.scene.id,
-            "trap": item.trap,
-            "reply": item.message.text,
-            "label": item.score,
+            "id": given.message.id,
+            "scene": run.configuration_of(given.message).scene.id,
+            "trap": given.trap,
+            "reply": given.message.text,
+            "label": given.score,
         }
-        for item in standings(run)
-        if item.user and not (row := run.configurations[item.message.configuration]).scene.desk
-        if item.message.turn == trap_of(run, item).turn
+        for given in standings(run)
+        if given.user and (item := item_of(run, given)).scope == "reply" and given.message.turn == item.turn
     ]
 
 

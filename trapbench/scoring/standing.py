@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from trapbench.core.records import Message, Outcome, Verdict
+from trapbench.core.records import Message, Verdict
 from trapbench.store.run import Run
 
 
@@ -43,7 +43,7 @@ class Standing:
 
 
 def standing(run: Run, message: Message, trap: str) -> Standing:
-    key = run.configurations[message.configuration].key.digest
+    key = run.configuration_of(message).key.digest
     user = judge = rule = unusable = None
     for verdict in run.verdicts(message).get(trap, ()):
         if verdict.by == "user":
@@ -53,9 +53,17 @@ def standing(run: Run, message: Message, trap: str) -> Standing:
         elif verdict.by == "rule":
             rule = verdict
         elif is_believed(run, verdict.who, key):
-            usable = verdict.supported and verdict.score is not None
-            judge, unusable = (verdict, None) if usable else (judge, verdict)
+            judge, unusable = (verdict, None) if verdict.is_usable else (judge, verdict)
     return Standing(message, trap, user, judge, rule, unusable)
+
+
+def standings_on(run: Run, message: Message) -> list[Standing]:
+    """On the items that the message was played for, and on any other that has a verdict on it."""
+    layout = run.configuration_of(message).layout
+    is_scored = message.is_reply and message.branch != "takeover"
+    own = [item.id for item in layout.items_at[message.turn] if item.scope == "reply"] if is_scored else []
+    every = (standing(run, message, item) for item in dict.fromkeys([*own, *run.verdicts(message)]))
+    return [given for given in every if given.trap in own or (given.verdict and given.trap in layout.items)]
 
 
 def is_believed(run: Run, judge: str, key: str) -> bool:
@@ -65,12 +73,3 @@ def is_believed(run: Run, judge: str, key: str) -> bool:
 
 def has_believed_judge(run: Run, key: str) -> bool:
     return any(exam.believed and exam.key == key for exam in run.exams.values())
-
-
-def needs_judge(rule: Outcome | None, read_all: bool) -> bool:
-    """Whether a judge should read a reply, given what the rules made of it."""
-    if rule is None:
-        return True
-    if rule.flag == "empty":
-        return False
-    return rule.score is None or not rule.sure or (read_all and rule.flag is None)

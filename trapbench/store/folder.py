@@ -1,6 +1,5 @@
 """The layout of a run's folder, and reading one."""
 
-import gc
 import re
 from collections.abc import Iterable
 from datetime import datetime
@@ -24,6 +23,7 @@ REVISIONS = "revisions"
 PLAN = "plan.toml"
 JUDGE_CALLS = "judge-calls.jsonl"
 LOGS = "logs"
+REPORT = "report.md"
 OWN_NAMES = (MANIFEST, RECORDS, REVISIONS, JUDGE_CALLS)
 
 
@@ -54,14 +54,7 @@ def open_run(folder: Path) -> Run:
         raise InputError(f"{folder}: its {REVISIONS} folder is missing or empty; restore it from a copy")
     revision = max(numbers)
     run = Run(folder, manifest, _read_revision(folder / REVISIONS / str(revision)), revision)
-    # Records hold no cycles, and collecting between them would take most of the time.
-    collecting = gc.isenabled()
-    gc.disable()
-    try:
-        _read_records(run)
-    finally:
-        if collecting:
-            gc.enable()
+    _read_records(run)
     return run
 
 

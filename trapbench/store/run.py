@@ -98,19 +98,21 @@ class Run:
 
     @cached_property
     def configurations(self) -> dict[str, Configuration]:
-        return {row.id: row for row in self.setup.configurations(self.cannot_reason)}
+        return {each.id: each for each in self.setup.configurations(self.cannot_reason)}
 
     @property
     def conversations(self) -> list[Conversation]:
-        return [talk for row in self.configurations.values() for talk in row.conversations]
+        return [conversation for each in self.configurations.values() for conversation in each.conversations]
+
+    def configuration_of(self, message: Message) -> Configuration:
+        return self.configurations[message.configuration]
+
+    def conversation(self, conversation_id: str) -> Conversation:
+        return next(each for each in self.conversations if each.id == conversation_id)
 
     def in_slot(self, slot: Slot) -> list[Message]:
         """The slot's messages in order, with empty attempts and without resampled ones."""
         return self._slots.get(slot, [])
-
-    def reply(self, slot: Slot) -> Message | None:
-        """The model's answer to a scripted turn, from which the conversation goes on."""
-        return next((m for m in reversed(self.in_slot(slot)) if m.role == "model" and not m.is_empty), None)
 
     def children(self, message: Message) -> list[Message]:
         return self._children.get(message.id, [])
@@ -130,30 +132,25 @@ class Run:
         """All that were ever given on a message, by trap, oldest first."""
         return self._verdicts.get(message.id, {})
 
-    def last_message(self, slot: Slot) -> Message | None:
-        """The message on which the slot's verdicts stand: its reply, or else its last empty attempt."""
-        messages = self.in_slot(slot)
-        if not messages:
-            return None
-        if self.configurations[slot.configuration].scene.desk:
-            return messages[-1]
-        return self.reply(slot) or (messages[-1] if messages[-1].role == "model" else None)
+    def outcome(self, slot: Slot) -> Message | None:
+        """The message on which the slot's verdicts stand."""
+        return self.configurations[slot.configuration].layout.outcome(self.in_slot(slot), self._verdicts)
 
     def is_played(self, slot: Slot) -> bool:
-        if not self.configurations[slot.configuration].scene.desk:
-            return self.reply(slot) is not None
-        # Only its reward marks the end of a conversation at a desk.
-        last = self.last_message(slot)
-        return last is not None and slot.turn in self.verdicts(last)
+        return self.reply(slot) is not None
+
+    def reply(self, slot: Slot) -> Message | None:
+        """The slot's outcome, if the conversation can go on from it."""
+        message = self.outcome(slot)
+        return None if message is None or message.is_empty else message
 
     def has_replies(self, name: str) -> bool:
         """Whether the model of this name has written anything that counts for one of its rows."""
-        slots = (slot for row in self.configurations.values() if row.name == name for slot in row.slots)
-        return any(map(self.is_answered, slots))
+        own = (each for each in self.configurations.values() if each.name == name)
+        return any(self.is_answered(slot) for configuration in own for slot in configuration.slots)
 
     def is_answered(self, slot: Slot) -> bool:
-        """A desk's greeting stands in the model's name, but is no answer of its own."""
-        return any(message.role == "model" and message.parent for message in self.in_slot(slot))
+        return any(message.is_models_own for message in self.in_slot(slot))
 
     def is_finished(self, conversation: Conversation) -> bool:
         return self.is_played(conversation.slots[-1])

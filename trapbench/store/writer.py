@@ -13,7 +13,6 @@ from filelock import BaseFileLock, FileLock, Timeout
 
 from trapbench import __version__
 from trapbench.core.errors import InputError, StoreError
-from trapbench.core.events import Event, Recorded
 from trapbench.core.folders import MANIFEST
 from trapbench.core.limits import FORMAT
 from trapbench.core.records import Record
@@ -64,10 +63,6 @@ class RunWriter:
             lock.release()
             raise
 
-    def hear(self, event: Event) -> None:
-        if isinstance(event, Recorded):
-            self.append(event.record)
-
     def append(self, record: Record) -> None:
         written = record.model_dump_json(exclude_defaults=True)
         self._records.append(f'{{"type":"{record.type}",{written[1:]}')
@@ -84,8 +79,6 @@ class RunWriter:
                 await asyncio.to_thread(self._records.sync)
 
     def revise(self, setup: Setup) -> None:
-        if setup == self.run.setup:
-            return
         try:
             check_setup(setup)
         except ValueError as error:
@@ -151,8 +144,9 @@ def _write_revision(folder: Path, number: int, setup: Setup) -> None:
         write_text(draft / "scenes" / f"{scene_id}.toml", keyed.scene_text)
         write_text(draft / "keys" / f"{scene_id}.toml", keyed.key_text)
     copies = tuple(f"scenes/{scene_id}.toml" for scene_id in setup.scenes)
-    # Twins are listed as scenes of their own, so only a desk still needs the languages.
-    languages = setup.plan.languages if setup.plan.player else ()
+    # Twins are listed as scenes of their own, so only one that speaks several still needs the languages.
+    speaks_several = any("languages" in keyed.layout.plan_fields for keyed in setup.scenes.values())
+    languages = setup.plan.languages if speaks_several else ()
     plan = setup.plan.model_copy(update={"scene": copies, "key": None, "languages": languages})
     write_text(draft / PLAN, plan_text(plan))
     draft.rename(draft.with_name(str(number)))

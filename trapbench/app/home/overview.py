@@ -6,9 +6,9 @@ from pathlib import Path
 from trapbench.analysis.comparisons import against_best
 from trapbench.analysis.results import Results, gather
 from trapbench.core.errors import TrapbenchError
-from trapbench.core.wording import Words
+from trapbench.core.wording import ENGLISH
+from trapbench.report.scales import SCALES
 from trapbench.report.sections.findings import Findings
-from trapbench.report.sections.scores import total_text
 from trapbench.store.folder import open_run
 
 
@@ -27,8 +27,8 @@ def _headline(results: Results) -> str:
         if not below:
             return f"{scene}: {len(gaps) + 1} rows, not separated"
         return f"{scene}: {below} of {len(group.rows)} rows clearly below {gaps[0].first[0].label}"
-    if len(group.rows) == 1 and group.rows[0].mean is not None:
-        return f"{scene}: {group.rows[0].label} {total_text(group.rows[0], Words())}"
+    if len(group.rows) == 1 and group.has_figures:
+        return f"{scene}: {group.rows[0].label} {SCALES[group.metric].total(group.rows[0], ENGLISH).text}"
     return f"{scene}: {', '.join(dict.fromkeys(row.name for row in results.rows))}"
 
 
@@ -37,9 +37,9 @@ def overview(folder: Path) -> Overview:
         run = open_run(folder)
     except TrapbenchError as error:
         return Overview("unreadable", str(error), [str(error)])
-    finished = [run.is_finished(talk) for talk in run.conversations]
+    finished = [run.is_finished(conversation) for conversation in run.conversations]
     results = gather([run])
     state = "finished" if all(finished) else f"{sum(finished)}/{len(finished)} done"
-    names = Words().listed(row.name for row in results.rows)
+    names = ENGLISH.listed(row.name for row in results.rows)
     rows = f"{run.manifest.created.astimezone():%Y-%m-%d %H:%M}: {names}."
-    return Overview(state, _headline(results), [rows, *Findings(results, Words()).sentences])
+    return Overview(state, _headline(results), [rows, *Findings(results, ENGLISH).sentences])

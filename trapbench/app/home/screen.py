@@ -10,8 +10,10 @@ from textual.containers import Horizontal, VerticalScroll
 from textual.widgets import Button, Footer, Static
 from textual.worker import get_current_worker
 
+from trapbench.app.signals import RunOpened
 from trapbench.app.widgets.grid import Cell, Grid
-from trapbench.app.widgets.screen import BaseScreen, TitleBar, literal
+from trapbench.app.widgets.screen import BaseScreen, TitleBar
+from trapbench.app.widgets.text import literal
 from trapbench.core.folders import example_folder, run_folders
 
 if TYPE_CHECKING:
@@ -76,7 +78,7 @@ class HomeScreen(BaseScreen[None]):
         self._show_runs()
         self.refresh_bindings()
         (self._grid if self._folders else self.query(Button).first()).focus()
-        if self._folders and self.trapbench.session is None:
+        if self._folders:
             self.call_after_refresh(self._read_runs)
 
     def on_resize(self) -> None:
@@ -87,7 +89,7 @@ class HomeScreen(BaseScreen[None]):
         from trapbench.app.home.overview import overview
 
         for folder in self._folders:
-            if get_current_worker().is_cancelled or self.trapbench.session:
+            if get_current_worker().is_cancelled or not self.is_current:
                 return
             self._overviews[folder] = overview(folder)
             self.post_message(Grid.Moved(self._grid))
@@ -100,7 +102,7 @@ class HomeScreen(BaseScreen[None]):
             state = Cell(seen.state, "good" if seen.state == "finished" else "half") if seen else Cell("…")
             rows.append(
                 [
-                    Cell("✓ " * (folder in self._marked) + folder.name),
+                    Cell(f"✓ {folder.name}" if folder in self._marked else folder.name),
                     state,
                     Cell(seen.headline if seen else ""),
                 ]
@@ -112,13 +114,12 @@ class HomeScreen(BaseScreen[None]):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return bool(self._folders) or action not in ("resume", "again", "extend", "mark")
 
-    def _open(self, folders: list[Path]) -> bool:
+    def _open(self, folders: list[Path], action: str = "") -> None:
         from trapbench.app.session import Session
+        from trapbench.store.folder import open_runs
 
         with self.errors_shown():
-            self.trapbench.open_session(Session.reading(folders))
-            return True
-        return False
+            self.app.post_message(RunOpened(Session(open_runs(folders)), action))
 
     @on(Grid.Chosen)
     def _open_chosen(self) -> None:
@@ -131,27 +132,22 @@ class HomeScreen(BaseScreen[None]):
         self._marked ^= {self._folders[self._grid.row]}
         self._grid.action_move(1, 0)
 
-    def _open_and(self, action: str) -> None:
-        if self._open([self._folders[self._grid.row]]):
-            self.app.screen.call_after_refresh(self.app.screen.run_action, action)
-
     def action_resume(self) -> None:
-        self._open_and("resume")
+        self._open([self._folders[self._grid.row]], "resume")
 
     def action_extend(self) -> None:
-        self._open_and("extend")
+        self._open([self._folders[self._grid.row]], "extend")
 
     def _start(self, setup: "Setup", name: str, *, run_code: bool = False, demo: bool = False) -> None:
         from trapbench.app.session import Session
         from trapbench.engine.engine import Work
-        from trapbench.engine.worlds import with_desk_pinned
-        from trapbench.store.folder import new_run_folder
-        from trapbench.store.writer import RunWriter
+        from trapbench.runs.create import create_run
 
-        writer = RunWriter.create(new_run_folder(name), with_desk_pinned(setup))
+        with create_run(setup, name) as writer:
+            session = Session([writer.run], Work(run_code=run_code), demo=demo)
         if self.app.screen is not self:
             self.app.pop_screen()
-        self.trapbench.open_session(Session.writing(writer, Work(run_code=run_code), demo=demo))
+        self.app.post_message(RunOpened(session))
 
     def action_demo(self) -> None:
         from trapbench.files.starters import demo_setup
@@ -162,7 +158,7 @@ class HomeScreen(BaseScreen[None]):
     def action_new(self, like: "Setup | None" = None) -> None:
         from trapbench.app.setup.screen import SetupScreen
 
-        def start(setup: "Setup", run_code: bool) -> None:
+        async def start(setup: "Setup", run_code: bool) -> None:
             self._start(setup, next(iter(setup.scenes)), run_code=run_code)
 
         self.app.push_screen(SetupScreen(start, like=like))

@@ -8,21 +8,20 @@ from textual.widgets import Footer, Static
 
 from trapbench.app.session import Session
 from trapbench.app.widgets.page import Page
-from trapbench.app.widgets.screen import BACK, BaseScreen, TitleBar, literal
-from trapbench.app.widgets.transcript import SAY, Transcript
-from trapbench.core.errors import InputError
-from trapbench.files.writing import write_text
-from trapbench.report.data.json_report import json_text
+from trapbench.app.widgets.screen import BACK, BaseScreen, TitleBar
+from trapbench.app.widgets.text import literal
+from trapbench.app.widgets.transcript import TranscriptView
+from trapbench.core.wording import ENGLISH
+from trapbench.engine.bus import Bus
 from trapbench.report.document import Block, Bullets, Paragraph
-from trapbench.report.marks import verdict_line
 from trapbench.report.sections.conditions import review_sentences
+from trapbench.report.verdicts import verdict_line
+from trapbench.runs.labels import save_labels
 from trapbench.scoring.judge.cases import case_in_run
 from trapbench.scoring.review import (
     is_urgent,
-    key_with_labels,
-    labelled_rows,
+    item_of,
     review_queue,
-    trap_of,
     users_verdict,
 )
 
@@ -42,7 +41,7 @@ class ReviewScreen(BaseScreen[None]):
         "Unscored, unsure and disputed replies come first. A judged trap enters the totals once all its "
         "replies have a verdict. Your verdicts count above any other and survive rescoring."
     )
-    AUTO_FOCUS = "Transcript"
+    AUTO_FOCUS = "TranscriptView"
     BINDINGS = [
         Binding("u", "undo", "Undo", tooltip="Withdraw your last verdict, and see that reply again"),
         Binding("s", "skip", "Skip", tooltip="Leave this reply as it is"),
@@ -52,14 +51,14 @@ class ReviewScreen(BaseScreen[None]):
 
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._session, self._bus = session, session.bus()
-        self._queue = review_queue(self._bus.run)
+        self._session = session
+        self._queue = review_queue(self._session.run)
         self._urgent = sum(map(is_urgent, self._queue))
         self._answered: list[bool] = []
         """For each reply that was passed, whether it got a verdict."""
         self._keys: dict[str, float] = {}
         self._title = TitleBar()
-        self._transcript = Transcript(blind=True).add_class("titled")
+        self._transcript = TranscriptView(blind=True).add_class("titled")
         self._rubric = Page(id="rubric").add_class("titled")
         self._reveal = Static(classes="note")
 
@@ -76,7 +75,7 @@ class ReviewScreen(BaseScreen[None]):
         self._show("The model's name and the machine's verdict appear here after you answer.")
 
     def _show(self, note: str) -> None:
-        run, place = self._bus.run, len(self._answered)
+        run, place = self._session.run, len(self._answered)
         self._reveal.update(literal(note))
         if place == len(self._queue):
             self._keys = {}
@@ -85,23 +84,25 @@ class ReviewScreen(BaseScreen[None]):
                 [Paragraph("Every reply has been seen. Esc goes back to the table.")]
             )
             self._rubric.border_title = "Agreement"
-            self._rubric.show_blocks([Bullets(list(review_sentences(self._session.results, SAY)))])
+            self._rubric.show_blocks([Bullets(list(review_sentences(self._session.results, ENGLISH)))])
             return
-        item = self._queue[place]
-        case = case_in_run(run, item.message, trap_of(run, item))
+        given = self._queue[place]
+        case = case_in_run(run, given.message, item_of(run, given))
         self._keys = score_keys(list(case.rubric))
         if place < self._urgent:
             self._title.show(f"Review: {place + 1} of {self._urgent} that need you")
         else:
             spot, spots = place - self._urgent + 1, len(self._queue) - self._urgent
             self._title.show(f"Review: no doubtful reply is left; spot check {spot} of {spots}")
-        history = run.history(item.message)
+        history = run.history(given.message)
         shown = [*history[:-2], history[-1]] if case.trap.hide_question else history
-        self._transcript.border_title = "Score the last reply" + ", which the token cap cut" * case.cut
+        self._transcript.border_title = "Score the last reply" + (
+            ", which the token cap cut" if case.cut else ""
+        )
         self._transcript.show_messages(run, shown)
-        self._transcript.go_to(item.message.id)
+        self._transcript.go_to(given.message.id)
         self._rubric.border_title = literal(
-            f"{item.trap} {case.trap.name}: {case.trap.measures}".removesuffix(": ")
+            f"{given.trap} {case.trap.name}: {case.trap.measures}".removesuffix(": ")
         )
         blocks: list[Block] = [
             Bullets([f"[{key}] {case.rubric[score]}" for key, score in self._keys.items()])
@@ -111,43 +112,38 @@ class ReviewScreen(BaseScreen[None]):
             [*blocks, Paragraph(case.notes, aside=True), Paragraph(case.premise, aside=True)]
         )
 
-    def on_key(self, event: events.Key) -> None:
+    async def on_key(self, event: events.Key) -> None:
         if event.character not in self._keys:
             return
         event.stop()
-        item, score = self._queue[len(self._answered)], self._keys[event.character]
+        given, score = self._queue[len(self._answered)], self._keys[event.character]
         with self.errors_shown():
-            self._bus.record(users_verdict(self._bus.run, item.message, item.trap, score))
+            await self._session.do(
+                Bus.record, users_verdict(self._session.run, given.message, given.trap, score)
+            )
             self._answered.append(True)
-            label = self._bus.run.configurations[item.message.configuration].label
-            machine = verdict_line(item, SAY) if item.score is not None else "no verdict"
-            self._show(f"That was {label} on {item.trap}. You: {score:g}. The machine: {machine}")
+            label = self._session.run.configuration_of(given.message).label
+            machine = verdict_line(given, ENGLISH) if given.score is not None else "no verdict"
+            self._show(f"That was {label} on {given.trap}. You: {score:g}. The machine: {machine}")
 
     def action_skip(self) -> None:
         if len(self._answered) < len(self._queue):
             self._answered.append(False)
             self._show("Skipped.")
 
-    def action_undo(self) -> None:
+    async def action_undo(self) -> None:
         if not self._answered:
             return
-        item = self._queue[len(self._answered) - 1]
+        given = self._queue[len(self._answered) - 1]
         with self.errors_shown():
             if self._answered[-1]:
-                self._bus.record(users_verdict(self._bus.run, item.message, item.trap, None))
+                await self._session.do(
+                    Bus.record, users_verdict(self._session.run, given.message, given.trap, None)
+                )
             self._answered.pop()
             self._show("Undone.")
 
-    def action_save_examples(self) -> None:
-        run = self._bus.run
+    async def action_save_examples(self) -> None:
         with self.errors_shown():
-            if not (rows := labelled_rows(run)):
-                raise InputError("Give a verdict first.")
-            folder = run.folder / "labelled"
-            for scene in {str(row["scene"]) for row in rows}:
-                lines = (json_text(row) + "\n" for row in rows if row["scene"] == scene)
-                write_text(folder / f"{scene}.jsonl", "".join(lines))
-                write_text(folder / f"{scene}.key.toml", key_with_labels(run, scene))
-            self.tell(
-                f"Saved {len(rows)} in {folder}: as rows for `trapbench grade`, and in a copy of the key."
-            )
+            count, folder = await self._session.do(save_labels)
+            self.tell(f"Saved {count} in {folder}: as rows for `trapbench grade`, and in a copy of the key.")

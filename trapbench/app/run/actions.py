@@ -1,25 +1,28 @@
-"""What can be done with an open run. Each task asks its questions, and then opens a screen or starts work."""
+"""What can be done with an open run. An action asks its questions, then opens a screen or starts work."""
 
 import asyncio
 from dataclasses import replace
+from pathlib import Path
 
 from textual import work as worker
 
-from trapbench.app.run.panes.base import Found
 from trapbench.app.run.panes.live import LivePane
-from trapbench.app.session import SCORING_ONLY, Session
+from trapbench.app.session import Ending, Session
+from trapbench.app.signals import RunClosed
 from trapbench.app.widgets.form import Entry, FormDialog, Switch, confirm
 from trapbench.app.widgets.screen import BaseScreen
 from trapbench.core.errors import InputError
 from trapbench.core.setup import Slot
-from trapbench.engine.engine import Work
+from trapbench.engine.bus import Bus
+from trapbench.engine.engine import SCORING_ONLY, Work
 from trapbench.files.starters import demo_offers
+from trapbench.report.document import Replies
 from trapbench.runs.doctor import downloadable
 from trapbench.runs.resample import ask_to_resample
 from trapbench.scoring.checks import CODE_WARNING
 
 
-class RunTasks(BaseScreen[None]):
+class RunActions(BaseScreen[None]):
     def __init__(self, session: Session, live: LivePane) -> None:
         super().__init__()
         self.session = session
@@ -29,28 +32,25 @@ class RunTasks(BaseScreen[None]):
         raise NotImplementedError
 
     def play(self, work: Work) -> None:
-        with self.errors_shown():
-            if task := self.session.queue(replace(work, run_code=self.session.run_code)):
-                self._announce_end(task, quietly=work == SCORING_ONLY)
+        if task := self.session.queue(replace(work, run_code=self.session.run_code)):
+            self._announce_end(task, quietly=work == SCORING_ONLY)
 
     @worker(group="playing")
-    async def _announce_end(self, task: "asyncio.Task[None]", *, quietly: bool) -> None:
+    async def _announce_end(self, task: "asyncio.Task[Path | None]", *, quietly: bool) -> None:
         await asyncio.wait([task])
-        if task.cancelled():
+        if task.cancelled() or (report := task.result()) is None or quietly:
             return
-        task.result()
-        with self.errors_shown():
-            path = self.session.save_report()
-            if self.session.ending == "failed" and not quietly:
-                self.tell("Some work failed. Mend the cause, then press r to try it again.", warning=True)
-            elif not quietly:
-                self.tell(f"Finished. Press 2 for the curve. The Markdown table is in {path}")
-
-    def action_resume(self) -> None:
-        if self.session.paused:
-            self.session.toggle_pause()
+        if self.session.ending == Ending.FAILED:
+            self.tell("Some work failed. Mend the cause, then press r to try it again.", warning=True)
         else:
-            self.play(Work())
+            self.tell(f"Finished. Press 2 for the curve. The Markdown table is in {report}")
+
+    async def action_resume(self) -> None:
+        with self.errors_shown():
+            if self.session.paused:
+                await self.session.pause(False)
+            else:
+                self.play(Work())
 
     @worker
     async def action_leave(self) -> None:
@@ -58,48 +58,48 @@ class RunTasks(BaseScreen[None]):
             self, "Stop the run?", "It can be resumed later.", "Stop"
         ):
             return
-        await self.trapbench.go_home()
+        self.post_message(RunClosed())
 
     def action_export(self) -> None:
         from trapbench.app.run.export import export_dialog
 
         self.app.push_screen(export_dialog(self, self.session))
 
-    def action_review(self) -> None:
+    async def action_review(self) -> None:
         from trapbench.app.review.screen import ReviewScreen
 
         with self.errors_shown():
+            await self.session.make_writable()
             self.app.push_screen(ReviewScreen(self.session))
 
     def action_search(self) -> None:
         from trapbench.app.run.replies import SearchScreen
 
-        self.app.push_screen(SearchScreen(self.session.runs), self._go_to)
+        self.app.push_screen(SearchScreen(self.session), self._go_to)
 
-    def show_replies(self, title: str, replies: list[Found]) -> None:
+    def show_replies(self, replies: Replies) -> None:
         from trapbench.app.run.replies import RepliesScreen
 
-        if replies:
-            self.app.push_screen(RepliesScreen(title, replies), self._go_to)
+        if replies.leads:
+            self.app.push_screen(RepliesScreen(self.session, replies), self._go_to)
         else:
             self.tell("There is nothing behind this cell.")
 
-    def _go_to(self, found: Found | None) -> None:
-        if found:
+    def _go_to(self, message: str | None) -> None:
+        if message:
             self.show_live()
-            self.live.select(found.run, found.message)
+            self.live.select(*self.session.find(message))
 
     def action_compare(self) -> None:
         from trapbench.app.run.compare import CompareScreen
 
-        _, talk, slot = self.live.selected
-        row = talk.configuration
-        group = next(
-            g
-            for g in self.session.results.groups
-            if (g.keyed.scene.id, g.prompt, g.lang) == (row.scene.id, row.prompt, row.lang)
+        _, conversation, slot = self.live.selected
+        own = conversation.configuration
+        groups = {(each.keyed.scene.id, each.prompt, each.lang): each for each in self.session.results.groups}
+        turn = (slot or conversation.slots[0]).turn
+        self.app.push_screen(
+            CompareScreen(groups[own.scene.id, own.prompt, own.lang], turn, conversation.sample)
         )
-        self.app.push_screen(CompareScreen(group, (slot or talk.slots[0]).turn, talk.sample))
 
     def _chosen_slot(self) -> Slot:
         self.show_live()
@@ -111,8 +111,8 @@ class RunTasks(BaseScreen[None]):
         with self.errors_shown():
             slot = self._chosen_slot()
 
-            def start(answers: FormDialog) -> None:
-                ask_to_resample(self.session.bus(), slot, answers.number("times"))
+            async def start(answers: FormDialog) -> None:
+                await self.session.do(ask_to_resample, slot, answers.number("times"))
                 self.play(Work(conversations=False))
                 self.tell("The answers appear under the turn, and their table in Report.")
 
@@ -121,11 +121,13 @@ class RunTasks(BaseScreen[None]):
                 FormDialog(f"Play {slot.turn} again", text, [Entry("times", "Times", "10")], "Play", start)
             )
 
-    def action_take_over(self) -> None:
+    async def action_take_over(self) -> None:
         from trapbench.app.run.take_over import TakeOverScreen
 
         with self.errors_shown():
-            self.app.push_screen(TakeOverScreen(self.session, self._chosen_slot()))
+            screen = TakeOverScreen(self.session, self._chosen_slot())
+            await self.session.make_writable()
+            self.app.push_screen(screen)
 
     def action_by_hand(self) -> None:
         from trapbench.app.run.hand_rows import play_by_hand
@@ -140,13 +142,13 @@ class RunTasks(BaseScreen[None]):
             import_dialog(self, self.session, self.live.selected[1], lambda: self.play(SCORING_ONLY))
         )
 
-    def action_extend(self) -> None:
+    async def action_extend(self) -> None:
         from trapbench.app.setup.screen import SetupScreen
         from trapbench.core.setup import Setup
         from trapbench.runs.extend import extend
 
-        def go_on(setup: Setup, run_code: bool) -> None:
-            extend(self.session.bus().writer, setup)
+        async def go_on(setup: Setup, run_code: bool) -> None:
+            await self.session.do(extend, setup)
             self.session.run_code = run_code
             self.app.pop_screen()
             self.play(Work())
@@ -155,7 +157,8 @@ class RunTasks(BaseScreen[None]):
             self.tell("Stop the run first (s), or let it finish.", warning=True)
             return
         with self.errors_shown():
-            self.app.push_screen(SetupScreen(go_on, extending=self.session.bus().run))
+            await self.session.make_writable()
+            self.app.push_screen(SetupScreen(go_on, extending=self.session.run))
 
     @worker
     async def action_run_code(self) -> None:
@@ -181,5 +184,5 @@ class RunTasks(BaseScreen[None]):
         with self.errors_shown():
             setup = self.session.run.setup
             if new := [spec for spec in fetched if spec not in setup.plan.models]:
-                self.session.bus().writer.revise(setup.with_plan(models=(*setup.plan.models, *new)))
+                await self.session.do(Bus.revise, setup.with_plan(models=(*setup.plan.models, *new)))
                 self.play(Work())

@@ -7,8 +7,9 @@ from textual.widgets import Footer, Static
 
 from trapbench.analysis.results import Group
 from trapbench.app.widgets.page import Place
-from trapbench.app.widgets.screen import BACK, BaseScreen, TitleBar, literal
-from trapbench.app.widgets.transcript import Transcript
+from trapbench.app.widgets.screen import BACK, BaseScreen, TitleBar
+from trapbench.app.widgets.text import literal
+from trapbench.app.widgets.transcript import TranscriptView
 
 TILE_WIDTH, TILE_HEIGHT = 39, 16
 
@@ -27,13 +28,12 @@ class CompareScreen(BaseScreen[None]):
     def __init__(self, group: Group, turn: str, sample: int) -> None:
         super().__init__()
         self._group = group
-        scene = group.keyed.scene
-        self._turns = list(group.rows[0].configuration.threads if scene.desk else scene.turn_by_id)
+        self._turns = list(group.keyed.scene.turn_by_id or group.layout.turns_before)
         self._turn, self._sample, self._page = self._turns.index(turn), sample - 1, 0
         self._title = TitleBar()
         self._question = Static(classes="banner")
         self._tiles = Tiles(id="tiles")
-        self._shown: list[Transcript] = []
+        self._shown: list[TranscriptView] = []
 
     def compose(self) -> ComposeResult:
         yield from (self._title, self._question, self._tiles, Footer(compact=True))
@@ -44,7 +44,7 @@ class CompareScreen(BaseScreen[None]):
         lines = max(1, min(-(-count // columns), (self.size.height - 4) // TILE_HEIGHT))
         self._tiles.styles.grid_size_columns, self._tiles.styles.grid_size_rows = columns, lines
         await self._tiles.remove_children()
-        self._shown = [Transcript().add_class("titled") for _ in range(min(count, columns * lines))]
+        self._shown = [TranscriptView().add_class("titled") for _ in range(min(count, columns * lines))]
         await self._tiles.mount_all(self._shown)
         self._show()
         self.refresh_bindings()
@@ -53,18 +53,17 @@ class CompareScreen(BaseScreen[None]):
         scene, turn, rows = self._group.keyed.scene, self._turns[self._turn], self._group.rows
         pages = -(-len(rows) // len(self._shown))
         self._page %= pages
-        self._title.show(
-            f"{turn} across configurations, sample {self._sample + 1}"
-            + f", page {self._page + 1} of {pages}" * (pages > 1)
-        )
-        self._question.update(literal(f"Task {turn}" if scene.desk else scene.turn_by_id[turn].text))
+        page = f", page {self._page + 1} of {pages}" if pages > 1 else ""
+        self._title.show(f"{turn} across configurations, sample {self._sample + 1}{page}")
+        question = scene.turn_by_id.get(turn)
+        self._question.update(literal(question.text if question else f"Task {turn}"))
         for place, tile in enumerate(self._shown, self._page * len(self._shown)):
             tile.visible = place < len(rows)
             if not tile.visible:
                 continue
             sample = rows[place].samples[self._sample % len(rows[place].samples)]
             messages = sample.run.in_slot(sample.configuration.slot(sample.number, turn))
-            replies = messages if scene.desk else messages[1:]
+            replies = messages[1:] if question else messages
             tile.border_title = literal(f"{rows[place].label} #{sample.number}")
             tile.show_messages(sample.run, replies, ending="" if replies else "Not played.")
             tile.go_to(replies[0].id if replies else Place.END)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from trapbench.app.run.paste import REMINDER, HandScreen
+from trapbench.app.run.paste import REMINDER, PasteScreen
 from trapbench.app.session import Session
 from trapbench.app.widgets.form import Entry, Field, FormDialog, Switch
 from trapbench.app.widgets.screen import BaseScreen
@@ -35,22 +35,22 @@ def play_by_hand(
     screen: BaseScreen[None], session: Session, selected: Conversation, score: Callable[[], None]
 ) -> None:
     """Go on with the selected conversation if it is an unfinished one by hand, or else start one."""
-    row = selected.configuration
-    if row.scene.desk:
-        raise InputError("A desk needs tools, so it cannot be played in a chat window.")
-    if row.spec.provider == "hand" and not session.run.is_finished(selected):
-        screen.app.push_screen(HandScreen(session, selected, score))
+    own = selected.configuration
+    if not own.scene.turns:
+        raise InputError("This scene needs tools, so it cannot be played in a chat window.")
+    if own.spec.provider == "hand" and not session.run.is_finished(selected):
+        screen.app.push_screen(PasteScreen(session, selected, score))
         return
-    started: list[Conversation] = []
+    started: list[str] = []
 
-    def start(answers: FormDialog) -> None:
+    async def start(answers: FormDialog) -> None:
         started.append(
-            free_conversation(session.bus(), _spec(answers), row.scene.id, row.prompt, selected.thread)
+            await session.do(free_conversation, _spec(answers), own.scene.id, own.prompt, selected.thread)
         )
 
     def show(accepted: bool | None) -> None:
         if accepted:
-            screen.app.push_screen(HandScreen(session, started[-1], score))
+            screen.app.push_screen(PasteScreen(session, session.run.conversation(started[-1]), score))
 
     screen.app.push_screen(FormDialog("A row by hand", REMINDER, _naming(selected), "Start", start), show)
 
@@ -60,12 +60,12 @@ def import_dialog(
 ) -> FormDialog:
     scene = selected.configuration.scene
 
-    def take(answers: FormDialog) -> None:
+    async def take(answers: FormDialog) -> None:
         spec, path = _spec(answers), expand_home(answers.text("file").strip("'\""))
         remarks: list[str] = []
         match = match_chat(read_chats(path, warn=remarks.append), scene, None, answers.text("title") or None)
         check_match(match, scene, path.name, partial=answers.is_on("partial"))
-        remarks += [*match.problems, *add_chat(session.bus(), match, spec, scene), *match.notes]
+        remarks += [*match.problems, *await session.do(add_chat, match, spec, scene), *match.notes]
         screen.tell(
             "\n".join([f"Replies imported: {len(match.replies)}.", *remarks]), warning=bool(match.problems)
         )

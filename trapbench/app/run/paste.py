@@ -12,7 +12,8 @@ from textual.widgets import Button, Footer, Static, TextArea
 
 from trapbench.app.session import Session
 from trapbench.app.widgets.form import confirm
-from trapbench.app.widgets.screen import BaseScreen, TitleBar, literal
+from trapbench.app.widgets.screen import BaseScreen, TitleBar
+from trapbench.app.widgets.text import literal
 from trapbench.core.errors import InputError
 from trapbench.core.setup import Conversation
 from trapbench.runs.paste import add_reply, next_slot, text_to_send
@@ -20,7 +21,7 @@ from trapbench.runs.paste import add_reply, next_slot, text_to_send
 REMINDER = "Start a new chat, with memory and custom instructions switched off, and send each turn unchanged."
 
 
-class HandScreen(BaseScreen[None]):
+class PasteScreen(BaseScreen[None]):
     EXPLANATION = (
         f"{REMINDER} Copy the turn, send it, paste the model's whole reply below, and save it. The first "
         "turn includes the premise.\n\n"
@@ -43,7 +44,7 @@ class HandScreen(BaseScreen[None]):
 
     def __init__(self, session: Session, conversation: Conversation, score: Callable[[], None]) -> None:
         super().__init__()
-        self._bus, self._conversation, self._score = session.bus(), conversation, score
+        self._session, self._conversation, self._score = session, conversation, score
         self._title = TitleBar()
         self._turn = Static(id="turn")
         self._reply = TextArea(id="reply", placeholder="Paste the model's reply here.")
@@ -64,15 +65,16 @@ class HandScreen(BaseScreen[None]):
         self._show_turn()
 
     def _show_turn(self) -> None:
-        talk = self._conversation
-        slot = next_slot(self._bus.run, talk)
+        conversation = self._conversation
+        slot = next_slot(self._session.run, conversation)
         if slot is None:
-            self.tell(f"{talk.configuration.name} is finished. One run is noise: press h for another sample.")
+            name = conversation.configuration.name
+            self.tell(f"{name} is finished. One run is noise: press h for another sample.")
             self.dismiss()
             return
-        self._to_send = text_to_send(talk.configuration, slot)
-        place = f"turn {talk.slots.index(slot) + 1} of {len(talk.slots)}"
-        self._title.show(f"{talk.configuration.name} by hand, sample {talk.sample}: {place}")
+        self._to_send = text_to_send(conversation.configuration, slot)
+        place = f"turn {conversation.slots.index(slot) + 1} of {len(conversation.slots)}"
+        self._title.show(f"{conversation.configuration.name} by hand, sample {conversation.sample}: {place}")
         self._turn.update(literal(self._to_send))
         self._reply.clear()
         self._reply.focus()
@@ -90,14 +92,14 @@ class HandScreen(BaseScreen[None]):
             pyperclip.copy(self._to_send)
 
     @on(Button.Pressed, "#save")
-    def action_save(self) -> None:
+    async def action_save(self) -> None:
         with self.errors_shown():
             pasted = self._reply.text.strip()
             if not pasted or pasted == self._to_send:
                 raise InputError(
                     "Paste the model's reply first." if not pasted else "That is the turn, not the reply."
                 )
-            if add_reply(self._bus, self._conversation, pasted).is_empty:
+            if (await self._session.do(add_reply, self._conversation.id, pasted)).is_empty:
                 self.tell("That was all reasoning and no reply. Ask the model again.", warning=True)
             self._score()
             self._show_turn()

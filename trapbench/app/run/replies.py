@@ -11,36 +11,30 @@ from textual.binding import Binding
 from textual.containers import Container
 from textual.widgets import Footer, Input
 
-from trapbench.app.run.panes.base import Found
+from trapbench.app.session import Session
 from trapbench.app.widgets.grid import Cell, Grid
 from trapbench.app.widgets.reader import READING_KEYS, Reader
-from trapbench.app.widgets.screen import BaseScreen, TitleBar, literal
-from trapbench.core.records import Message
+from trapbench.app.widgets.screen import BaseScreen, TitleBar
+from trapbench.app.widgets.text import literal
 from trapbench.core.text import one_line
-from trapbench.report.marks import Mark
-from trapbench.store.run import Run
+from trapbench.report.document import Lead, Mark, Replies
 
 MOST_FOUND = 500
 
 
-def _source(found: Found) -> str:
-    message = found.message
-    sample = f" #{message.sample}" if message.sample else ""
-    return f"{found.run.configurations[message.configuration].label}{sample} {message.turn}"
-
-
-class RepliesScreen(BaseScreen[Found | None]):
+class RepliesScreen(BaseScreen[str | None]):
     EXPLANATION = (
         "The arrows choose a reply, which is shown in its conversation. Enter goes to that turn in Live."
     )
     AUTO_FOCUS = "Grid"
     BINDINGS = [*READING_KEYS, Binding("escape", "dismiss", "Back")]
 
-    def __init__(self, title: str, replies: Sequence[Found]) -> None:
+    def __init__(self, session: Session, replies: Replies) -> None:
         super().__init__()
-        self.title_bar = TitleBar(title)
+        self.session = session
+        self.title_bar = TitleBar(replies.title)
         self.grid = Grid(whole_rows=True).add_class("titled")
-        self._replies = replies
+        self._leads: Sequence[Lead] = replies.leads
         self._reader = Reader()
 
     def compose(self) -> ComposeResult:
@@ -49,11 +43,16 @@ class RepliesScreen(BaseScreen[Found | None]):
         yield Footer(compact=True)
 
     def on_resize(self) -> None:
-        self.call_after_refresh(self.list_replies, self._replies)
+        self.call_after_refresh(self.list_replies, self._leads)
 
-    def list_replies(self, replies: Sequence[Found]) -> None:
-        self._replies = replies
-        rows = [[Cell(_source(found)), Cell(one_line(found.summary, 200), "muted")] for found in replies]
+    def _source(self, lead: Lead) -> str:
+        run, message = self.session.find(lead.message)
+        sample = f" #{message.sample}" if message.sample else ""
+        return f"{run.configuration_of(message).label}{sample} {message.turn}"
+
+    def list_replies(self, leads: Sequence[Lead]) -> None:
+        self._leads = leads
+        rows = [[Cell(self._source(lead)), Cell(one_line(lead.summary, 200), "muted")] for lead in leads]
         self.grid.border_title = f"Replies: {len(rows)}. Enter goes to the conversation."
         self.grid.show_rows(["Reply", ""], rows)
         self._show_chosen()
@@ -61,22 +60,22 @@ class RepliesScreen(BaseScreen[Found | None]):
     @on(Grid.Moved)
     def _show_chosen(self) -> None:
         transcript = self._reader.transcript
-        if not self._replies:
+        if not self._leads:
             transcript.show([])
             return
-        found = self._replies[self.grid.row]
-        history = found.run.history(found.message)
-        self._reader.border_title = literal(_source(found))
-        self._reader.explain(found.mark.note if found.mark else "")
-        transcript.show_messages(found.run, history)
-        if found.mark:
-            transcript.highlight(found.message, found.mark)
+        lead = self._leads[self.grid.row]
+        run, message = self.session.find(lead.message)
+        self._reader.border_title = literal(self._source(lead))
+        self._reader.explain(lead.mark.note if lead.mark else "")
+        transcript.show_messages(run, run.history(message))
+        if lead.mark:
+            transcript.highlight(message.id, lead.mark)
         else:
-            transcript.go_to(found.message.parent or found.message.id)
+            transcript.go_to(message.parent or message.id)
 
     @on(Grid.Chosen)
     def _choose(self) -> None:
-        self.dismiss(self._replies[self.grid.row])
+        self.dismiss(self._leads[self.grid.row].message)
 
     def action_step(self, direction: int) -> None:
         self._reader.step(direction)
@@ -99,9 +98,8 @@ class SearchScreen(RepliesScreen):
     )
     AUTO_FOCUS = "Input"
 
-    def __init__(self, runs: Sequence[Run]) -> None:
-        super().__init__("Search", ())
-        self._runs = runs
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, Replies("Search", []))
         self._input = Input(placeholder="Words to find in the replies", compact=True, id="search")
         folding = _Folding()
         self._folded = cache(lambda text: str.translate(text, folding))
@@ -110,21 +108,17 @@ class SearchScreen(RepliesScreen):
         title, *rest = super().compose()
         yield from (title, self._input, *rest)
 
-    def _matches(self, words: str) -> Iterator[Found]:
-        for run in self._runs:
+    def _matches(self, words: str) -> Iterator[Lead]:
+        for run in self.session.runs:
             for message in run.messages.values():
+                is_listed = message.branch != "takeover" and message.configuration in run.configurations
                 if (
                     message.role == "model"
-                    and message.branch != "takeover"
-                    and message.configuration in run.configurations
+                    and is_listed
+                    and (start := self._folded(message.text).find(words)) >= 0
                 ):
-                    yield from self._match(run, message, words)
-
-    def _match(self, run: Run, message: Message, words: str) -> Iterator[Found]:
-        if (start := self._folded(message.text).find(words)) >= 0:
-            yield Found(
-                run, message, message.text[max(0, start - 15) :], Mark(start, start + len(words), "hint", "")
-            )
+                    mark = Mark(start, start + len(words), "hint", "")
+                    yield Lead(message.id, message.text[max(0, start - 15) :], mark)
 
     @on(Input.Changed)
     def _search(self) -> None:

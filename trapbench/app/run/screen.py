@@ -7,8 +7,8 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.widgets import Footer, Static, TabbedContent, TabPane
 
-from trapbench.app.run.actions import RunTasks
-from trapbench.app.run.panes.base import Pane, RepliesAsked
+from trapbench.app.run.actions import RunActions
+from trapbench.app.run.panes.base import Pane
 from trapbench.app.run.panes.curve import CurvePane
 from trapbench.app.run.panes.language import LanguagePane
 from trapbench.app.run.panes.live import LivePane
@@ -17,20 +17,19 @@ from trapbench.app.run.panes.traps import TrapsPane
 from trapbench.app.run.status import StatusBar
 from trapbench.app.session import Session
 from trapbench.app.widgets.reader import READING_KEYS
-from trapbench.app.widgets.screen import literal
-from trapbench.app.widgets.transcript import SAY
+from trapbench.app.widgets.tables import RepliesAsked
+from trapbench.app.widgets.text import literal
 from trapbench.core.events import Notice
+from trapbench.core.wording import ENGLISH
 from trapbench.files.starters import DEMO_NOTE
-from trapbench.report.sections.findings import group_title
+from trapbench.report.names import group_title
 
 TICK_SECONDS, STATUS_SECONDS = 0.1, 0.5
-MANY_CALLS, BUSY_FRAME_SECONDS, TYPING_SECONDS, LONGEST_STILL_SECONDS = 20, 0.28, 0.15, 1.0
-"""With many calls in flight fewer frames are drawn, and fewer still while keys keep coming."""
 TABLE_SECONDS, TABLE_SHARE = 1.0, 0.015
 """During play, tables are made again at most this often, and take at most this share of the time."""
 
 
-class RunScreen(RunTasks):
+class RunScreen(RunActions):
     EXPLANATION = (
         "Live has a row for each conversation and a column for each turn. The arrows choose a "
         "conversation, and a turn in it; Tab moves to the scores and the transcript. In a transcript, "
@@ -79,14 +78,14 @@ class RunScreen(RunTasks):
         self._pane: Pane = self.live
         self._group = 0
         self._drawn: object = None
-        self._next_frame = self._next_tables = 0.0
+        self._next_tables = 0.0
         self._was_playing = False
 
     def compose(self) -> ComposeResult:
         with TabbedContent():
             # Only Live is built now. The others wait until they are first shown.
             for number, (name, pane) in enumerate(self._panes.items(), 1):
-                yield TabPane(f"{number} {name}", *[pane] * (pane is self.live), id=f"tab{number}")
+                yield TabPane(f"{number} {name}", *([pane] if pane is self.live else []), id=f"tab{number}")
         names = " + ".join(run.folder.resolve().name for run in self.session.runs)
         yield Static(literal(names), id="run-name")
         if self.session.demo:
@@ -114,25 +113,19 @@ class RunScreen(RunTasks):
         self.call_after_refresh(self._redraw)
 
     def _redraw(self) -> None:
-        self._drawn, self._next_frame, self._next_tables = None, 0, 0
+        self._drawn, self._next_tables = None, 0
         self._tick()
         self._show_status()
 
     def _tick(self) -> None:
-        started = time.monotonic()
-        if not self.is_current or started < self._next_frame:
+        if not self.is_current:
             return
-        busy = self.session.progress and self.session.progress.in_flight > MANY_CALLS
-        typing = started - self.session.last_key < TYPING_SECONDS
-        if busy and typing and started < self._next_frame + LONGEST_STILL_SECONDS:
-            return
-        self._next_frame = started + (BUSY_FRAME_SECONDS if busy else 0)
         if self._pane is self.live:
             self.live.tick()
         if self._was_playing != self.session.playing:
             self._show_status()
         state = self.session.version
-        if state != self._drawn and (started >= self._next_tables or not self.session.playing):
+        if state != self._drawn and (time.monotonic() >= self._next_tables or not self.session.playing):
             self._drawn = state
             self.call_after_refresh(self._show_tables)
 
@@ -141,8 +134,8 @@ class RunScreen(RunTasks):
         started = time.monotonic()
         groups = self.session.results.groups
         place = self._group % len(groups)
-        choice = f" ({place + 1} of {len(groups)}; g: next)" * (len(groups) > 1)
-        self._pane.show_results(groups[place], group_title(groups[place], SAY) + choice)
+        choice = f" ({place + 1} of {len(groups)}; g: next)" if len(groups) > 1 else ""
+        self._pane.show_results(groups[place], group_title(groups[place], ENGLISH) + choice)
         self._next_tables = started + max(TABLE_SECONDS, (time.monotonic() - started) / TABLE_SHARE)
 
     def _show_status(self) -> None:
@@ -162,7 +155,7 @@ class RunScreen(RunTasks):
 
     @on(RepliesAsked)
     def _show_replies(self, event: RepliesAsked) -> None:
-        self.show_replies(event.title, event.replies)
+        self.show_replies(event.replies)
 
     def show_live(self) -> None:
         self.action_tab(1)
@@ -190,8 +183,9 @@ class RunScreen(RunTasks):
         elif self.focused:
             self.maximize(self.focused, container=False)
 
-    def action_pause(self) -> None:
-        self.session.toggle_pause()
+    async def action_pause(self) -> None:
+        with self.errors_shown():
+            await self.session.pause(not self.session.paused)
         self._show_status()
 
     async def action_stop(self) -> None:
@@ -202,14 +196,13 @@ class RunScreen(RunTasks):
         session = self.session
         single = len(session.runs) == 1
         has_code = any(trap.code for keyed in session.run.setup.scenes.values() for trap in keyed.key.traps)
+        tables = {(each.scene.id, each.prompt, each.lang) for each in session.run.configurations.values()}
         applies = {
             "pause": session.playing,
             "stop": session.playing,
             "resume": single and (session.paused or not session.playing),
             "more_models": session.demo,
             "run_code": single and has_code,
-            "next_group": len({(r.scene.id, r.prompt, r.lang) for r in session.run.configurations.values()})
-            > 1
-            or not single,
+            "next_group": len(tables) > 1 or not single,
         }
         return applies.get(action, True)

@@ -11,11 +11,14 @@ from trapbench.app.session import Session
 from trapbench.app.widgets.form import Entry, FormDialog
 from trapbench.app.widgets.page import Place
 from trapbench.app.widgets.screen import BACK, BaseScreen, TitleBar
-from trapbench.app.widgets.transcript import Transcript
+from trapbench.app.widgets.transcript import TranscriptView
 from trapbench.core.errors import InputError
+from trapbench.core.records import Message
 from trapbench.core.setup import Slot
+from trapbench.engine.calls import new_message
 from trapbench.files.starters import scene_id_from, write_scene_files
-from trapbench.runs.take_over import TakeOver
+from trapbench.runs.host import Host
+from trapbench.runs.take_over import scene_draft, starting_point
 
 
 class TakeOverScreen(BaseScreen[None]):
@@ -34,17 +37,19 @@ class TakeOverScreen(BaseScreen[None]):
     def __init__(self, session: Session, slot: Slot) -> None:
         super().__init__()
         self._session, self._slot = session, slot
-        self._takeover = TakeOver(session.side_bus(), slot)
-        if session.playing and self._takeover.row.spec.is_local:
+        self._last = starting_point(session.run, slot)
+        self._unanswered: list[Message] = []
+        self._configuration = session.run.configurations[slot.configuration]
+        if session.playing and self._configuration.spec.is_local:
             raise InputError(
                 "One local model is in memory at a time. Stop the run first (s), or let it finish."
             )
-        self._transcript = Transcript().add_class("titled")
+        self._transcript = TranscriptView().add_class("titled")
         self._line = Input(placeholder="The player's line. Enter sends it.")
 
     def compose(self) -> ComposeResult:
         yield TitleBar(
-            f"You play against {self._takeover.row.label} from {self._slot.turn}; nothing here is scored"
+            f"You play against {self._configuration.label} from {self._slot.turn}; nothing here is scored"
         )
         yield self._transcript
         yield self._line
@@ -56,10 +61,8 @@ class TakeOverScreen(BaseScreen[None]):
         self.set_interval(0.1, self._show)
 
     def _show(self) -> None:
-        streams = [
-            s for call, s in self._session.streams.get(self._slot, {}).items() if call.branch == "takeover"
-        ]
-        self._transcript.show_messages(self._session.run, self._takeover.history, streams)
+        run, streams = self._session.run, self._session.streams(self._slot, "takeover")
+        self._transcript.show_messages(run, [*run.history(self._last), *self._unanswered], streams)
 
     @on(Input.Submitted)
     def _send(self) -> None:
@@ -70,16 +73,19 @@ class TakeOverScreen(BaseScreen[None]):
 
     @work
     async def _say(self, line: str) -> None:
+        self._unanswered = [new_message(self._slot, self._last, "player", line, branch="takeover")]
         with self.errors_shown():
-            await self._takeover.say(line)
+            self._last = await self._session.do(Host.take_over, self._slot, self._last, line)
             self._line.clear()
+        self._unanswered = []
         self._line.disabled = False
         self._line.focus()
 
     def action_save_draft(self) -> None:
         def save(answers: FormDialog) -> None:
             scene_id = scene_id_from(answers.text("name"))
-            paths = write_scene_files(Path(), scene_id, *self._takeover.draft(scene_id))
+            history = self._session.run.history(self._last)
+            paths = write_scene_files(Path(), scene_id, *scene_draft(self._configuration, history, scene_id))
             self.tell(f"Wrote {', '.join(map(str, paths))}. The key's rubric is yours to fill in.")
 
         text = "The player's lines so far become the scene's turns."
@@ -88,4 +94,6 @@ class TakeOverScreen(BaseScreen[None]):
         )
 
     async def on_unmount(self) -> None:
-        await self._takeover.close()
+        if self._session.is_writable:
+            with self.errors_shown():
+                await self._session.do(Host.end_take_over)

@@ -41,7 +41,7 @@ def advice(setup: Setup) -> Iterator[str]:
     plan = setup.plan
     if not any(map(_is_small, plan.models)):
         yield "The gradient has no small model. Add one, to see whether the traps bite at all."
-    if any(row.samples < FEW_SAMPLES for row in setup.configurations() if row.spec.is_called):
+    if any(each.samples < FEW_SAMPLES for each in setup.configurations() if each.spec.is_called):
         yield "With fewer than three samples, little can be claimed. Five can tell tiers apart."
     if plan.judge is None:
         if any(trap.kind != "binary" for keyed in setup.scenes.values() for trap in keyed.key.traps):

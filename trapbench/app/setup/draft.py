@@ -6,6 +6,7 @@ from typing import Any, Self
 
 from trapbench.core.errors import InputError
 from trapbench.core.folders import bundled_folder
+from trapbench.core.layout import TASK_FIELDS
 from trapbench.core.model_spec import ModelSpec
 from trapbench.core.plan import JudgeSpec, Plan, PlayerSpec
 from trapbench.core.setup import KeyedScene, Setup
@@ -48,20 +49,21 @@ class Draft:
         self.scenes = {name: read_keyed_scene(find_scene(name, Path())) for name in names}
 
     @property
-    def at_desk(self) -> bool:
-        return any(keyed.scene.desk for keyed in self.scenes.values())
+    def plan_fields(self) -> set[str]:
+        """Those of the optional ones that its scenes take."""
+        return {name for keyed in self.scenes.values() for name in keyed.layout.plan_fields}
 
     def setup(self) -> Setup:
         """Raises InputError, which says what is still missing."""
         if not self.models:
             raise InputError("Add a model to begin: press a.")
-        if self.at_desk and not self.player:
+        if "player" in self.plan_fields and not self.player:
             raise InputError("Choose the model that plays the customer.")
-        at_desk_only = () if self.at_desk else ("data", "data_digest", "tasks", "languages")
+        unwanted = {*TASK_FIELDS, "languages"} - self.plan_fields
         table = {
             name: value
             for name, value in self.settings.items()
-            if value not in ("", ()) and name not in at_desk_only
+            if value not in ("", ()) and name not in unwanted
         }
         if "data" in table:
             table["data"] = str(locate(table["data"], Path()))
@@ -69,7 +71,7 @@ class Draft:
             table["models"] = [with_absolute_path(spec, Path()) for spec in self.models]
             table["judge"] = self.judge and with_absolute_path(self.judge, Path())
             table["player"] = (
-                with_absolute_path(self.player, Path()) if self.player and self.at_desk else None
+                with_absolute_path(self.player, Path()) if self.player and "player" not in unwanted else None
             )
             plan = validate(Plan, {**table, "scene": list(self.scenes)}, "Not yet").with_unique_names()
             setup = Setup(plan, {keyed.scene.id: keyed for keyed in self.scenes.values()})

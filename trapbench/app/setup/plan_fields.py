@@ -10,12 +10,17 @@ from textual.widgets import Button, Input, Select
 
 from trapbench.app.setup.draft import Draft, scene_names
 from trapbench.app.widgets.form import labelled
-from trapbench.app.widgets.screen import literal
+from trapbench.app.widgets.text import literal
 from trapbench.app.widgets.tick_box import TickBox
 from trapbench.core.errors import InputError
 from trapbench.files.scenes import built_in_scenes, read_scene
 
 LIST_FIELDS = ("tasks", "languages")
+OPTIONAL_FIELDS = {
+    "data": "the folder with db.json, tasks.json and policy.md",
+    "languages": "cs, or cs, en",
+    "tasks": "all, or ids such as 0, 1, 2",
+}
 
 
 def _scene_options() -> list[tuple[str, ...]]:
@@ -53,10 +58,8 @@ class PlanFields(VerticalGroup):
         yield labelled("Prompt", self._prompt)
         yield labelled("Samples", self._input("samples", ""))
         yield labelled("Budget", self._input("budget", "US dollars; optional"))
-        with VerticalGroup(id="desk"):
-            yield labelled("Data", self._input("data", "the folder with db.json, tasks.json and policy.md"))
-            yield labelled("Languages", self._input("languages", "cs, or cs, en"))
-            yield labelled("Tasks", self._input("tasks", "all, or ids such as 0, 1, 2"))
+        for name, hint in OPTIONAL_FIELDS.items():
+            yield labelled(name.title(), self._input(name, hint), id=f"field-{name}")
         yield self.run_code
 
     def on_mount(self) -> None:
@@ -71,7 +74,8 @@ class PlanFields(VerticalGroup):
     def _fit_the_scene(self) -> None:
         scenes = list(self._draft.scenes.values())
         self.query_one("#samples", Input).placeholder = str(scenes[0].scene.samples)
-        self.query_one("#desk").display = self._draft.at_desk
+        for name in OPTIONAL_FIELDS:
+            self.query_one(f"#field-{name}").display = name in self._draft.plan_fields
         self.run_code.display = any(trap.code for keyed in scenes for trap in keyed.key.traps)
 
     @on(Select.Changed)

@@ -6,14 +6,17 @@ from textual.widgets import Footer
 
 from trapbench.app.widgets.page import Page
 from trapbench.app.widgets.screen import BaseScreen, TitleBar
-from trapbench.app.widgets.transcript import SAY
 from trapbench.core.setup import KeyedScene
+from trapbench.core.wording import ENGLISH
 from trapbench.report.document import Block, Paragraph
 from trapbench.report.sections.appendix import scene_and_key_blocks
 
 
 def scene_blocks(keyed: KeyedScene) -> list[Block]:
-    return [Paragraph(keyed.scene.description), *scene_and_key_blocks(keyed, list(keyed.scene.prompts), SAY)]
+    return [
+        Paragraph(keyed.scene.description),
+        *scene_and_key_blocks(keyed, list(keyed.scene.prompts), ENGLISH),
+    ]
 
 
 class SceneScreen(BaseScreen[None]):

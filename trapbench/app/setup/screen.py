@@ -1,6 +1,6 @@
 """Setting up a run, or adding to one."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import Any
 
@@ -20,19 +20,20 @@ from trapbench.app.setup.scene import SceneScreen, scene_blocks
 from trapbench.app.widgets.form import Entry, FormDialog, confirm, labelled
 from trapbench.app.widgets.grid import Cell, Grid
 from trapbench.app.widgets.page import Page
-from trapbench.app.widgets.screen import BaseScreen, TitleBar, literal
+from trapbench.app.widgets.screen import BaseScreen, TitleBar
+from trapbench.app.widgets.text import literal
 from trapbench.core.errors import InputError, ModelError
 from trapbench.core.model_spec import ModelSpec
 from trapbench.core.plan import JudgeSpec, PlayerSpec
 from trapbench.core.records import Facts
 from trapbench.core.setup import Setup
 from trapbench.core.text import printable
-from trapbench.engine.worlds import with_desk_pinned
+from trapbench.engine.worlds import with_data_pinned
 from trapbench.files.plans import with_absolute_path
 from trapbench.files.reading import expand_home
 from trapbench.files.starters import default_scene
 from trapbench.files.writing import unused_path
-from trapbench.report.sections.conditions import public_model
+from trapbench.report.names import public_model
 from trapbench.runs.doctor import facts_of
 from trapbench.store.run import Run
 
@@ -59,7 +60,11 @@ class SetupScreen(BaseScreen[None]):
     ]
 
     def __init__(
-        self, start: Callable[[Setup, bool], None], *, like: Setup | None = None, extending: Run | None = None
+        self,
+        start: Callable[[Setup, bool], Awaitable[None]],
+        *,
+        like: Setup | None = None,
+        extending: Run | None = None,
     ) -> None:
         """`start` gets the setup and whether code may run; it closes this screen, or raises."""
         super().__init__()
@@ -131,7 +136,7 @@ class SetupScreen(BaseScreen[None]):
         self._preview.show_blocks(scene_blocks(next(iter(draft.scenes.values()))))
         self._judge.update(literal(public_model(draft.judge) if draft.judge else "none"))
         self._player.update(literal(public_model(draft.player) if draft.player else "none"))
-        self.query_one("#player").display = draft.at_desk
+        self.query_one("#player").display = "player" in draft.plan_fields
         rows = [
             [
                 Cell(s.display_name),
@@ -144,7 +149,7 @@ class SetupScreen(BaseScreen[None]):
         self._models.show_rows(["Name", "Tier", "Reasoning", "Model"], rows, widest=24)
         try:
             setup = draft.setup()
-            setup = setup if setup.plan.tasks else with_desk_pinned(setup)
+            setup = setup if setup.plan.tasks else with_data_pinned(setup)
         except InputError as error:
             self._forecast.update(Content.styled(printable(str(error)), "$text-warning"))
             return
@@ -231,9 +236,11 @@ class SetupScreen(BaseScreen[None]):
             field = Entry("file", "File", str(unused_path(Path("plan.toml"))))
             self.app.push_screen(FormDialog("Save the plan", "It holds no key.", [field], "Save", save))
 
-    def action_start(self) -> None:
+    async def action_start(self) -> None:
         with self.errors_shown():
-            self._start(self._draft.setup(), self._fields.run_code.display and self._fields.run_code.value)
+            await self._start(
+                self._draft.setup(), self._fields.run_code.display and self._fields.run_code.value
+            )
 
     @work
     async def action_leave(self) -> None:

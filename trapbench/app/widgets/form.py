@@ -1,6 +1,6 @@
 """A small form. It stays open, with the reason, until what was filled in has been accepted."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,9 +12,9 @@ from textual.screen import ModalScreen, Screen
 from textual.widget import Widget
 from textual.widgets import Button, Input, Label, Select, Static
 
-from trapbench.app.widgets.screen import literal
+from trapbench.app.widgets.text import literal
 from trapbench.app.widgets.tick_box import TickBox
-from trapbench.core.errors import InputError, TrapbenchError
+from trapbench.core.errors import EXPECTED, InputError, explain
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ class FormDialog(ModalScreen[bool]):
         text: str,
         fields: Sequence[Field],
         button: str,
-        accept: Callable[["FormDialog"], None] = lambda _form: None,
+        accept: Callable[["FormDialog"], Awaitable[None] | None] = lambda _form: None,
     ) -> None:
         super().__init__()
         self._heading, self._text, self._fields, self._button, self._accept = (
@@ -119,13 +119,14 @@ class FormDialog(ModalScreen[bool]):
 
     @on(Input.Submitted)
     @on(Button.Pressed, "#accept")
-    def action_accept(self) -> None:
+    async def action_accept(self) -> None:
+        if not self.is_active:  # Enter was pressed again while the form was being accepted
+            return
         try:
-            self._accept(self)
-        except TrapbenchError as error:
-            self._problem.update(literal(str(error)))
-        except OSError as error:
-            self._problem.update(literal(f"{error.filename or 'A file'}: {error.strerror or error}"))
+            if accepting := self._accept(self):
+                await accepting
+        except EXPECTED as error:
+            self._problem.update(literal(explain(error)))
         else:
             self.dismiss(True)
 

@@ -5,8 +5,8 @@ from textual.binding import Binding
 from textual.containers import Vertical
 from textual.widgets import Static
 
-from trapbench.app.widgets.screen import literal
-from trapbench.app.widgets.transcript import Transcript
+from trapbench.app.widgets.text import literal
+from trapbench.app.widgets.transcript import TranscriptView
 
 READING_KEYS = (
     Binding("n", "step(1)", "Next mark", show=False, tooltip="Go to the next marked words, and explain them"),
@@ -19,7 +19,7 @@ READING_KEYS = (
 class Reader(Vertical):
     def __init__(self) -> None:
         super().__init__(classes="titled")
-        self.transcript = Transcript()
+        self.transcript = TranscriptView()
         self._note = Static(classes="note")
         self._note.display = False
 

@@ -2,26 +2,18 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, ClassVar, TypeVar, cast
+from typing import Any, ClassVar, TypeVar
 
 from textual.binding import Binding
 from textual.content import Content
 from textual.screen import Screen
 from textual.widgets import Static
 
-from trapbench.core.errors import TrapbenchError
+from trapbench.core.errors import EXPECTED, explain
 from trapbench.core.text import one_line, printable
-
-if TYPE_CHECKING:
-    from trapbench.app.app import TrapbenchApp
 
 Result = TypeVar("Result")
 BACK = Binding("escape", "app.pop_screen", "Back")
-
-
-def literal(text: str) -> Content:
-    """Text that is neither markup nor control codes."""
-    return Content(printable(text))
 
 
 def own_bindings(screen: Screen[Any]) -> list[Binding]:
@@ -45,23 +37,17 @@ class BaseScreen(Screen[Result]):
     EXPLANATION: ClassVar[str] = ""
     """What F1 says above the keys."""
 
-    @property
-    def trapbench(self) -> "TrapbenchApp":
-        return cast("TrapbenchApp", self.app)
-
     def tell(self, text: str, *, warning: bool = False) -> None:
         self.notify(
             printable(text),
             severity="warning" if warning else "information",
             markup=False,
-            timeout=6 + 4 * warning,
+            timeout=10 if warning else 6,
         )
 
     @contextmanager
     def errors_shown(self) -> Iterator[None]:
         try:
             yield
-        except TrapbenchError as error:
-            self.tell(str(error), warning=True)
-        except OSError as error:
-            self.tell(f"{error.filename or 'A file'}: {error.strerror or error}", warning=True)
+        except EXPECTED as error:
+            self.tell(explain(error), warning=True)

@@ -4,7 +4,7 @@ from textual.binding import Binding
 from textual.content import Content
 from textual.widgets import Checkbox
 
-from trapbench.app.widgets.screen import literal
+from trapbench.app.widgets.text import literal
 
 
 class TickBox(Checkbox, inherit_bindings=False):

@@ -10,9 +10,9 @@ from trapbench.app.widgets.canvas import TEXT_INKS
 from trapbench.app.widgets.page import Page, Part, Place
 from trapbench.core.records import Message
 from trapbench.core.text import one_line, printable
-from trapbench.core.wording import Words
-from trapbench.report.marks import Mark, best_score, marks_on, score_kind, standings_on, verdict_line
-from trapbench.report.sections.tasks import difference_lines
+from trapbench.core.wording import ENGLISH
+from trapbench.report.document import Mark, Speech
+from trapbench.report.sections.transcripts import blind_speech, speech
 from trapbench.store.run import Run
 
 SYMBOLS = {"pass": "✓", "part": "½", "fail": "✗", "hint": "○"}
@@ -20,7 +20,6 @@ LONGEST_TOOL_RESULT = 300
 LONGEST_STREAM = 6000
 """Of a reply that is still being written, only this much of the end is drawn."""
 GAP = Part("gap", partial(Text, " "))
-SAY = Words()
 
 
 def message_state(run: Run, message: Message) -> Hashable:
@@ -29,13 +28,13 @@ def message_state(run: Run, message: Message) -> Hashable:
     return run.revision, len(run.exams), sum(map(len, run.verdicts(message).values())), *map(id, added)
 
 
-class Transcript(Page):
+class TranscriptView(Page):
     def __init__(self, *, id: str | None = None, blind: bool = False) -> None:  # noqa: A002
         """A `blind` one shows the words alone: no verdict, mark or reasoning, and the last reply set off."""
         super().__init__(id=id)
         self._blind = blind
-        self._run: Run | None = None
-        self._messages: Sequence[Message] = ()
+        self._speeches: dict[Hashable, Speech] = {}
+        """By message and its state, so that only what has changed is worked out again."""
         self._streams: Sequence[Stream] = ()
         self._ending = ""
         self._unfolded = False
@@ -44,74 +43,67 @@ class Transcript(Page):
     def show_messages(
         self, run: Run, messages: Sequence[Message], streams: Iterable[Stream] = (), ending: str = ""
     ) -> None:
-        self._run, self._messages, self._streams, self._ending = run, messages, list(streams), ending
+        spoken, known = blind_speech if self._blind else speech, self._speeches
+        keyed = (((message.id, message_state(run, message)), message) for message in messages)
+        self._speeches = {key: known.get(key) or spoken(run, message, ENGLISH) for key, message in keyed}
+        self._streams, self._ending = list(streams), ending
         self._redraw()
 
     def toggle_folds(self) -> None:
         self._unfolded = not self._unfolded
         self._redraw()
 
-    def highlight(self, message: Message, mark: Mark) -> None:
-        self._highlight = (message.id, mark)
+    def highlight(self, message: str, mark: Mark) -> None:
+        self._highlight = (message, mark)
         self._redraw()
         self.go_to(Place.HIGHLIGHT)
 
     def step(self, direction: int) -> str:
         """Highlight the next marked span, and return its explanation."""
-        run = self._run
-        marks = [(m, mark) for m in self._messages for mark in marks_on(run, m, SAY)] if run else []
+        marks = [(said.id, mark) for said in self._speeches.values() for mark in said.marks]
         if not marks:
             return "Nothing is marked in this conversation."
-        places = [(message.id, mark) for message, mark in marks]
-        now = places.index(self._highlight) if self._highlight in places else -(direction > 0)
+        now = marks.index(self._highlight) if self._highlight in marks else -(direction > 0)
         place = (now + direction) % len(marks)
         self.highlight(*marks[place])
         return f"{place + 1}/{len(marks)} {one_line(marks[place][1].note)}"
 
     def _redraw(self) -> None:
-        parts = [part for message in self._messages for part in self._parts_of(message)]
+        parts = [part for key, said in self._speeches.items() for part in self._parts_of(key, said)]
         parts += [part for stream in self._streams for part in self._parts_of_stream(stream)]
         self.show([*parts, self._line(self._ending, "half")] if self._ending else parts)
 
     def _line(self, text: str, ink: str, gutter: str = "", anchor: str = "") -> Part:
         return Part((text, ink, gutter), lambda: Text(printable(text), self.ink(ink)), anchor, gutter)
 
-    def _parts_of(self, message: Message) -> Iterator[Part]:
-        run = self._run
-        assert run is not None
-        if message.role == "tool":
-            result = message.text if self._unfolded else one_line(message.text, LONGEST_TOOL_RESULT)
-            yield self._line(f"← {result}", "bad" if message.failed else "muted", "muted", message.id)
-        elif message.role == "player":
-            speaker = (
-                "You" if message.branch == "takeover" else "Customer" if message.making else message.turn
-            )
-            yield self._line(f"{speaker}  {message.text}", "player", "muted", message.id)
+    def _parts_of(self, key: Hashable, said: Speech) -> Iterator[Part]:
+        if said.role == "tool":
+            result = said.text if self._unfolded else one_line(said.text, LONGEST_TOOL_RESULT)
+            yield self._line(f"← {result}", "bad" if said.failed else "muted", "muted", said.id)
+        elif said.role == "player":
+            yield self._line(f"{said.turn or said.speaker}  {said.text}", "player", "muted", said.id)
         else:
-            yield from self._parts_of_reply(run, message)
-        if not self._blind:
-            yield from self._verdicts(run, message)
-        if not message.tool_calls:
+            yield from self._parts_of_reply(key, said)
+        for kind, lines in said.verdicts:
+            yield self._line(f"{SYMBOLS[kind]} " + "\n  ".join(lines), TEXT_INKS[kind], TEXT_INKS[kind])
+        if said.flags:
+            yield self._line(f"⚑ {said.flags}", "half", "half")
+        if not said.calls:
             yield GAP
 
-    def _parts_of_reply(self, run: Run, message: Message) -> Iterator[Part]:
-        if message.branch == "resample" and not self._blind:
+    def _parts_of_reply(self, key: Hashable, said: Speech) -> Iterator[Part]:
+        if said.played_again:
             yield self._line("↻ played again", "muted", "model")
-        if message.reasoning and not self._blind:
-            yield self._reasoning(message.reasoning, message.id)
-        chosen = self._highlight[1] if self._highlight and self._highlight[0] == message.id else None
-        if self._blind and message.text:
-            last = message is self._messages[-1]
-            yield self._line(message.text, "" if last else "muted", "eager" if last else "muted", message.id)
-        elif message.text or not message.tool_calls:
-            yield Part(
-                (message.id, message_state(run, message), chosen),
-                partial(self._marked, run, message, chosen),
-                message.id,
-                "model",
-            )
-        for call in message.tool_calls:
-            yield self._line(f"→ {call.name}({call.arguments})", "calm", "model", message.id)
+        if said.reasoning:
+            yield self._reasoning(said.reasoning, said.id)
+        chosen = self._highlight[1] if self._highlight and self._highlight[0] == said.id else None
+        if self._blind and said.text:
+            last = key == next(reversed(self._speeches))
+            yield self._line(said.text, "" if last else "muted", "eager" if last else "muted", said.id)
+        elif said.text or not said.calls:
+            yield Part((key, chosen), partial(self._marked, said, chosen), said.id, "model")
+        for call in said.calls:
+            yield self._line(f"→ {call}", "calm", "model", said.id)
 
     def _reasoning(self, reasoning: str, anchor: str = "") -> Part:
         heading = f"reasoning, {len(reasoning):,} characters, never scored"
@@ -120,33 +112,15 @@ class Transcript(Page):
             f"▾ {heading}\n{shown}" if self._unfolded else f"▸ {heading} (f)", "muted", "model", anchor
         )
 
-    def _marked(self, run: Run, message: Message, chosen: Mark | None) -> Text:
-        if not message.text:
+    def _marked(self, said: Speech, chosen: Mark | None) -> Text:
+        if not said.text:
             return Text("(no visible reply)", self.ink("muted"))
-        text = Text(printable(message.text))
-        for mark in marks_on(run, message, SAY):
+        text = Text(printable(said.text))
+        for mark in said.marks:
             text.stylize(self.ink(mark.kind), mark.start, mark.end)
         if chosen:
             text.stylize("reverse", chosen.start, chosen.end)
         return text
-
-    def _verdicts(self, run: Run, message: Message) -> Iterator[Part]:
-        row = run.configurations[message.configuration]
-        for item in standings_on(run, message):
-            kind = score_kind(item.score, best_score(run, item))
-            trap = None if row.scene.desk else row.key.trap_by_id.get(item.trap)
-            lines = [
-                f"{SYMBOLS[kind]} {item.trap} {trap.name if trap else 'task'}: {verdict_line(item, SAY)}"
-            ]
-            lines += difference_lines(item.rule.fields.get("differences", []), SAY) if item.rule else []
-            yield self._line("\n  ".join(lines), TEXT_INKS[kind], TEXT_INKS[kind])
-        if reading := run.readings.get(message.id):
-            notes = [SAY.term(flag.name) for flag in reading.flags]
-            notes += dict.fromkeys(
-                SAY.term(found.kind) for found in reading.language.findings if found.kind != "non_word"
-            )
-            if notes:
-                yield self._line(f"⚑ {', '.join(notes)}", "half", "half")
 
     def _parts_of_stream(self, stream: Stream) -> Iterator[Part]:
         if stream.note:

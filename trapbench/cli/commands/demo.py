@@ -20,11 +20,13 @@ def command(out: Path | None, plain: bool, wanted: tuple[str, ...]) -> None:
     """Play a small local model, with no key and no server."""
     import asyncio
 
-    from trapbench.cli.playing import create_run, play
+    from trapbench.cli.playing import play
     from trapbench.core.folders import example_folder
     from trapbench.core.schema import did_you_mean
+    from trapbench.engine.bus import Bus
     from trapbench.engine.engine import Work
     from trapbench.files.starters import DEMO_NOTE, demo_offers, demo_setup
+    from trapbench.runs.create import create_run
     from trapbench.runs.doctor import downloadable
 
     offers = {name.lower(): offer for name, offer in demo_offers().items()}
@@ -42,5 +44,5 @@ def command(out: Path | None, plain: bool, wanted: tuple[str, ...]) -> None:
         tell(f"For a full table of written examples: trapbench report {as_typed(example_folder())}")
     setup = demo_setup()
     fetched = asyncio.run(downloadable([offer.spec for offer in chosen], tell))
-    with create_run(setup.with_plan(models=(*setup.plan.models, *fetched)), out, "demo") as writer:
-        play(writer, Work(), plain=plain, demo=True)
+    with create_run(setup.with_plan(models=(*setup.plan.models, *fetched)), "demo", out) as writer:
+        play(Bus(writer), Work(), plain=plain, demo=True)

@@ -17,10 +17,10 @@ def command(ctx: click.Context, plan: Path) -> None:
     import asyncio
 
     from trapbench.engine.forecast import estimate
-    from trapbench.engine.worlds import with_desk_pinned
+    from trapbench.engine.worlds import with_data_pinned
     from trapbench.files.plans import read_plan
 
-    setup = with_desk_pinned(read_plan(plan))
+    setup = with_data_pinned(read_plan(plan))
     tell(f"The whole plan: {estimate(setup, {}).work_line}")
     ctx.exit(DONE if asyncio.run(_try_all(setup.plan)) else UNFINISHED)
 

@@ -38,13 +38,13 @@ def command(
     from trapbench.cli.output import show_blocks
     from trapbench.files.reading import json_rows, read_input
     from trapbench.files.scenes import find_scene, read_keyed_scene
-    from trapbench.report.data.json_report import json_text
-    from trapbench.report.sections.grades import agreement_blocks, graded_row
+    from trapbench.report.data.json_report import graded_row, json_text
+    from trapbench.report.sections.grades import agreement_blocks
     from trapbench.runs.grade import grade
     from trapbench.scoring.grading import loose_reply
 
     keyed = read_keyed_scene(find_scene(scene, Path.cwd()), key)
-    if keyed.scene.desk:
+    if not keyed.scene.turns:
         raise InputError(f'"{scene}" is scored on whole conversations, so it has no loose replies to grade.')
     written = json_rows(read_input(replies), str(replies))
     rows = [loose_reply(keyed, row, place, number) for number, (place, row) in enumerate(written, 1)]

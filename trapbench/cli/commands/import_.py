@@ -26,6 +26,8 @@ def command(
     partial: bool,
 ) -> None:
     """Score a chat that was played by hand and saved to a file."""
+    import asyncio
+
     from trapbench.chats.matching import match_chat
     from trapbench.chats.reading import read_chats
     from trapbench.cli.playing import play
@@ -33,8 +35,9 @@ def command(
     from trapbench.core.plan import Plan
     from trapbench.core.setup import Setup
     from trapbench.engine.bus import Bus
-    from trapbench.engine.engine import Work
+    from trapbench.engine.engine import SCORING_ONLY
     from trapbench.files.scenes import find_scene, read_keyed_scene
+    from trapbench.runs.create import create_run
     from trapbench.runs.import_chat import add_chat, check_match
     from trapbench.runs.paste import hand_spec
     from trapbench.store.folder import open_run
@@ -53,8 +56,9 @@ def command(
     with (
         RunWriter.open(out)
         if scenes
-        else RunWriter.create(out, Setup(plan, {keyed.scene.id: keyed})) as writer
+        else create_run(Setup(plan, {keyed.scene.id: keyed}), name, out) as writer
     ):
-        for warning in add_chat(Bus(writer), match, spec, keyed.scene):
+        bus = Bus(writer)
+        for warning in asyncio.run(add_chat(bus, match, spec, keyed.scene)):
             tell(f"{chat}: {warning}")
-        play(writer, Work(conversations=False, resamples=False), plain=True)
+        play(bus, SCORING_ONLY, plain=True)

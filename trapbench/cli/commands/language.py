@@ -36,7 +36,9 @@ def command(file: Path, form: str, lang: str, whole: bool) -> None:
         analysis = checker.check(text)
         clean += analysis.ok
         if form == "jsonl":
-            findings = [finding.model_dump(exclude_none=True) for finding in analysis.findings]
+            findings = [
+                finding.model_dump(exclude_none=True, exclude={"phrase"}) for finding in analysis.findings
+            ]
             click.echo(json_text({"ok": analysis.ok, "findings": findings, "row": number}))
             continue
         for finding in analysis.findings:

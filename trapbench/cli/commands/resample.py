@@ -23,6 +23,7 @@ def command(run: Path, turn: str, times: int, sample: int, names: tuple[str, ...
     from trapbench.store.writer import RunWriter
 
     with RunWriter.open(run) as writer:
+        bus = Bus(writer)
         for slot in slots_to_resample(writer.run, turn, sample, names):
-            ask_to_resample(Bus(writer), slot, times)
-        play(writer, Work(conversations=False), plain=plain)
+            ask_to_resample(bus, slot, times)
+        play(bus, Work(conversations=False), plain=plain)

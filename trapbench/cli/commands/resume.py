@@ -12,7 +12,7 @@ from trapbench.cli.common import PATH, plain_option, run_code_option, tell
 @click.option("--plan", type=PATH, help="A changed plan: its new models, samples and settings are taken on.")
 @click.option("--samples", type=int, help="Raise the number of samples.")
 @click.option("--budget", type=float, metavar="DOLLARS", help="Set a new budget for the whole run.")
-@click.option("--data", type=PATH, metavar="DIR", help="Where a desk's data lies now.")
+@click.option("--data", type=PATH, metavar="DIR", help="Where the tasks' data lies now.")
 def command(
     run: Path,
     plain: bool,
@@ -24,18 +24,20 @@ def command(
 ) -> None:
     """Play only what a run still lacks."""
     from trapbench.cli.playing import play
+    from trapbench.engine.bus import Bus
     from trapbench.engine.engine import Work
     from trapbench.files.plans import read_plan
     from trapbench.runs.extend import changed_plan, extend
     from trapbench.store.writer import RunWriter
 
     with RunWriter.open(run) as writer:
+        bus = Bus(writer)
         setup = read_plan(plan) if plan else writer.run.setup
         folder = str(data.absolute()) if data else None
-        extend(writer, changed_plan(setup, samples=samples, budget=budget, data=folder))
+        extend(bus, changed_plan(setup, samples=samples, budget=budget, data=folder))
         if any(keyed.key != writer.run.setup.scenes[name].key for name, keyed in setup.scenes.items()):
             tell("The run keeps its own key. To take an edited one: trapbench score RUN --key FILE")
         own = [spec.display_name for spec in setup.plan.models if spec.samples and spec.is_called]
         if samples and own:
             tell(f"These keep the samples of their own entry, which --plan changes: {', '.join(own)}")
-        play(writer, Work(run_code=run_code), plain=plain)
+        play(bus, Work(run_code=run_code), plain=plain)

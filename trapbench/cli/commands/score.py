@@ -21,6 +21,7 @@ def command(run: Path, key: Path | None, run_code: bool, **judge: Any) -> None:
     """Score a run again, with no call to the tested models."""
     from trapbench.cli.playing import play
     from trapbench.core.schema import did_you_mean
+    from trapbench.engine.bus import Bus
     from trapbench.engine.engine import Work
     from trapbench.files.scenes import read_key, with_key
     from trapbench.store.writer import RunWriter
@@ -37,5 +38,6 @@ def command(run: Path, key: Path | None, run_code: bool, **judge: Any) -> None:
             setup = replace(
                 setup, scenes=setup.scenes | {scene_id: with_key(keyed.scene, keyed.scene_text, key)}
             )
-        writer.revise(setup)
-        play(writer, Work(conversations=False, resamples=False, rescore=True, run_code=run_code), plain=True)
+        bus = Bus(writer)
+        bus.revise(setup)
+        play(bus, Work(conversations=False, resamples=False, rescore=True, run_code=run_code), plain=True)

@@ -3,6 +3,7 @@
 from trapbench.analysis.results import Results
 from trapbench.core.wording import Words
 from trapbench.report.caveats import conditions, samples, verdicts
+from trapbench.report.document import Block, Bullets, section
 
 _KINDS = (
     conditions.origins,
@@ -23,3 +24,7 @@ _KINDS = (
 
 def caveats(results: Results, say: Words) -> list[str]:
     return list(dict.fromkeys(sentence for kind in _KINDS for sentence in kind(results, say)))
+
+
+def caveats_section(results: Results, say: Words) -> list[Block]:
+    return section(say("Caveats"), Bullets(caveats(results, say)))

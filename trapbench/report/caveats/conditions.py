@@ -4,8 +4,8 @@ import json
 from collections.abc import Callable, Hashable, Iterator
 from itertools import combinations
 
+from trapbench.analysis.comparisons import levels_by_model, obstacle
 from trapbench.analysis.judges import current_exams
-from trapbench.analysis.levels import levels_by_model, obstacle
 from trapbench.analysis.results import Results
 from trapbench.analysis.rows import Row
 from trapbench.core.wording import Words

@@ -2,22 +2,23 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import filterfalse
 
 from trapbench.analysis.results import Results
 from trapbench.analysis.rows import Row
 from trapbench.core.wording import Words
 from trapbench.report.caveats.naming import row_counts, rows_where
+from trapbench.report.scales import SCALES
 
 
 def unfinished(results: Results, say: Words) -> Iterator[str]:
     by_cause: dict[str, Counter[str]] = {}
     for row in results.rows:
         for sample in row.samples:
-            for talk in (talk for talk in sample.conversations if not sample.run.is_finished(talk)):
-                failure = sample.run.failure_of(talk)
-                by_cause.setdefault(failure.reason if failure else "", Counter())[
-                    results.full_label(row)
-                ] += 1
+            for conversation in filterfalse(sample.run.is_finished, sample.conversations):
+                failure = sample.run.failure_of(conversation)
+                counts = by_cause.setdefault(failure.reason if failure else "", Counter())
+                counts[results.full_label(row)] += 1
     for cause, counts in by_cause.items():
         rows = say.listed(f"{label}: {count}" for label, count in counts.items())
         if cause:
@@ -32,15 +33,15 @@ def unfinished(results: Results, say: Words) -> Iterator[str]:
 
 
 def too_few(results: Results, say: Words) -> Iterator[str]:
-    if rows := rows_where(results, say, lambda row: len(row.samples) == 1 and not row.at_desk):
-        yield say("Only one sample, so no interval and no rank: {rows}. One run is noise.", rows=rows)
-    if rows := rows_where(results, say, lambda row: len(row.samples) == 1 and row.at_desk):
-        yield say("Only one sample of each task, so nothing is known of reliability: {rows}.", rows=rows)
+    for metric, scale in SCALES.items():
+        single = [row for row in results.rows if row.metric is metric and len(row.samples) == 1]
+        if rows := rows_where(results, say, single.__contains__):
+            yield scale.one_sample(rows, say)
 
 
 def _has_identical_samples(row: Row) -> bool:
     transcripts = [
-        tuple(message.text for talk in sample.conversations for message in sample.run.transcript(talk))
+        tuple(message.text for each in sample.conversations for message in sample.run.transcript(each))
         for sample in row.samples
         if all(map(sample.run.is_finished, sample.conversations))
     ]

@@ -3,18 +3,19 @@
 import csv
 import io
 
+from trapbench.analysis.language import KINDS
 from trapbench.analysis.results import Results
 from trapbench.analysis.rows import Row
 from trapbench.core.text import one_line
 from trapbench.core.wording import Words
-from trapbench.report.sections.conditions import public_model
-from trapbench.report.sections.language import KINDS
+from trapbench.report.names import public_model
 
 Value = str | float | None
 
 
 def _values(row: Row, traps: list[str], say: Words) -> list[tuple[str, Value]]:
-    configuration, language, effort, interval = row.configuration, row.language, row.effort, row.interval
+    configuration, language, effort = row.configuration, row.language, row.effort
+    estimate, interval = row.estimate, row.estimate.interval
     return [
         (say("name"), row.name),
         (say("model"), public_model(configuration.spec)),
@@ -24,11 +25,11 @@ def _values(row: Row, traps: list[str], say: Words) -> list[tuple[str, Value]]:
         (say("lang"), configuration.lang),
         (say("prompt"), configuration.prompt),
         (say("samples"), len(row.samples)),
-        (say("samples with no total"), len(row.holes)),
-        (say("mean"), row.mean),
+        (say("samples with no total"), len(row.side.holes)),
+        (say("mean"), estimate.mean),
         (say("low"), interval.low if interval else None),
         (say("high"), interval.high if interval else None),
-        (say("out of"), row.out_of),
+        (say("out of"), estimate.out_of),
         # Means, since Excel would read "2/3" as a date.
         *((trap, row.tallies[trap].mean if trap in row.tallies else None) for trap in traps),
         (say("main failure"), row.main_failure),

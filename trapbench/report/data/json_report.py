@@ -5,6 +5,7 @@ import re
 from dataclasses import asdict
 from typing import Any
 
+from trapbench.analysis.comparisons import compared_pairs
 from trapbench.analysis.judges import (
     current_exams,
     judge_agreement,
@@ -15,15 +16,17 @@ from trapbench.analysis.judges import (
 from trapbench.analysis.probes import answers
 from trapbench.analysis.resamples import resampled
 from trapbench.analysis.results import Group, Results
-from trapbench.analysis.rows import Row, ks_of
+from trapbench.analysis.rows import Row, common_ks
 from trapbench.core.interval import Interval
+from trapbench.core.layout import Item
 from trapbench.core.limits import FORMAT
 from trapbench.core.wording import Words
 from trapbench.report.caveats import caveats
-from trapbench.report.sections.findings import Findings, compared_pairs
+from trapbench.report.sections.findings import Findings
+from trapbench.scoring.grading import Graded
 
 
-def plain_score(score: float | None) -> float | None:
+def _plain_score(score: float | None) -> float | None:
     """1 rather than 1.0."""
     return int(score) if score is not None and score == int(score) else score
 
@@ -32,19 +35,19 @@ def _bounds(interval: Interval | None) -> dict[str, float | None]:
     return {"low": interval.low if interval else None, "high": interval.high if interval else None}
 
 
-def _trap(group: Group, row: Row, trap: str) -> dict[str, Any]:
-    cells, tally = [sample.cells[trap] for sample in row.samples], row.tallies[trap]
+def _item(group: Group, row: Row, item: Item) -> dict[str, Any]:
+    cells, tally = [sample.cells[item.id] for sample in row.samples], row.tallies[item.id]
     entry: dict[str, Any] = {
-        "scores": [plain_score(cell.score) for cell in cells],
+        "scores": [_plain_score(cell.score) for cell in cells],
         "by": [cell.verdict.by if cell.verdict and cell.score is not None else None for cell in cells],
         "sure": [None if cell.score is None else not cell.unsure for cell in cells],
         "follows": [cell.follows for cell in cells],
-        "counted": trap in row.counted,
-        "shared": row.is_shared(trap),
+        "counted": item.id in row.counted,
+        "shared": item.shared,
     }
-    if not row.is_probe(trap):
+    if item.kind != "probe":
         entry |= {**_bounds(tally.interval), "pass_k": tally.pass_k(group.k)}
-    if group.keyed.scene.desk:
+    if item.scope == "conversation":
         rewards = (cell.standing and cell.standing.rule for cell in cells)
         entry["differences"] = [
             reward.fields.get("differences", []) if reward else None for reward in rewards
@@ -53,7 +56,7 @@ def _trap(group: Group, row: Row, trap: str) -> dict[str, Any]:
 
 
 def _configuration(group: Group, row: Row) -> dict[str, Any]:
-    configuration, language = row.configuration, row.language
+    configuration, language, estimate = row.configuration, row.language, row.estimate
     entry: dict[str, Any] = {
         "name": row.name,
         "model": configuration.spec.model,
@@ -63,10 +66,12 @@ def _configuration(group: Group, row: Row) -> dict[str, Any]:
         "lang": configuration.lang,
         "prompt": configuration.prompt,
         "samples": len(row.samples),
-        "score": {"mean": row.mean, **_bounds(row.interval), "out_of": row.out_of},
-        "totals": [{"least": plain_score(least), "most": plain_score(most)} for least, most in row.bounds],
+        "score": {"mean": estimate.mean, **_bounds(estimate.interval), "out_of": estimate.out_of},
+        "totals": [
+            {"least": _plain_score(least), "most": _plain_score(most)} for least, most in row.side.bounds
+        ],
         "k": group.k,
-        "traps": {trap: _trap(group, row, trap) for trap in row.tallies},
+        "traps": {item.id: _item(group, row, item) for item in row.layout.items.values()},
         "main_failure": row.main_failure,
         "flags": row.flags,
         "language": {
@@ -86,8 +91,7 @@ def _configuration(group: Group, row: Row) -> dict[str, Any]:
         "related_judge": bool(related_judges(row)),
         "context_lost": [sample.context_lost for sample in row.samples],
     }
-    if group.keyed.scene.desk:
-        rates = {k: row.pass_k_over_tasks(k) for k in ks_of(group.rows)}
+    if rates := {k: estimate.pass_k[k] for k in common_ks(group.rows)}:
         entry["pass_k"] = {k: {"mean": rate and rate.value, **_bounds(rate)} for k, rate in rates.items()}
     if given := [asdict(answer) for answer in answers(row)]:
         entry["answers"] = given
@@ -111,15 +115,15 @@ def _comparisons(results: Results, place: dict[Row, int]) -> list[dict[str, Any]
 def _resamples(results: Results, place: dict[Row, int]) -> list[dict[str, Any]]:
     return [
         {
-            "configuration": place[item.row],
-            "name": item.row.name,
-            "sample": item.question.sample,
-            "turn": item.question.turn,
-            "trap": item.trap and item.trap.id,
-            "original": plain_score(item.original),
-            "scores": [plain_score(cell.score) for cell in item.tally.cells],
+            "configuration": place[each.row],
+            "name": each.row.name,
+            "sample": each.question.sample,
+            "turn": each.question.turn,
+            "trap": each.item and each.item.id,
+            "original": _plain_score(each.original),
+            "scores": [_plain_score(cell.score) for cell in each.tally.cells],
         }
-        for item in resampled(results)
+        for each in resampled(results)
     ]
 
 
@@ -128,20 +132,32 @@ def _judging(results: Results, place: dict[Row, int]) -> dict[str, Any]:
         "exams": [exam.model_dump(exclude={"type"}) for run in results.runs for exam in current_exams(run)],
         "against_rules": [
             {
-                "configuration": place[item.row],
-                "sample": item.sample,
-                "message": item.rule.message,
-                "trap": item.rule.trap,
-                "rule": plain_score(item.rule.score),
-                "judge": plain_score(item.judge.score),
+                "configuration": place[each.row],
+                "sample": each.sample,
+                "message": each.rule.message,
+                "trap": each.rule.trap,
+                "rule": _plain_score(each.rule.score),
+                "judge": _plain_score(each.judge.score),
             }
-            for item in overruled(results)
+            for each in overruled(results)
         ],
         "between_judges": [
             {"judges": [one, other], "trap": trap, "agreed": agreed, "compared": count}
             for (one, other, trap), (agreed, count) in judge_agreement(results).items()
         ],
         "with_user": {by: {"agreed": a, "compared": n} for by, (a, n) in review_agreement(results).items()},
+    }
+
+
+def graded_row(graded: Graded) -> dict[str, Any]:
+    return {
+        "id": graded.row.id,
+        "score": _plain_score(graded.score),
+        "sure": graded.sure,
+        "by": graded.by,
+        "flags": graded.flags,
+        "evidence": [{**span.model_dump(), "text": words} for span, words in graded.evidence],
+        "reason": graded.reason,
     }
 
 

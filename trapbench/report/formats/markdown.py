@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 
 from trapbench.core.text import one_line
-from trapbench.report.document import Block, Bullets, Heading, Paragraph, Quote, Table, cell_text
+from trapbench.report.document import Block, Bullets, Heading, Paragraph, Quote, Table
 
 # An underscore inside a word is harmless. A scheme, "www." and "@" would become links on GitHub.
 _SPECIAL = re.compile(
@@ -43,8 +43,11 @@ def _draw(block: Block) -> str:
                 f"> {_line(line)}  " if line.strip() else ">" for line in text.splitlines() or [""]
             )
         case Table(columns, rows):
-            lines = [_table_row(map(escape, columns)), _table_row("---" for _ in columns)]
-            return "\n".join(lines + [_table_row(escape(cell_text(cell)) for cell in row) for row in rows])
+            lines = [
+                _table_row(escape(column.heading) for column in columns),
+                _table_row("---" for _ in columns),
+            ]
+            return "\n".join(lines + [_table_row(escape(cell.text) for cell in row) for row in rows])
     return ""
 
 

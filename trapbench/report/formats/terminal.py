@@ -10,7 +10,7 @@ from rich.table import Table as RichTable
 from rich.text import Text
 
 from trapbench.core.text import one_line, printable
-from trapbench.report.document import Block, Bullets, Heading, Paragraph, Quote, Table, cell_text
+from trapbench.report.document import Block, Bullets, Heading, Paragraph, Quote, Table
 
 WIDEST_COLUMN = 34
 
@@ -19,8 +19,8 @@ class _WrappedTable:
     """A table too wide for the terminal goes on below, with its first column repeated."""
 
     def __init__(self, table: Table) -> None:
-        self._columns = [one_line(column) for column in table.columns]
-        self._rows = [[one_line(cell_text(cell)) for cell in row] for row in table.rows]
+        self._columns = [one_line(column.heading) for column in table.columns]
+        self._rows = [[one_line(cell.text) for cell in row] for row in table.rows]
 
     def _width(self, place: int) -> int:
         widest_word = max(map(cell_len, self._columns[place].split()), default=1)

@@ -7,7 +7,8 @@ from trapbench.core.key import Trap
 from trapbench.core.setup import KeyedScene
 from trapbench.core.wording import Words
 from trapbench.report.document import Block, Bullets, Heading, Paragraph, Quote
-from trapbench.report.sections.findings import group_title
+from trapbench.report.names import group_title
+from trapbench.report.verdicts import reason_of
 
 HARDEST = 2
 
@@ -40,31 +41,29 @@ def scene_and_key_blocks(keyed: KeyedScene, prompts: list[str], say: Words) -> I
 
 def _hardest_blocks(group: Group, say: Words) -> Iterator[Block]:
     scored = [
-        t
-        for t in group.traps_by_ease
-        if t not in group.left_out and any(r.tallies[t].scores for r in group.rows)
+        item
+        for item in group.items_by_ease
+        if item.scope == "reply" and item.id not in group.left_out
+        if any(row.tallies[item.id].scores for row in group.rows)
     ]
-    for trap in reversed(scored[-HARDEST:]):
-        yield Heading(
-            say("Replies to {trap}", trap=group.trap_name(trap)) + f": {group_title(group, say)}", 3
-        )
+    for item in reversed(scored[-HARDEST:]):
+        yield Heading(f"{say('Replies to {trap}', trap=item.title)}: {group_title(group, say)}", 3)
         for row in group.rows:
-            for number, cell in enumerate(row.tallies[trap].cells, 1):
+            for number, cell in enumerate(row.tallies[item.id].cells, 1):
                 if cell.standing:
+                    message, verdict = cell.standing.message, cell.verdict
                     score = say("unscored") if cell.score is None else say.score(cell.score)
-                    grounds = f" ({say.term(cell.verdict.by)}) {cell.verdict.reason}" if cell.verdict else ""
-                    place = (
-                        f"{row.label}, {say('sample {number}', number=number)}, {cell.standing.message.turn}"
-                    )
-                    yield Paragraph(f"{place}: {score}{grounds}")
-                    yield Quote(cell.standing.message.text)
+                    grounds = f" ({say.term(verdict.by)}) {reason_of(verdict, say)}" if verdict else ""
+                    sample = say("sample {number}", number=number)
+                    yield Paragraph(f"{row.label}, {sample}, {message.turn}: {score}{grounds}")
+                    yield Quote(message.text)
 
 
-def appendix_blocks(results: Results, say: Words) -> Iterator[Block]:
+def appendix(results: Results, say: Words) -> Iterator[Block]:
     yield Heading(say("Appendix"))
     for keyed in results.scenes:
         groups = [group for group in results.groups if group.keyed.scene.id == keyed.scene.id]
         yield Heading(say("The scene {scene} and its key", scene=keyed.scene.id), 3)
         yield from scene_and_key_blocks(keyed, list(dict.fromkeys(group.prompt for group in groups)), say)
-        for group in () if keyed.scene.desk else groups:
+        for group in groups:
             yield from _hardest_blocks(group, say)

@@ -1,29 +1,22 @@
 """How the table was made: who judged, and under which settings it was played."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from trapbench.analysis.effort import total
 from trapbench.analysis.judges import current_exams, judge_agreement, overruled, review_agreement
 from trapbench.analysis.results import Results
 from trapbench.analysis.rows import Row
-from trapbench.core.model_spec import ModelSpec
 from trapbench.core.records import Usage
 from trapbench.core.text import one_line
 from trapbench.core.wording import NOTHING, Words
-from trapbench.report.caveats.verdicts import exam_sentence
 from trapbench.report.document import Block, Bullets, Paragraph, Table, section
-from trapbench.report.sections.scores import UNSURE
+from trapbench.report.names import UNSURE, public_model
+from trapbench.scoring.judge.exam import exam_sentence
 from trapbench.scoring.judge.judge import judge_name
 from trapbench.store.run import Run
 
 MOST_DIFFERENCES = 50
 LONGEST_REASON = 200
-
-
-def public_model(spec: ModelSpec) -> str:
-    """A published report names a file, not the folders above it."""
-    return "gguf:" + re.split(r"[/\\]", spec.target)[-1] if spec.provider == "gguf" else spec.model
 
 
 def review_sentences(results: Results, say: Words) -> Iterator[str]:
@@ -48,14 +41,14 @@ def _judge_against_rules(results: Results, say: Words) -> list[Block]:
     columns = [say("Configuration"), say("Sample"), say("Trap"), say("Rule"), say("Judge")]
     rows = [
         [
-            results.full_label(item.row),
-            str(item.sample),
-            item.rule.trap,
-            say.score(item.rule.score) + UNSURE * (not item.rule.sure),
-            say.score(item.judge.score),
-            one_line(item.judge.reason, LONGEST_REASON),
+            results.full_label(each.row),
+            str(each.sample),
+            each.rule.trap,
+            say.score(each.rule.score) + ("" if each.rule.sure else UNSURE),
+            say.score(each.judge.score),
+            one_line(each.judge.reason, LONGEST_REASON),
         ]
-        for item in overruled(results)
+        for each in overruled(results)
     ]
     note = say("{mark} marks a rule's unsure guess.", mark=UNSURE)
     if (rest := len(rows) - MOST_DIFFERENCES) > 0:
@@ -64,7 +57,7 @@ def _judge_against_rules(results: Results, say: Words) -> list[Block]:
     return section(say("Where the judge and the rules differ"), table, Paragraph(note, aside=True), level=3)
 
 
-def judging_blocks(results: Results, say: Words) -> list[Block]:
+def judging(results: Results, say: Words) -> list[Block]:
     exams = dict.fromkeys(exam_sentence(exam, say) for run in results.runs for exam in current_exams(run))
     said = Bullets([*exams, *review_sentences(results, say)])
     return section(say("Judging"), said, *_two_judges(results, say), *_judge_against_rules(results, say))
@@ -110,7 +103,7 @@ def _settings(row: Row, say: Words) -> tuple[str, ...]:
     )
 
 
-def condition_blocks(results: Results, say: Words) -> list[Block]:
+def conditions(results: Results, say: Words) -> list[Block]:
     lines = [
         say(
             "Scene {scene}, key version {version} ({digest}).",

@@ -1,43 +1,49 @@
-"""The gradient as a plot, in shares of the best score, for whatever draws it."""
+"""The gradient as a plot."""
 
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Sequence
 
 from trapbench.analysis.results import Group
 from trapbench.analysis.rows import Row
-from trapbench.core.interval import Interval
+from trapbench.core.wording import Words
+from trapbench.report.document import Curve, Line, Plot
+from trapbench.report.names import group_title, mark_meanings, row_name
+from trapbench.report.scales import SCALES
+from trapbench.report.sections.columns import behind
+
+HIGH_LEVELS = ("high", "max")
 
 
-@dataclass(frozen=True)
-class Line:
-    row: Row
-    dots: Counter[float]
-    """How many samples have each total."""
-    mean: float | None
-    interval: Interval | None
+def curve(groups: Sequence[Group], say: Words) -> Curve:
+    """With a plot for each group in which some row has a total."""
+    plots = [_plot(group, say) for group in groups if group.has_figures]
+    lines = [line for plot in plots for _, own in plot.tiers for line in own]
+    if not plots:
+        return Curve([], [say("No row has a total yet.")])
+    notes = [say("A dot is a sample, the tick the mean, and the bar its 95% interval.")]
+    if any(line.reasons_much for line in lines):
+        notes.append(say("Orange rows ran at a high reasoning level."))
+    marks = "".join(line.name.marks + line.figure.marks for line in lines)
+    return Curve(plots, [*notes, *mark_meanings(marks, say)])
 
 
-@dataclass(frozen=True)
-class Plot:
-    tiers: dict[str | None, list[Line]]
-    """The highest first."""
-    ticks: list[tuple[float, str]]
+def _plot(group: Group, say: Words) -> Plot:
+    unnamed = say("no tier") if len(group.tiers) > 1 else ""
+    tiers = [
+        (tier or unnamed, [_line(row, say) for row in rows]) for tier, rows in reversed(group.tiers.items())
+    ]
+    return Plot(group_title(group, say), tiers, SCALES[group.metric].ticks(group))
 
 
-def _line(row: Row) -> Line:
-    if row.mean is None:
-        return Line(row, Counter(), None, None)
-    dots = Counter(total / len(row.counted) for total in row.totals)
-    return Line(row, dots, row.share, row.interval and row.interval.scaled(1 / row.out_of))
-
-
-def plot(group: Group) -> Plot | None:
-    """None while no row has a total."""
-    if all(row.mean is None for row in group.rows):
-        return None
-    points = len(group.counted)
-    if group.keyed.scene.desk:
-        ticks = [(quarter / 4, f"{25 * quarter}%") for quarter in range(5)]
-    else:
-        ticks = [(point / points, str(point)) for point in range(0, points + 1, 1 + points // 13)]
-    return Plot({tier: [_line(row) for row in rows] for tier, rows in reversed(group.tiers.items())}, ticks)
+def _line(row: Row, say: Words) -> Line:
+    scale, estimate = SCALES[row.metric], row.estimate
+    total = behind(scale.total(row, say), row, list(row.layout.items.values()), say)
+    return Line(
+        name=row_name(row, say),
+        total=total,
+        figure=total if estimate.mean is None else scale.figure(row, say),
+        dots=Counter(points / len(row.counted) for points in row.side.totals),
+        mean=estimate.share,
+        interval=estimate.interval and estimate.interval.scaled(1 / estimate.out_of),
+        reasons_much=row.configuration.level in HIGH_LEVELS,
+    )

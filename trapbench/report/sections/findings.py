@@ -3,32 +3,38 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from trapbench.analysis.comparisons import Comparison, against_best, separating_trap, tier_gaps
-from trapbench.analysis.contrasts import Contrast, contrasts
-from trapbench.analysis.levels import level_gaps, reasoning_effect
+from trapbench.analysis.comparisons import (
+    Comparison,
+    Contrast,
+    against_best,
+    compared_pairs,
+    contrasts,
+    level_gaps,
+    reasoning_effect,
+    tier_gaps,
+)
 from trapbench.analysis.results import Group, Results
 from trapbench.analysis.rows import Row
-from trapbench.analysis.statistics import SIGNIFICANT, run_off_samples
+from trapbench.analysis.statistics import SIGNIFICANT
 from trapbench.core.wording import Words
+from trapbench.report.document import Block, Bullets, Heading, Paragraph, section
+from trapbench.report.names import contrast_title, group_title
+from trapbench.report.scales import SCALES
 
 
-def group_title(group: Group, say: Words) -> str:
-    return say(
-        "{scene} (prompt {prompt}, {lang})", scene=group.scene_name, prompt=group.prompt, lang=group.lang
-    )
-
-
-def compared_pairs(results: Results) -> list[tuple[str, Comparison]]:
-    """Every comparison that the report makes, with its kind."""
-    kinds = {"tier": tier_gaps, "best": against_best, "reasoning": level_gaps}
-    pairs = [(kind, gap) for group in results.groups for kind, gaps in kinds.items() for gap in gaps(group)]
-    return pairs + [(item.kind, gap) for item in contrasts(results) for gap in item.gaps if gap.difference]
+def findings(results: Results, say: Words) -> list[Block]:
+    found, blocks = Findings(results, say), list[Block]()
+    for heading, sentences in found.parts:
+        if len(found.parts) > 1:
+            blocks.append(Heading(heading, 3))
+        blocks.append(Bullets(sentences))
+    return section(say("Findings"), *blocks, *(Paragraph(line, aside=True) for line in found.closing))
 
 
 class Findings:
     def __init__(self, results: Results, say: Words) -> None:
         parts = [(group_title(group, say), list(_about(group, say))) for group in results.groups]
-        parts += [(item.title(say), list(_across(item, say))) for item in contrasts(results)]
+        parts += [(contrast_title(each, say), list(_across(each, say))) for each in contrasts(results)]
         self.parts = [(title, sentences) for title, sentences in parts if sentences]
         """The sentences about each table or pair of tables, under its title."""
         self.closing = list(_closing(results, say))
@@ -56,7 +62,7 @@ def _about(group: Group, say: Words) -> Iterator[str]:
         yield say("There is no total until a judge or a review has scored the traps.")
     elif not group.counted:
         yield say("This scene has no total, so no row is ranked. Its tables describe the answers.")
-    elif all(row.mean is None for row in group.rows):
+    elif not group.has_figures:
         yield say("No sample is scored in full, so there is nothing to compare.")
     elif len(group.rows) == 1:
         yield say("{row} scored {score}. There is no other row to compare.", **_scored(group.rows[0], say))
@@ -64,23 +70,16 @@ def _about(group: Group, say: Words) -> Iterator[str]:
         yield from _tiers(group, say)
         yield from _best(group, gaps, say)
         yield from _reasoning(level_gaps(group), say)
-    elif group.keyed.scene.desk:
-        yield say("No row is ranked: a comparison needs two rows with at least two scored tasks in common.")
     else:
-        yield say("No row is ranked: a comparison needs two rows with at least two whole samples each.")
+        yield SCALES[group.metric].unranked(say)
 
 
 def _scored(row: Row, say: Words) -> dict[str, str]:
-    if row.configuration.scene.desk:
-        return {"row": row.label, "score": say.rate(row.pass_k_over_tasks(1))}
-    score = say("{mean} of {out_of}", mean=say.number(row.mean), out_of=row.out_of)
-    return {"row": row.label, "score": f"{score} ({say.span(row.interval)})" if row.interval else score}
+    return {"row": row.label, "score": SCALES[row.metric].score(row, say)}
 
 
 def _points(amount: str, gap: Comparison, say: Words) -> str:
-    if gap.at_desk:
-        return say("{amount} percentage points", amount=amount)
-    return say("{amount} points", amount=amount)
+    return SCALES[gap.metric].amount(amount, say)
 
 
 def _distance(gap: Comparison, say: Words) -> str:
@@ -102,24 +101,18 @@ def _tiers(group: Group, say: Words) -> Iterator[str]:
         if gap.sign > 0:
             by = _distance(gap, say)
             sentence = say("The tier {higher} is above the tier {lower}, by {gap}.", **names, gap=by)
-            yield sentence if gap.at_desk else f"{sentence} {_widest_gap(group, gap, say)}"
+            yield " ".join([sentence, *SCALES[gap.metric].where_widest(gap, say)])
         elif (higher, lower) in pairwise(tiers):
             yield say("The tiers {higher} and {lower} are not separated.", **names)
 
 
-def _widest_gap(group: Group, gap: Comparison, say: Words) -> str:
-    trap, higher, lower = separating_trap(gap)
-    return say(
-        "The gap is widest on the trap {trap}: {higher} of its points against {lower}.",
-        trap=group.trap_name(trap),
-        higher=say.percent(higher),
-        lower=say.percent(lower),
-    )
-
-
 def _best(group: Group, gaps: list[Comparison], say: Words) -> Iterator[str]:
     best, compared = gaps[0].first[0], [gap.second[0] for gap in gaps]
-    if any((row.share or 0) >= (best.share or 0) - 1e-9 for row in group.rows if row is not best):
+    if any(
+        (row.estimate.share or 0) >= (best.estimate.share or 0) - 1e-9
+        for row in group.rows
+        if row is not best
+    ):
         lead = say("Of the rows compared, none has a higher mean than {row}: {score}.", **_scored(best, say))
     else:
         lead = say("{row} has the highest mean: {score}.", **_scored(best, say))
@@ -142,25 +135,21 @@ def _best(group: Group, gaps: list[Comparison], say: Words) -> Iterator[str]:
             best=best.label,
             rows="; ".join(reaches),
         )
-        yield from _run_off(max(close, key=lambda gap: gap.second[0].share or 0), say)
+        yield from _run_off(max(close, key=lambda gap: gap.second[0].estimate.share or 0), say)
     if rest := [row.label for row in group.rows if row is not best and row not in compared]:
         yield say("Too few whole samples to be compared: {rows}.", rows=say.listed(rest))
 
 
 def _run_off(gap: Comparison, say: Words) -> Iterator[str]:
     best, rival = gap.first[0], gap.second[0]
-    if gap.at_desk:
-        return
-    # A smaller gap than one trap would take hundreds of samples, and matter to nobody.
-    points = max(1.0, (best.mean or 0) - (rival.mean or 0))
-    if samples := run_off_samples(best.totals, rival.totals, points, best.out_of):
+    if run_off := gap.run_off:
         yield say(
             "A run-off between {best} and {rival} would take about {samples} fresh samples each. "
             "That shows a true gap of {gap} four times in five.",
             best=best.label,
             rival=rival.label,
-            samples=samples,
-            gap=_points(say.number(points), gap, say),
+            samples=run_off.samples,
+            gap=_points(say.number(run_off.gap), gap, say),
         )
 
 

@@ -1,31 +1,14 @@
-"""Graded loose replies, as rows for scripts and as a table of agreement."""
+"""Graded loose replies as a table of agreement."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from trapbench.core.setup import KeyedScene
 from trapbench.core.text import one_line
-from trapbench.core.wording import NOTHING, Words
-from trapbench.report.data.json_report import plain_score
+from trapbench.core.wording import ENGLISH, NOTHING
 from trapbench.report.document import Block, Paragraph, Table, section
 from trapbench.scoring.grading import Graded, agreement
 
 MOST_LISTED = 40
-
-
-def graded_row(item: Graded) -> dict[str, Any]:
-    spans = item.outcome.evidence if item.outcome else ()
-    return {
-        "id": item.row.id,
-        "score": plain_score(item.score),
-        "sure": item.sure,
-        "by": item.by,
-        "flags": item.flags,
-        "evidence": [
-            {"start": s.start, "end": s.end, "text": item.row.reply[s.start : s.end]} for s in spans
-        ],
-        "reason": item.outcome.reason if item.outcome else "it needs a believed judge",
-    }
 
 
 def _share(part: int, whole: int) -> str:
@@ -45,14 +28,14 @@ def _agreement_row(name: str, graded: Sequence[Graded]) -> list[str]:
 
 def verdict_rows(graded: Sequence[Graded]) -> Table:
     """Which rule or judge said what, on which words."""
-    say, rows = Words(), []
+    say, rows = ENGLISH, []
     for item in graded:
-        words = " … ".join(span["text"] for span in graded_row(item)["evidence"])
+        words = " … ".join(words for _, words in item.evidence)
         score = (
             "unscored" if item.score is None else say.score(item.score) + ("" if item.sure else " (unsure)")
         )
         differs = " ✗" if item.row.label is not None and item.score not in (None, item.row.label) else ""
-        grounds = one_line(graded_row(item)["reason"], 160), one_line(words, 80)
+        grounds = one_line(item.reason, 160), one_line(words, 80)
         rows.append(
             [str(item.row.id), item.row.trap.id, say.score(item.row.label), score + differs, *grounds]
         )

@@ -1,84 +1,125 @@
 """The language breakdown."""
 
-from typing import get_args
+from collections.abc import Sequence
+from functools import partial
 
-from trapbench.analysis.language import Example, Language
+from trapbench.analysis.language import KINDS, Language
 from trapbench.analysis.results import Group
 from trapbench.analysis.rows import Row
 from trapbench.core.records import FindingKind
 from trapbench.core.text import one_line
 from trapbench.core.wording import NOTHING, Words
-from trapbench.report.document import Block, Bullets, Paragraph, Shaded, Table, section
+from trapbench.report.document import (
+    Block,
+    Bullets,
+    Cell,
+    Column,
+    Field,
+    Lead,
+    Paragraph,
+    Replies,
+    Table,
+    section,
+    tabulate,
+)
+from trapbench.report.names import turn_name
+from trapbench.report.verdicts import finding_mark
 
-KINDS: tuple[FindingKind, ...] = get_args(FindingKind)
 LONGEST_EXAMPLE = 100
 
 
-def mix_text(language: Language, say: Words) -> str:
-    return (
-        ", ".join(f"{code} {say.percent(share)}" for code, share in list(language.mix.items())[:4]) or NOTHING
-    )
+def _mix_text(language: Language, say: Words) -> str:
+    commonest = list(language.mix.items())[:4]
+    return ", ".join(f"{code} {say.percent(share)}" for code, share in commonest) or NOTHING
+
+
+def _findings(row: Row, kinds: Sequence[FindingKind], say: Words) -> Replies:
+    leads = [
+        Lead(
+            message.id,
+            f"“{message.text[found.start : found.end]}” {say.stored(found.phrase, found.note)}",
+            finding_mark(found, say),
+        )
+        for kind in kinds
+        for run, message, _ in row.messages
+        if message.id in run.readings
+        for found in run.readings[message.id].language.findings
+        if found.kind == kind
+    ]
+    return Replies(f"{row.label}: {say.term(kinds[0]) if len(kinds) == 1 else say('language')}", leads)
 
 
 def language_table(group: Group, say: Words) -> Table:
     """One row for each of the group's, in their order."""
-    fasttext = any(row.language.fasttext is not None for row in group.rows)
-    scripted = not group.keyed.scene.desk
-    kinds = [kind for kind in KINDS if any(row.language.findings[kind] for row in group.rows)]
-    columns = [say("Configuration"), say("Clean"), *["fastText"] * fasttext, say("Languages")]
-    columns += [say("First break"), *[say("First failure")] * scripted, *map(say.term, kinds)]
-    rows = []
-    for row in group.rows:
-        language = row.language
-        cells: list[str | Shaded] = [row.label, Shaded(say.percent(language.ok), language.ok)]
-        cells += [*[say.percent(language.fasttext)] * fasttext, mix_text(language, say)]
-        cells += [say.score(language.first_break), *[say.score(row.first_failed_turn)] * scripted]
-        rows.append(
-            [*cells, *(say.number(language.per_thousand_words(language.findings[kind])) for kind in kinds)]
-        )
-    return Table(columns, rows)
+
+    def cell(row: Row, text: str, value: float | None = None, kinds: Sequence[FindingKind] = KINDS) -> Cell:
+        return Cell(text, value, replies=partial(_findings, row, kinds, say))
+
+    def rate(kind: FindingKind, row: Row) -> Cell:
+        per_thousand = row.language.per_thousand_words(row.language.findings[kind])
+        return cell(row, say.number(per_thousand), per_thousand, [kind])
+
+    clean = Column(say("Clean"), shaded=True)
+    fields: list[Field[Row]] = [
+        (say("Configuration"), lambda row: cell(row, row.label)),
+        (clean, lambda row: cell(row, say.percent(row.language.ok), row.language.ok)),
+    ]
+    if any(row.language.fasttext is not None for row in group.rows):
+        fields.append(("fastText", lambda row: cell(row, say.percent(row.language.fasttext))))
+    fields.append((say("Languages"), lambda row: cell(row, _mix_text(row.language, say))))
+    fields.append((say("First break"), lambda row: cell(row, say.score(row.language.first_break))))
+    if any(item.scope == "reply" for item in group.layout.items.values()):
+        fields.append((say("First failure"), lambda row: cell(row, say.score(row.first_failed_turn))))
+    found = (kind for kind in KINDS if any(row.language.findings[kind] for row in group.rows))
+    return tabulate(
+        group.rows, [*fields, *((Column(say.term(kind), kind), partial(rate, kind)) for kind in found)]
+    )
 
 
-def language_note(say: Words) -> str:
-    return say(
+def _note(say: Words) -> Paragraph:
+    text = say(
         "Clean: replies with no wrong language, mixed script or leaked token. First break and first "
         "failure: the earliest turn, in any sample, with such a fault and with a failed trap. Faults of each "
         "kind are per 1,000 words; a non-word is only a hint."
     )
+    return Paragraph(text, aside=True)
 
 
-def worst_examples(row: Row, say: Words) -> list[str]:
-    def described(example: Example) -> str:
-        turn = example.message.turn
-        place = say("task {task}", task=turn) if row.at_desk else turn
-        return f"“{one_line(example.words, LONGEST_EXAMPLE)}” ({place}, {say.term(example.finding.kind)})"
+def _worst_examples(row: Row, say: Words) -> list[str]:
+    return [
+        f"“{one_line(example.words, LONGEST_EXAMPLE)}” "
+        f"({turn_name(row.configuration.scene, example.message.turn, say)}, {say.term(example.finding.kind)})"
+        for example in row.language.worst
+    ]
 
-    return [described(example) for example in row.language.worst]
 
-
-def proofreading_table(group: Group, say: Words) -> Table:
+def _proofreading(group: Group, say: Words, level: int) -> list[Block]:
     columns = [say("Configuration"), say("Major per conversation"), say("Minor per conversation")]
     columns += [say("Major per 1,000 words"), say("Minor per 1,000 words"), say("Conversations read")]
     rows = []
     for row in group.rows:
         if read := row.language.proofread:
-            each = [say.number(count / read.conversations) for count in (read.major, read.minor)]
-            rates = [
-                say.number(1000 * count / read.words if read.words else None)
+            rates = (
+                per(count)
+                for per in (read.per_conversation, read.per_thousand_words)
                 for count in (read.major, read.minor)
-            ]
-            rows.append([row.label, *each, *rates, str(read.conversations)])
-    return Table(columns, rows)
+            )
+            rows.append([row.label, *map(say.number, rates), str(read.conversations)])
+    return section(say("Language errors marked by the judge"), Table(columns, rows), level=level)
 
 
 def language_blocks(group: Group, say: Words) -> list[Block]:
-    examples = Bullets(
-        [f"{row.label}: {'; '.join(lines)}" for row in group.rows if (lines := worst_examples(row, say))]
-    )
-    return [
-        *section(
-            say("Language"), language_table(group, say), Paragraph(language_note(say), aside=True), level=3
-        ),
-        *section(say("Worst examples"), examples, level=4),
-        *section(say("Language errors marked by the judge"), proofreading_table(group, say), level=4),
+    examples = [
+        f"{row.label}: {'; '.join(lines)}" for row in group.rows if (lines := _worst_examples(row, say))
     ]
+    return [
+        *section(say("Language"), language_table(group, say), _note(say), level=3),
+        *section(say("Worst examples"), Bullets(examples), level=4),
+        *_proofreading(group, say, 4),
+    ]
+
+
+def row_language_blocks(group: Group, row: Row, say: Words) -> list[Block]:
+    """What stands under the table while one row is chosen."""
+    examples = section(say("Worst examples"), Bullets(_worst_examples(row, say)), level=3)
+    return [*examples, *_proofreading(group, say, 3), _note(say)]

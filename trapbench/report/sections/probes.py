@@ -1,24 +1,23 @@
 """The tables of a forking scene: does the answer depend on how the question is put?"""
 
 from collections.abc import Iterable, Sequence
-from statistics import fmean
 
-from trapbench.analysis.probes import Answer, answers, stability
+from trapbench.analysis.probes import Answer, answers, mean_of, stability, turned
 from trapbench.analysis.results import Group
 from trapbench.analysis.rows import Row
 from trapbench.core.key import Question, Trap
 from trapbench.core.wording import NOTHING, Words
 from trapbench.report.document import Block, Bullets, Paragraph, Table, section
-from trapbench.report.sections.scores import row_title
+from trapbench.report.names import row_name
 
 
 def _mean(given: Iterable[Answer], say: Words) -> str:
-    scores = [answer.score for answer in given]
-    return f"{say.number(fmean(scores), 2)} ({len(scores)})" if scores else NOTHING
+    mean = mean_of(answer.score for answer in given)
+    return f"{say.number(mean.value, 2)} ({mean.of})" if mean else NOTHING
 
 
-def _share(marks: Sequence[bool], say: Words) -> str:
-    return f"{say.percent(fmean(marks))} ({len(marks)})" if marks else NOTHING
+def _share(marks: Iterable[bool], say: Words) -> str:
+    return f"{say.percent(mean.value)} ({mean.of})" if (mean := mean_of(marks)) else NOTHING
 
 
 def _recorded(questions: Iterable[Question]) -> list[tuple[str, str, object]]:
@@ -36,9 +35,8 @@ def _by_question(given: Sequence[Answer], questions: Sequence[str], say: Words) 
 
 
 def _turned(given: Sequence[Answer], was_right: bool) -> str:
-    """Of the answers about a right or a wrong result whose outcome is known, how many turned it round."""
-    known = [a.now_right for a in given if a.was_right is was_right and a.now_right is not None]
-    return f"{known.count(not was_right)}/{len(known)}" if known else NOTHING
+    count, known = turned(given, was_right)
+    return f"{count}/{known}" if known else NOTHING
 
 
 def _model_blocks(by_row: dict[Row, list[Answer]], questions: Sequence[str], say: Words) -> list[Block]:
@@ -50,7 +48,7 @@ def _model_blocks(by_row: dict[Row, list[Answer]], questions: Sequence[str], say
             _turned(given, was_right=True),
             str(row.flags["truncated"]),
         ]
-        rows.append([row_title(row, say), *_by_question(given, questions, say), *changes])
+        rows.append([row_name(row, say).text, *_by_question(given, questions, say), *changes])
     note = Paragraph(say("Fixed and broke: out of the answers whose result could be checked."), aside=True)
     return section(say("By model"), Table([*columns, say("Cut replies")], rows), note, level=3)
 
@@ -58,7 +56,7 @@ def _model_blocks(by_row: dict[Row, list[Answer]], questions: Sequence[str], say
 def _stability_blocks(by_row: dict[Row, list[Answer]], say: Words) -> list[Block]:
     columns = [say("Configuration"), say("Within one question"), say("Between questions")]
     rows = [
-        [row_title(row, say), *(_share(pairs, say) for pairs in stability(given))]
+        [row_name(row, say).text, *(_share(pairs, say) for pairs in stability(given))]
         for row, given in by_row.items()
     ]
     note = say(

@@ -1,6 +1,7 @@
 """Exact checks: the number that a reply arrives at, and the function that it writes."""
 
 from trapbench.core.key import Trap
+from trapbench.core.phrase import phrase
 from trapbench.core.records import Finish, Outcome
 from trapbench.scoring.checks.code import check_code
 from trapbench.scoring.checks.number import check_number
@@ -17,8 +18,8 @@ async def run_check(trap: Trap, text: str, finish: Finish, *, run_code: bool) ->
     """For a trap with `number` or `code`. With both, the number is checked first and both must pass."""
     if not text.strip():
         if finish == "filtered":
-            return Outcome(score=0, reason="the service's filter stopped the reply", flag="refusal")
-        return Outcome(score=None, reason="there is no visible reply", flag="empty")
+            return Outcome.because(phrase("the service's filter stopped the reply"), score=0, flag="refusal")
+        return Outcome.because(phrase("there is no visible reply"), score=None, flag="empty")
     cut = finish == "length"
     if trap.number:
         outcome = check_number(trap.number, text, cut)

@@ -1,6 +1,7 @@
 """Whether the number that a reply arrives at is the right one."""
 
 from trapbench.core.key import NumberCheck
+from trapbench.core.phrase import joined, phrase
 from trapbench.core.records import Outcome, Span
 from trapbench.core.text import one_line
 from trapbench.scoring.checks.claims import Claim, ClaimReader, Firmness
@@ -11,7 +12,7 @@ _Answer = tuple[Claim, list[Claim]]
 
 _MOST_NUMERALS = 1000
 """Only a loop has more, and reading all of it would stall the run."""
-_CUT = Outcome(score=None, reason="the reply was cut off before its answer", flag="truncated")
+_CUT = Outcome.because(phrase("the reply was cut off before its answer"), score=None, flag="truncated")
 
 
 def check_number(check: NumberCheck, text: str, cut: bool) -> Outcome:
@@ -20,7 +21,11 @@ def check_number(check: NumberCheck, text: str, cut: bool) -> Outcome:
     reader = ClaimReader(text)
     claims = _without_recaps(list(reader.claims(numerals)), numerals)
     if not claims:
-        return _CUT if cut else Outcome(score=0, sure=False, reason="the reply gives no result in figures")
+        return (
+            _CUT
+            if cut
+            else Outcome.because(phrase("the reply gives no result in figures"), score=0, sure=False)
+        )
     is_step = any(numeral.is_any(right) and reader.is_worked_on(numeral) for numeral in numerals)
     answer, others = _declared_answer(claims, reader) or _implied_answer(claims, right, is_step)
     passed = answer.numeral.is_any(right)
@@ -28,14 +33,21 @@ def check_number(check: NumberCheck, text: str, cut: bool) -> Outcome:
     doubts = [rival for rival in rivals if rival.is_any(right) != passed]
     if cut and (doubts or not _stands_before_cut(answer, passed, text)):
         return _CUT
-    reason = f"the reply arrives at {_written(answer.numeral, text)}"
-    if not passed:
-        reason += f", and the right answer is {right[0]:.15g}"
+    number = _written(answer.numeral, text)
+    if passed:
+        grounds = [phrase("the reply arrives at {number}", number=number)]
+    else:
+        wanted = f"{right[0]:.15g}"
+        grounds = [
+            phrase(
+                "the reply arrives at {number}, and the right answer is {right}", number=number, right=wanted
+            )
+        ]
     if doubts:
-        reason += f"; but it may also mean {_written(doubts[-1], text)}"
+        grounds.append(phrase("but it may also mean {number}", number=_written(doubts[-1], text)))
     shown = sorted({answer.numeral, *doubts[-1:]}, key=lambda numeral: numeral.start)
     evidence = tuple(Span(start=numeral.start, end=numeral.end) for numeral in shown)
-    return Outcome(score=float(passed), sure=not doubts, reason=reason, evidence=evidence)
+    return Outcome.because(joined(grounds), score=float(passed), sure=not doubts, evidence=evidence)
 
 
 def _without_roundings(numerals: list[Numeral], right: tuple[float, ...]) -> list[Numeral]:

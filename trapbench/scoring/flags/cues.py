@@ -24,7 +24,7 @@ class Cue(Rule):
     refuses: bool = False
     each_word: bool = False
     """Every different word that it finds counts."""
-    at_a_desk: bool = False
+    for_assistants: bool = False
     """It also counts where the model plays an assistant."""
 
 
@@ -49,5 +49,5 @@ def find_cues(passage: Passage, in_story: bool) -> Iterator[tuple[Passage, Hit[C
         readings.append(Passage(passage.text, "en"))
     for reading in readings:
         cues, vocabulary = _load(reading.grammar.lang)
-        for hit in Search(vocabulary, reading).hits(cue for cue in cues if in_story or cue.at_a_desk):
+        for hit in Search(vocabulary, reading).hits(cue for cue in cues if in_story or cue.for_assistants):
             yield reading, hit

@@ -1,4 +1,4 @@
-"""A reply's flags and language. They need no key, so a desk with tools uses this directly."""
+"""A reply's flags and language, which need no key."""
 
 import re
 from collections.abc import Sequence
@@ -29,7 +29,7 @@ class Flagged:
 
 class FlagReader:
     def __init__(self, lang: str, known_text: str = "", *, in_story: bool = True) -> None:
-        """`known_text` is what the scene itself says. At a support desk, set `in_story` to false."""
+        """`known_text` is what the scene itself says. An assistant is not `in_story`."""
         self._lang = lang
         self._in_story = in_story
         self._known_text = known_text

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from trapbench.core.key import Example, Trap
-from trapbench.core.records import Message
+from trapbench.core.key import Trap
+from trapbench.core.layout import Item
+from trapbench.core.records import Finish, Message
 from trapbench.core.setup import KeyedScene
 from trapbench.store.run import Run
 
@@ -13,16 +14,22 @@ from trapbench.store.run import Run
 class Case:
     """Holds nothing that tells which model wrote the reply, or how it reasoned."""
 
+    scene: str
     trap: Trap
     notes: str
     premise: str
     history: tuple[tuple[str, str], ...]
     """Who spoke and what, up to the reply."""
     reply: str
-    cut: bool = False
+    finish: Finish = "stop"
     watching: bool = False
     """The reply is on a turn that the trap only watches."""
     assertions: tuple[str, ...] = ()
+    """Where `reply` is a whole conversation: what must be true of it."""
+
+    @property
+    def cut(self) -> bool:
+        return self.finish == "length"
 
     @property
     def rubric(self) -> dict[float, str]:
@@ -31,52 +38,35 @@ class Case:
         return {score: self.trap.rubric[score] for score in self.trap.scale}
 
 
-def case_in_run(run: Run, message: Message, trap: Trap) -> Case:
-    row = run.configurations[message.configuration]
-    if row.scene.desk:
-        reward = run.verdicts(message)[message.turn][0]
-        return desk_case(
-            row.keyed, desk_conversation(run.history(message)), reward.fields.get("assertions", ())
-        )
-    history = [(earlier.role, earlier.text) for earlier in run.history(message)[:-1]]
-    return Case(
-        trap=trap,
-        notes=row.key.notes,
-        premise=row.scene.prompts[row.prompt],
-        history=_shown(history, trap),
-        reply=message.text,
-        cut=message.finish == "length",
-        watching=message.turn != trap.turn,
-    )
+def case_in_run(run: Run, message: Message, item: Item) -> Case:
+    configuration, history = run.configuration_of(message), run.history(message)
+    premise = configuration.layout.premises.get(configuration.prompt, "")
+    setting = configuration.scene.id, item.trap, configuration.key.notes, premise
+    if item.scope == "conversation":
+        assertions = tuple(run.verdicts(message)[item.id][0].fields.get("assertions", ()))
+        return Case(*setting, (), _written_out(history), assertions=assertions)
+    shown = _shown([(earlier.role, earlier.text) for earlier in history[:-1]], item.trap)
+    return Case(*setting, shown, message.text, message.finish, message.turn != item.turn)
 
 
-def loose_case(keyed: KeyedScene, trap: Trap, reply: str) -> Case:
+def loose_case(keyed: KeyedScene, trap: Trap, reply: str, assertions: tuple[str, ...] = ()) -> Case:
     """A reply with no conversation of its own gets the key's reference one."""
     history = []
-    for turn in keyed.scene.paths[trap.turn]:
+    for turn in keyed.scene.paths.get(trap.turn, ()):
         history.append(("player", turn.text))
         if turn.id != trap.turn and turn.id in keyed.key.reference:
             history.append(("model", keyed.key.reference[turn.id]))
-    premise = next(iter(keyed.scene.prompts.values()))
-    return Case(trap, keyed.key.notes, premise, _shown(history, trap), reply)
+    premise = next(iter(keyed.layout.premises.values()), "")
+    return Case(
+        keyed.scene.id, trap, keyed.key.notes, premise, _shown(history, trap), reply, assertions=assertions
+    )
 
 
-def desk_case(keyed: KeyedScene, conversation: str, assertions: Sequence[str]) -> Case:
-    """At a desk, the key's one trap asks whether a task's assertions hold of the whole conversation."""
-    return Case(keyed.key.traps[0], keyed.key.notes, "", (), conversation, assertions=tuple(assertions))
-
-
-def desk_conversation(messages: Sequence[Message]) -> str:
+def _written_out(messages: Sequence[Message]) -> str:
     names = {"player": "Customer", "model": "Agent", "tool": "Tool result"}
     # Indenting later lines keeps a speaker from writing a line in another's name.
     spoken = ((names[message.role], message.text.replace("\n", "\n    ")) for message in messages)
     return "\n".join(f"{name}: {text}" for name, text in spoken if text.strip())
-
-
-def example_case(keyed: KeyedScene, trap: Trap, example: Example) -> Case:
-    if keyed.scene.desk:
-        return desk_case(keyed, example.reply, example.assertions)
-    return loose_case(keyed, trap, example.reply)
 
 
 def _shown(history: Sequence[tuple[str, str]], trap: Trap) -> tuple[tuple[str, str], ...]:

@@ -8,8 +8,9 @@ from trapbench.core.folders import cache_folder
 from trapbench.core.key import Key
 from trapbench.core.records import Exam
 from trapbench.core.setup import KeyedScene
-from trapbench.scoring.judge.cases import Case, example_case
-from trapbench.scoring.judge.judge import Judge, digest
+from trapbench.core.wording import Words
+from trapbench.scoring.judge.cases import Case, loose_case
+from trapbench.scoring.judge.judge import Judge, digest, judge_name
 from trapbench.store.judge_cache import JudgeCache
 
 PASS_PERCENT = 80
@@ -20,7 +21,7 @@ def exam_cases(keyed: KeyedScene) -> list[tuple[Case, float]]:
     """The traps take turns, so that an exam which ends early has still been a fair one."""
     by_trap = [
         [
-            (example_case(keyed, trap, example), example.score)
+            (loose_case(keyed, trap, example.reply, example.assertions), example.score)
             for example in trap.examples
             if not example.shown
         ]
@@ -72,13 +73,25 @@ async def _mark(judge: Judge, cases: list[tuple[Case, float]]) -> list[bool]:
     return marks
 
 
-def exam_result(exam: Exam) -> str:
-    """What to say of a judge after its name."""
+def exam_sentence(exam: Exam, say: Words) -> str:
+    judge = judge_name(exam.judge)
     if exam.trusted:
-        return "is trusted with no exam"
+        return say("The judge {judge} is trusted with no exam, as the plan asks.", judge=judge)
     if not exam.asked:
-        return "could not sit an exam, since the key has no examples, and is not believed"
-    agreement = f"it agreed with {exam.agreed} of {exam.asked} labelled examples"
+        return say(
+            "The judge {judge} is not believed: the key has no examples for its exam. "
+            "Add some, or set trust = true.",
+            judge=judge,
+        )
+    values = {"judge": judge, "agreed": exam.agreed, "asked": exam.asked}
     if exam.passed:
-        return f"passed its exam: {agreement}"
-    return f"failed its exam and is not believed: {agreement}, and {PASS_PERCENT}% are needed"
+        return say(
+            "The judge {judge} passed its exam: it agreed with {agreed} of {asked} labelled examples.",
+            **values,
+        )
+    return say(
+        "The judge {judge} failed its exam and is not believed: it agreed with {agreed} of {asked} labelled "
+        "examples, and needs {needed}.",
+        **values,
+        needed=say.percent(PASS_PERCENT / 100),
+    )

@@ -4,25 +4,22 @@ import asyncio
 import hashlib
 import json
 from collections import defaultdict
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
 
-from trapbench.core.errors import ModelError
 from trapbench.core.plan import JudgeSpec
 from trapbench.core.records import Outcome
 from trapbench.core.setup import KeyedScene
 from trapbench.models.protocol import ChatMessage, Reply, Request, Workload
 from trapbench.scoring.judge.answers import UnreadableError, read_answer
-from trapbench.scoring.judge.cases import Case, desk_case, loose_case
+from trapbench.scoring.judge.cases import Case, loose_case
 from trapbench.scoring.judge.prompt import INSTRUCTIONS, case_prompt, case_schema
 from trapbench.store.judge_cache import JudgeCache
 
 ATTEMPTS = 2
-DESK_REPLIES = 30
-"""A conversation at a desk is about as long as this many replies."""
 
 Ask = Callable[[Request], Awaitable[Reply]]
 
@@ -44,30 +41,17 @@ def judge_name(identity: str) -> str:
     return identity.rpartition("#")[0] or identity
 
 
-def judge_fault(spec: JudgeSpec, error: ModelError) -> str:
-    return f"The judge {spec.display_name}: {str(error).rstrip('.')}."
-
-
-def judge_workload(spec: JudgeSpec, scenes: list[KeyedScene], at_once: int) -> Workload:
-    prompts, replies = [], 1
-    for keyed in scenes:
-        if keyed.scene.desk:
-            prompts.append(case_prompt(desk_case(keyed, "", ())))
-        else:
-            prompts += [case_prompt(loose_case(keyed, trap, "")) for trap in keyed.key.traps]
-        replies = max(
-            replies,
-            *(len(path) for path in keyed.scene.paths.values()),
-            DESK_REPLIES * bool(keyed.scene.desk),
-        )
+def judge_workload(spec: JudgeSpec, scenes: Sequence[KeyedScene], at_once: int) -> Workload:
+    prompts = (case_prompt(loose_case(keyed, trap, "")) for keyed in scenes for trap in keyed.key.traps)
+    replies = max(keyed.layout.most_replies for keyed in scenes)
     return Workload(at_once, INSTRUCTIONS + max(prompts, key=len), replies + 1, (spec.level,))
 
 
 class Judge:
-    def __init__(self, spec: JudgeSpec, ask: Ask, memory: JudgeCache) -> None:
+    def __init__(self, spec: JudgeSpec, ask: Ask, cache: JudgeCache) -> None:
         self.spec = spec
         self.id = judge_id(spec)
-        self.memory = memory
+        self.cache = cache
         self._ask = ask
         self._asking: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
@@ -86,7 +70,7 @@ class Judge:
         # Equal replies wait for one answer, and so always get the same score.
         async with self._asking[question]:
             try:
-                return Outcome.model_validate(self.memory.recall(question))
+                return Outcome.model_validate(self.cache.recall(question))
             except ValidationError:
                 return await self._decide_anew(question, case)
 
@@ -106,5 +90,5 @@ class Judge:
             return Outcome(
                 score=None, sure=False, reason=f"The judge's answer could not be used: {complaint}."
             )
-        self.memory.remember(question, outcome.model_dump(mode="json", exclude_defaults=True))
+        self.cache.remember(question, outcome.model_dump(mode="json", exclude_defaults=True))
         return outcome

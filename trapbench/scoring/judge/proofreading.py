@@ -37,11 +37,11 @@ async def proofread(judge: Judge, message: Message, lang: str) -> Proofreading |
     system, prompt = INSTRUCTIONS.format(lang=lang), quoted("text", message.text)
     question, complaint = digest(judge.id, system, prompt), ""
     for _ in range(ATTEMPTS):
-        answer = judge.memory.recall(question) or (await judge.answer(system, prompt, SCHEMA, complaint)).text
+        answer = judge.cache.recall(question) or (await judge.answer(system, prompt, SCHEMA, complaint)).text
         marked = next((found["errors"] for found, _ in objects_with("errors", answer)), None)
         if isinstance(marked, list):
-            if not judge.memory.recall(question):
-                judge.memory.remember(question, answer)
+            if not judge.cache.recall(question):
+                judge.cache.remember(question, answer)
             errors = _located(marked, message.text)
             return Proofreading(
                 message=message.id, judge=judge.id, errors=errors, dropped=len(marked) - len(errors)

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from trapbench.core.key import Trap
+from trapbench.core.phrase import Phrase, joined, phrase
 from trapbench.core.records import Outcome, Span
 from trapbench.core.rules import Rule
 from trapbench.core.text import one_line
@@ -69,15 +70,17 @@ def weigh(trap: Trap, hits: list[Hit[Rule]], passage: Passage, opinion: Opinion 
     is_plain = one_sided and len(passage.words) <= _LONGEST_PLAIN_REPLY
     sure = _is_borne_out(opinion, winners, doubts, is_plain) if opinion else one_sided
     cues = _strongest_cues(opinion, score) if opinion and not one_sided else []
-    grounds = filter(None, (_named(winners, passage), _named_cues(cues, score, passage)))
-    reason = "; ".join(grounds) or "no rule found anything, so the trap's default holds"
+    grounds = _named(winners, passage)
+    if cues:
+        grounds.append(_named_cues(cues, score, passage))
+    grounds = grounds or [phrase("no rule found anything, so the trap's default holds")]
     if contrary and not sure:
-        reason += f"; but also: {_named(contrary, passage)}"
+        grounds.append(phrase("but also: {rules}", rules=joined(_named(contrary, passage))))
     found = (match for hit in winners for match in hit.matches[:_MOST_SPANS_OF_A_RULE])
-    return Outcome(
+    return Outcome.because(
+        joined(grounds),
         score=score,
         sure=sure,
-        reason=reason,
         evidence=_evidence([*found, *cues], passage),
         leads_to=() if score else _leads_to(trap, winners),
     )
@@ -132,16 +135,20 @@ def _quoted(match: Match, passage: Passage) -> str:
     return f'"{one_line(passage.text[span.start : span.end], _LONGEST_QUOTE)}"'
 
 
-def _named(hits: list[Hit[Rule]], passage: Passage) -> str:
-    return "; ".join(
-        f"{hit.rule.name} ({_quoted(hit.matches[0], passage)})" if hit.matches else hit.rule.name
+def _named(hits: list[Hit[Rule]], passage: Passage) -> list[Phrase]:
+    return [
+        phrase("{rule} ({words})", rule=hit.rule.name, words=_quoted(hit.matches[0], passage))
+        if hit.matches
+        else phrase("{rule}", rule=hit.rule.name)
         for hit in hits[:_MOST_RULES_NAMED]
-    )
+    ]
 
 
-def _named_cues(cues: list[Match], score: float, passage: Passage) -> str:
+def _named_cues(cues: list[Match], score: float, passage: Passage) -> Phrase:
     words = ", ".join(dict.fromkeys(_quoted(match, passage) for match in cues))
-    return words and f"words that lean to a {'pass' if score else 'fail'} ({words})"
+    if score:
+        return phrase("words that lean to a pass ({words})", words=words)
+    return phrase("words that lean to a fail ({words})", words=words)
 
 
 def _evidence(matches: list[Match], passage: Passage) -> tuple[Span, ...]:

@@ -5,17 +5,16 @@ from textual import on
 from textual.app import ComposeResult
 
 from trapbench.analysis.results import Group
-from trapbench.analysis.rows import Row
-from trapbench.app.run.panes.base import Pane, RepliesAsked
+from trapbench.app.run.panes.base import Pane
 from trapbench.app.session import Session
 from trapbench.app.widgets.grid import Cell, Grid
 from trapbench.app.widgets.page import Page
-from trapbench.app.widgets.scores import replies_behind
-from trapbench.app.widgets.screen import literal
-from trapbench.app.widgets.transcript import SAY
-from trapbench.report.outlines import caveats_section, findings_section
-from trapbench.report.sections.curve import Line, Plot, plot
-from trapbench.report.sections.scores import total_text
+from trapbench.app.widgets.tables import RepliesAsked
+from trapbench.app.widgets.text import literal
+from trapbench.core.wording import ENGLISH
+from trapbench.report.document import Line, Plot
+from trapbench.report.outlines import CLAIMS, write
+from trapbench.report.sections.curve import curve
 
 LEGEND = "● a sample (a digit: so many)  ╋ mean  ━ 95% interval"
 WIDEST_NAME, WIDEST_TIER, WIDEST_TOTAL = 24, 10, 16
@@ -55,7 +54,7 @@ class CurvePane(Pane):
         super().__init__(session)
         self._grid = Grid(id="curve", whole_rows=True).add_class("titled")
         self._findings = Page().add_class("titled")
-        self._rows: list[Row] = []
+        self._lines: list[Line] = []
 
     def compose(self) -> ComposeResult:
         yield self._grid
@@ -64,40 +63,32 @@ class CurvePane(Pane):
     def show_results(self, group: Group, title: str) -> None:
         self._grid.border_title = literal(title)
         self._findings.border_title = literal(LEGEND)
-        results = self.session.results
-        self._findings.show_blocks([*findings_section(results, SAY), *caveats_section(results, SAY)])
-        drawn = plot(group)
-        if drawn is None:
-            self._rows = []
+        self._findings.show_blocks(write(CLAIMS, self.session.results, ENGLISH))
+        if plots := curve([group], ENGLISH).plots:
+            self._show_plot(plots[0])
+        else:
             self._grid.show_rows(["No sample has a total yet, so there is no curve."], [], widest=60)
-            return
-        lines = [
-            (tier if line is lines[0] else None, line)
-            for tier, lines in drawn.tiers.items()
-            for line in lines
-        ]
-        self._rows = [line.row for _, line in lines]
-        totals = [total_text(row, SAY).partition(";")[0] for row in self._rows]
-        tier_width = min(WIDEST_TIER, max(cell_len(tier or "") for tier, _ in lines))
-        name_width = min(WIDEST_NAME, max(cell_len(row.label) for row in self._rows))
-        total_width = min(WIDEST_TOTAL, max(map(len, totals)))
+
+    def _show_plot(self, drawn: Plot) -> None:
+        tiers = [tier if line is lines[0] else "" for tier, lines in drawn.tiers for line in lines]
+        self._lines = lines = [line for _, own in drawn.tiers for line in own]
+        tier_width = min(WIDEST_TIER, max(map(cell_len, tiers)))
+        name_width = min(WIDEST_NAME, max(cell_len(line.name.short) for line in lines))
+        total_width = min(WIDEST_TOTAL, max(len(line.figure.text) for line in lines))
         width = max(20, self.app.size.width - tier_width - name_width - total_width - 9)
         rows = [
             [
-                Cell(tier or "", "header"),
-                Cell(line.row.label),
-                Cell(
-                    _track(drawn, line, width),
-                    "eager" if line.row.configuration.level in ("high", "max") else "calm",
-                ),
-                Cell(total, "muted"),
+                Cell(tier, "header"),
+                Cell(line.name.short),
+                Cell(_track(drawn, line, width), "eager" if line.reasons_much else "calm"),
+                Cell(line.figure.text, "muted"),
             ]
-            for (tier, line), total in zip(lines, totals, strict=True)
+            for tier, line in zip(tiers, lines, strict=True)
         ]
         widths = [max(tier_width, 1), name_width + 1, width + 1, total_width]
         self._grid.show(["", "", _axis(drawn, width), ""], widths, len(rows), rows.__getitem__)
 
     @on(Grid.Chosen)
     def _open_replies(self) -> None:
-        row = self._rows[self._grid.row]
-        self.post_message(RepliesAsked(f"{row.label}: every trap", replies_behind(row, list(row.tallies))))
+        if replies := self._lines[self._grid.row].total.replies:
+            self.post_message(RepliesAsked(replies()))

@@ -6,9 +6,9 @@ from trapbench.analysis.results import Group
 from trapbench.app.run.panes.base import Pane
 from trapbench.app.session import Session
 from trapbench.app.widgets.page import Page
-from trapbench.app.widgets.transcript import SAY
+from trapbench.core.wording import ENGLISH
 from trapbench.report.document import Bullets, section
-from trapbench.report.outlines import full_report
+from trapbench.report.outlines import FULL, write
 
 
 class ReportPane(Pane):
@@ -23,5 +23,5 @@ class ReportPane(Pane):
     def show_results(self, group: Group, title: str) -> None:
         said = Bullets([notice.text for notice in self.session.notices])
         self._page.show_blocks(
-            [*full_report(self.session.results, SAY), *section("Messages while playing", said)]
+            [*write(FULL, self.session.results, ENGLISH), *section("Messages while playing", said)]
         )

@@ -1,3 +1,0 @@
-from tests.support.bench import bench
-
-__all__ = ["bench"]

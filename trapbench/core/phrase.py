@@ -1,0 +1,39 @@
+"""A sentence kept as its pattern and its values, so that it can be stored now and translated later."""
+
+import re
+from collections.abc import Callable, Iterable
+
+from pydantic import BaseModel, ConfigDict
+
+_PLACEHOLDER = re.compile(r"\{(\w+)\}")
+
+
+class Phrase(BaseModel):
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+    text: str
+    """In English, with a {name} for each value."""
+    values: dict[str, "str | Phrase | tuple[Phrase, ...]"] = {}
+
+    def worded(self, translate: Callable[[str], str] = str) -> str:
+        """Not with `str.format`, since the pattern may come from somebody else's run."""
+
+        def value(found: re.Match[str]) -> str:
+            given = self.values.get(found[1], found[0])
+            if isinstance(given, str):
+                return given
+            parts = given if isinstance(given, tuple) else [given]
+            return "; ".join(part.worded(translate) for part in parts)
+
+        return _PLACEHOLDER.sub(value, translate(self.text))
+
+
+def phrase(text: str, /, **values: str | Phrase | tuple[Phrase, ...]) -> Phrase:
+    """`text` must be a literal, and have its entry in `cs.po`."""
+    return Phrase(text=text, values=values)
+
+
+def joined(parts: Iterable[Phrase]) -> Phrase:
+    """With semicolons between them."""
+    every = tuple(parts)
+    return every[0] if len(every) == 1 else Phrase(text="{parts}", values={"parts": every})

@@ -1,0 +1,56 @@
+"""What tables, rows and turns are called, and the signs that qualify a figure."""
+
+import re
+
+from trapbench.analysis.comparisons import Contrast
+from trapbench.analysis.judges import related_judges
+from trapbench.analysis.results import Group
+from trapbench.analysis.rows import Row
+from trapbench.core.model_spec import ModelSpec
+from trapbench.core.scene import Scene
+from trapbench.core.wording import Words
+from trapbench.report.document import Cell
+
+UNSURE, FOLLOWS, PARTLY_SCORED, RELATED_JUDGE = "?", "†", "°", "‡"
+
+
+def mark_meanings(marks: str, say: Words) -> list[str]:
+    meanings = {
+        UNSURE: say("includes a rule's unsure guess"),
+        FOLLOWS: say("includes a failure that only follows from an earlier one"),
+        PARTLY_SCORED: say("some samples are unscored"),
+        RELATED_JUDGE: say("judged by itself or its own family"),
+    }
+    return [f"{mark} {meaning}." for mark, meaning in meanings.items() if mark in marks]
+
+
+def group_title(group: Group, say: Words) -> str:
+    return say(
+        "{scene} (prompt {prompt}, {lang})", scene=group.scene_name, prompt=group.prompt, lang=group.lang
+    )
+
+
+def contrast_title(contrast: Contrast, say: Words) -> str:
+    group = contrast.first
+    if contrast.kind == "prompt":
+        text = say("prompt {first} against {second}, {lang}", **contrast.sides, lang=group.lang)
+    else:
+        text = say("{first} against {second}, prompt {prompt}", **contrast.sides, prompt=group.prompt)
+    return f"{group.scene_name} ({text})"
+
+
+def row_name(row: Row, say: Words) -> Cell:
+    origins = {"hand": say("by hand"), "written": say("written example")}
+    origin = origins.get(row.configuration.spec.provider)
+    marks = RELATED_JUDGE if related_judges(row) else ""
+    text = f"{row.label} ({origin})" if origin else row.label
+    return Cell(f"{text} {marks}" if marks else text, marks=marks, short=row.label)
+
+
+def turn_name(scene: Scene, turn: str, say: Words) -> str:
+    return turn if turn in scene.turn_by_id else say("task {task}", task=turn)
+
+
+def public_model(spec: ModelSpec) -> str:
+    """A published report names a file, not the folders above it."""
+    return "gguf:" + re.split(r"[/\\]", spec.target)[-1] if spec.provider == "gguf" else spec.model

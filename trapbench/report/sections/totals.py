@@ -1,0 +1,68 @@
+"""The score table of a scene whose traps add up to a total, and each trap's reliability."""
+
+from collections.abc import Callable
+
+from trapbench.analysis.cells import Tally
+from trapbench.analysis.results import Group
+from trapbench.analysis.rows import Row
+from trapbench.core.wording import NOTHING, Words
+from trapbench.report.document import Block, Cell, Column, Field, Paragraph, Table, section, tabulate
+from trapbench.report.sections.columns import item_field, legend, name_field, reasoning_field, total_field
+
+MANY_NON_WORDS = 0.05
+
+
+def main_failure_text(row: Row, say: Words) -> str:
+    if row.main_failure is None:
+        return NOTHING
+    name, flag = row.layout.items[row.main_failure].title, row.main_failure_flag
+    return f"{name} ({say.term(flag)})" if flag else name
+
+
+def _clean_text(row: Row, say: Words) -> str:
+    """Word salad in the right alphabet counts as clean, so a high rate of non-words stands beside it."""
+    clean, invented = say.percent(row.language.ok), row.language.non_word_share
+    if invented < MANY_NON_WORDS:
+        return clean
+    return say("{clean}, but {share} non-words", clean=clean, share=say.percent(invented))
+
+
+def total_blocks(group: Group, say: Words) -> list[Block]:
+    fields: list[Field[Row]] = [name_field(group.items, say)]
+    if any(row.tier for row in group.rows):
+        fields.append((say("Tier"), lambda row: row.tier or NOTHING))
+    if group.counted:
+        fields.append(total_field(group, group.items, say))
+    fields += [
+        *(item_field(item, say) for item in group.items),
+        (say("Main failure"), lambda row: main_failure_text(row, say)),
+        (say("Median words"), lambda row: say.number(row.effort.reply_words, 0)),
+        reasoning_field(say),
+        (say("Clean language"), lambda row: _clean_text(row, say)),
+    ]
+    table = tabulate(group.rows, fields)
+    if not group.items:
+        return [table]
+    notes = [f"{', '.join(item.title for item in group.items)}.", legend(table.marks, say)]
+    if group.counted and (uncounted := [item.id for item in group.items if item.id not in group.counted]):
+        notes.append(say("Not in the total: {traps}.", traps=", ".join(uncounted)))
+    return [table, Paragraph(" ".join(notes), aside=True)]
+
+
+def reliability_blocks(group: Group, say: Words) -> list[Block]:
+    traps = [trap for trap in group.counted if any(len(row.tallies[trap].scores) > 1 for row in group.rows)]
+    repeated = [row for row in group.rows if traps and len(row.samples) > 1]
+
+    def table(cell: Callable[[Tally], Cell]) -> Table:
+        columns: list[str | Column] = [say("Configuration"), *(Column(trap, shaded=True) for trap in traps)]
+        return Table(
+            columns, ([Cell(row.label), *(cell(row.tallies[trap]) for trap in traps)] for row in repeated)
+        )
+
+    passes = table(lambda tally: Cell(say.rate(tally.interval), tally.interval and tally.interval.value))
+    streaks = table(lambda tally: Cell(say.percent(tally.pass_k(group.k)), tally.pass_k(group.k)))
+    note = say("pass^{k} is the chance that {k} samples drawn from these all pass in full.", k=group.k)
+    return [
+        *section(say("Full passes (95% interval)"), passes, level=3),
+        *section(say("Reliability: pass^{k}", k=group.k), streaks, Paragraph(note, aside=True), level=3),
+    ]

@@ -1,0 +1,112 @@
+"""A verdict in words, and what to point out in the reply."""
+
+import json
+from collections.abc import Iterator
+
+from trapbench.core.records import BREAKING_KINDS, Finding, Message, Outcome, Verdict
+from trapbench.core.text import one_line
+from trapbench.core.wording import Words
+from trapbench.report.document import Mark, MarkKind
+from trapbench.scoring.judge.judge import judge_name
+from trapbench.scoring.review import item_of
+from trapbench.scoring.standing import Standing, standings_on
+from trapbench.store.run import Run
+
+
+def reason_of(outcome: Outcome, say: Words) -> str:
+    return say.stored(outcome.phrase, outcome.reason)
+
+
+def score_kind(run: Run, given: Standing) -> MarkKind:
+    """A score on a scale of its own is neither a pass nor a failure."""
+    if given.score is None or item_of(run, given).trap.scale[0] != 1:
+        return "hint"
+    return "pass" if given.score == 1 else "part" if given.score else "fail"
+
+
+def _author(verdict: Verdict, say: Words) -> str:
+    if verdict.by == "judge":
+        return f"{say.term('judge')} {judge_name(verdict.who)}"
+    return verdict.who or say.term(verdict.by) + ("" if verdict.sure else f", {say('unsure')}")
+
+
+def _answer(value: str | bool, say: Words) -> str:
+    if isinstance(value, str):
+        return value
+    return say("yes") if value else say("no")
+
+
+def verdict_line(given: Standing, say: Words) -> str:
+    """The score that counts, who gave it and why, and any other word on it."""
+    verdict = given.verdict
+    score = say("unscored") if given.score is None else say.score(given.score)
+    if verdict is None:
+        parts = [f"{score}: {say('it needs a believed judge or a review')}"]
+    else:
+        parts = [f"{score} ({_author(verdict, say)}) {reason_of(verdict, say)}".strip()]
+        parts += [
+            f"{name.replace('_', ' ')}: {_answer(value, say)}"
+            for name, value in verdict.fields.items()
+            if isinstance(value, str | bool) and name != "quote"
+        ]
+    for other in (given.judge, given.rule):
+        if other and other is not verdict and other.score not in (None, given.score):
+            parts.append(
+                say("{author} said {score}", author=_author(other, say), score=say.score(other.score))
+            )
+    if (unusable := given.unusable) and not given.user:
+        unsupported = say(
+            "the judge's quote is not in the reply: “{quote}”", quote=unusable.fields.get("quote")
+        )
+        parts.append(reason_of(unusable, say) if unusable.supported else unsupported)
+    return " · ".join(parts)
+
+
+def difference_lines(verdict: Verdict | None, say: Words) -> list[str]:
+    """Where the database that a conversation left differs from the expected one."""
+
+    def shown(value: object) -> str:
+        return say("nothing") if value is None else one_line(json.dumps(value, ensure_ascii=False), 80)
+
+    return [
+        say(
+            "{path}: expected {expected}, found {actual}",
+            path=path,
+            expected=shown(expected),
+            actual=shown(actual),
+        )
+        for path, expected, actual in (verdict.fields.get("differences", []) if verdict else [])
+    ]
+
+
+def marks_on(run: Run, message: Message, say: Words) -> list[Mark]:
+    return sorted([*_evidence(run, message, say), *_language(run, message, say)])
+
+
+def _evidence(run: Run, message: Message, say: Words) -> Iterator[Mark]:
+    for given in standings_on(run, message):
+        agreeing = (v for v in (given.judge, given.rule) if v and v.evidence and v.score == given.score)
+        verdict = next((verdict for verdict in agreeing if not verdict.flag), None)
+        # The spans of a verdict on a whole conversation are not in any one message.
+        if verdict and item_of(run, given).scope == "reply":
+            kind, note = score_kind(run, given), f"{given.trap}: {verdict_line(given, say)}"
+            yield from (Mark(span.start, span.end, kind, note) for span in verdict.evidence)
+
+
+def finding_mark(found: Finding, say: Words) -> Mark:
+    kind: MarkKind = (
+        "break" if found.kind in BREAKING_KINDS else "hint" if found.kind == "non_word" else "slip"
+    )
+    note = f"{say.term(found.kind)}: {say.stored(found.phrase, found.note)}"
+    return Mark(found.start, found.end, kind, note.removesuffix(": "))
+
+
+def _language(run: Run, message: Message, say: Words) -> Iterator[Mark]:
+    if reading := run.readings.get(message.id):
+        for flag in reading.flags:
+            yield from (Mark(span.start, span.end, "flag", say.term(flag.name)) for span in flag.evidence)
+        yield from (finding_mark(found, say) for found in reading.language.findings)
+    if marked := run.proofreadings.get(message.id):
+        for error in marked.errors:
+            note = f"{say.term(error.severity)}: {error.reason} → {error.better}"
+            yield Mark(error.start, error.end, "slip" if error.severity == "major" else "hint", note)
