@@ -24,6 +24,7 @@ FORMATS = {
 PROVIDERS = ("openai", "anthropic", "openrouter", "gemini", "deepseek", "mistral", "einfra")
 PROVIDERS += ("ollama", "lmstudio")
 HALF_A_REPLY = Answer("Tohle je půlka odpovědi, kterou nikdo nesmí hodnotit.")
+LONG_REPLY = Answer("slovo " * 1000)
 
 
 class FakeService:
@@ -177,7 +178,9 @@ class FakeService:
         if fault.kind == "stall":
             await reader.read()
         while fault.kind in ("endless", "pings"):
-            writer.write(_chunked(events[5] * 200 if fault.kind == "endless" else wire.ping))
+            writer.write(
+                _chunked(wire.events(call, LONG_REPLY, 500)[5] if fault.kind == "endless" else wire.ping)
+            )
             await writer.drain()
             await asyncio.sleep(0 if fault.kind == "endless" else 0.01)
         if fault.kind in ("cut", "stall"):
@@ -194,7 +197,7 @@ async def _read_request(reader):
 
 
 def _chunked(event):
-    content = event.encode("utf-8", "backslashreplace")
+    content = event if isinstance(event, bytes) else event.encode("utf-8", "backslashreplace")
     return b"%x\r\n%s\r\n" % (len(content), content)
 
 
@@ -204,7 +207,11 @@ def _send_error(writer, wire, provider, fault):
 
 
 def _send(writer, status, body, headers=None):
-    content = body if isinstance(body, bytes) else json.dumps(body).encode()
-    headers = {"Content-Type": "application/json", "Content-Length": len(content), **(headers or {})}
-    head = "".join(f"{name}: {value}\r\n" for name, value in headers.items())
+    if isinstance(body, list) and body and isinstance(body[0], bytes):
+        content, framing = b"".join(map(_chunked, [*body, b""])), {"Transfer-Encoding": "chunked"}
+    else:
+        content = body if isinstance(body, bytes) else json.dumps(body).encode()
+        framing = {"Content-Length": len(content)}
+    headers = {"Content-Type": "application/json", **framing, **(headers or {})}
+    head = "".join(f"{name}: {value}\r\n" for name, value in headers.items() if value is not None)
     writer.write(f"HTTP/1.1 {status} Status\r\n{head}\r\n".encode() + content)

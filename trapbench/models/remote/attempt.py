@@ -1,7 +1,6 @@
 """One request over the wire, from sending it to the end of its stream."""
 
 import asyncio
-import errno
 import ssl
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -24,6 +23,8 @@ _AFTER_FINISH_SECONDS = 5
 """For the usage, which follows the finish reason."""
 _AFTER_END_SECONDS = 0.5
 """For the end of the HTTP body, without which the connection cannot be used again."""
+_GATHER_SECONDS = 0.1
+"""Tokens are passed on in batches, since each delta costs its listeners time. The last batch never waits."""
 _MAX_ERROR_BYTES = 100_000
 
 
@@ -42,6 +43,7 @@ class Attempt:
         self._started = self._heard = self._clock()
         self._size_heard = 0
         self._deadline = asyncio.timeout(self._silence)
+        self._gathering: asyncio.TimerHandle | None = None
 
     async def run(self, connections: Connections) -> None:
         """Leaves a finished draft, or raises FaultError."""
@@ -60,6 +62,8 @@ class Attempt:
             if fault.kind is not Kind.FILTERED:
                 raise
             self.draft.finish = "filtered"
+        finally:
+            self._pass_on_deltas()
         if self.draft.finish is None:
             raise FaultError(Kind.PASSING, "the stream ended before the reply did")
         self.seconds = self.seconds or self._clock() - self._started
@@ -82,7 +86,14 @@ class Attempt:
             if draft.ended:
                 break
         self._move_deadline()
-        for delta in draft.take_deltas():
+        if self._gathering is None:
+            self._gathering = asyncio.get_running_loop().call_later(_GATHER_SECONDS, self._pass_on_deltas)
+
+    def _pass_on_deltas(self) -> None:
+        if self._gathering:
+            self._gathering.cancel()
+            self._gathering = None
+        for delta in self.draft.take_deltas():
             self._on_delta(delta)
 
     def _read(self, event: Any) -> None:
@@ -138,7 +149,6 @@ def _failure_to_connect(error: BaseException) -> FaultError:
         return FaultError(Kind.CERTIFICATE, error.verify_message)
     if isinstance(error, ssl.SSLError):
         return FaultError(Kind.UNREACHABLE, "the TLS handshake failed; is it http rather than https?")
-    # Where a name has several addresses, asyncio gives their errors as one line of text.
-    if isinstance(error, ConnectionRefusedError) or f"[Errno {errno.ECONNREFUSED}]" in str(error):
+    if isinstance(error, ConnectionRefusedError):
         return FaultError(Kind.UNREACHABLE, "connection refused")
     return FaultError(Kind.UNREACHABLE, str(error))

@@ -13,37 +13,36 @@ from typing import Any
 import httpx
 
 from trapbench.core.errors import ModelUnavailableError
-from trapbench.models.remote.direct import DirectTransport
 from trapbench.models.remote.endpoint import Address, Endpoint
+from trapbench.models.remote.faults import FaultError, from_response
 from trapbench.models.remote.loose_json import Json
 
-CONNECT_SECONDS = 10
-_IDLE_SECONDS = 60
+_TIMEOUT = httpx.Timeout(None, connect=10)
+"""An attempt keeps its own deadline, which keep-alives do not move."""
+_LIMITS = httpx.Limits(keepalive_expiry=60)
 _MAX_PAGE_BYTES = 20_000_000
 _PAGE_ATTEMPTS = 4
 _OPEN_FILES = 10_240
 
 
 @cache
-def _ssl_context() -> ssl.SSLContext:
-    """Loading the certificates is slow."""
-    return httpx.create_ssl_context()
+def _ssl_context(scheme: str) -> ssl.SSLContext:
+    """Loading the certificates is slow, and plain HTTP needs none."""
+    return httpx.create_ssl_context() if scheme == "https" else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 
 
 class Connections:
-    """Gives each call a transport of its own, and reuses the idle ones.
+    """Gives each call an httpx client of its own, and reuses the idle ones.
 
-    One httpx pool would scan all its connections at every request, which is quadratic in the number of
-    streams. A bare transport also follows no redirect, so a key goes nowhere but to its endpoint.
+    One client would scan all its connections at every request, which is quadratic in the number of streams.
     """
 
     def __init__(self, endpoint: Endpoint) -> None:
         self.endpoint = endpoint
         self._proxy = _proxy_for(endpoint.address)
-        self._all: list[httpx.AsyncBaseTransport] = []
-        self._used: set[httpx.AsyncBaseTransport] = set()
-        # The first transport loads libraries and certificates, which must not count as a model's time.
-        self._idle = [self._new_transport()]
+        self._all: list[httpx.AsyncClient] = []
+        # The first client loads libraries and certificates, which must not count as a model's time.
+        self._idle = [self._new_client()]
         _check_address(endpoint.address)
         _allow_many_sockets()
 
@@ -51,30 +50,23 @@ class Connections:
     async def open(
         self, path: str, body: Json | None = None, headers: Mapping[str, str] | None = None
     ) -> AsyncIterator[httpx.Response]:
-        """A POST with a body, or else a GET. The response's body is still to be read."""
+        """A POST with a body, or else a GET. The body is still to be read. A redirect raises FaultError."""
         content = None if body is None else json.dumps(body, ensure_ascii=False).encode("utf-8", "replace")
         all_headers = {**self.endpoint.headers, **(headers or {})}
+        # Not the client's `build_request`, which would add cookies and ask for a compressed stream.
         request = httpx.Request(
             "GET" if body is None else "POST",
             self.endpoint.address.url(path),
             headers={name.encode("ascii"): value.encode("utf-8") for name, value in all_headers.items()},
             content=content,
-            extensions={"timeout": {"connect": CONNECT_SECONDS}},
         )
-        transport = self._idle.pop() if self._idle else self._new_transport()
+        client = self._idle.pop() if self._idle else self._new_client()
         try:
-            async with aclosing(await self._send(transport, request)) as response:
+            async with aclosing(await client.send(request, stream=True)) as response:
                 yield response
         finally:
-            self._idle.append(transport)
-
-    async def _send(self, transport: httpx.AsyncBaseTransport, request: httpx.Request) -> httpx.Response:
-        if transport in self._used:
-            # A server may close a kept connection just as we write to it; llama-server often does.
-            with suppress(httpx.RemoteProtocolError, httpx.ReadError, httpx.WriteError):
-                return await transport.handle_async_request(request)
-        self._used.add(transport)
-        return await transport.handle_async_request(request)
+            if not client.is_closed:
+                self._idle.append(client)
 
     async def page(self, path: str, body: Json | None = None) -> Any:
         """The JSON at a path, or None if there is none to be had."""
@@ -85,35 +77,40 @@ class Connections:
                     content = await read_at_most(response, _MAX_PAGE_BYTES)
                 if response.status_code not in (408, 409, 429, 500, 502, 503, 504, 529):
                     return json.loads(content) if response.is_success else None
-            except (httpx.ConnectError, ValueError, RecursionError):
+            except (httpx.ConnectError, FaultError, ValueError, RecursionError):
                 return None
             except (httpx.HTTPError, OSError):
                 continue
         return None
 
     async def close(self) -> None:
-        for transport in self._all:
-            await transport.aclose()
+        clients, self._all, self._idle = self._all, [], []
+        await asyncio.gather(*(client.aclose() for client in clients))
 
-    def _new_transport(self) -> httpx.AsyncBaseTransport:
+    def _new_client(self) -> httpx.AsyncClient:
         try:
-            secure = self.endpoint.address.scheme == "https"
-            transport: httpx.AsyncBaseTransport
-            if self._proxy:
-                limits = httpx.Limits(keepalive_expiry=_IDLE_SECONDS)
-                transport = httpx.AsyncHTTPTransport(verify=_ssl_context(), limits=limits, proxy=self._proxy)
-            else:
-                transport = DirectTransport(
-                    _ssl_context() if secure else None, CONNECT_SECONDS, _IDLE_SECONDS
-                )
+            client = httpx.AsyncClient(
+                verify=_ssl_context(self.endpoint.address.scheme),
+                proxy=self._proxy,
+                trust_env=False,
+                event_hooks={"response": [_refuse_redirect]},
+                timeout=_TIMEOUT,
+                limits=_LIMITS,
+            )
         except OSError:
             raise ModelUnavailableError("the certificates cannot be loaded; check SSL_CERT_FILE") from None
         except (ValueError, ImportError, httpx.InvalidURL):
             raise ModelUnavailableError(
                 "the proxy cannot be used; check HTTPS_PROXY and ALL_PROXY (SOCKS needs: pip install socksio)"
             ) from None
-        self._all.append(transport)
-        return transport
+        self._all.append(client)
+        return client
+
+
+async def _refuse_redirect(response: httpx.Response) -> None:
+    """A key goes nowhere but to its endpoint. Left alone, httpx would also fail on a malformed Location."""
+    if response.is_redirect:
+        raise from_response(response.status_code, response.headers, b"")
 
 
 def _check_address(address: Address) -> None:
@@ -137,6 +134,7 @@ def _allow_many_sockets() -> None:
 
 
 def _proxy_for(address: Address) -> str | None:
+    """httpx's `trust_env` proxies loopback and the system's exceptions, and fails on IPv6 in NO_PROXY."""
     if address.is_loopback:
         return None
     proxies = urllib.request.getproxies()
