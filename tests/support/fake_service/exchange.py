@@ -71,7 +71,7 @@ class Fault:
     headers: dict = field(default_factory=dict)
     """A value of None leaves a usual header out."""
     body: object = None
-    """In place of the service's usual error body: bytes, a list of chunks of bytes, or a value sent as JSON."""
+    """In place of the service's usual error body: bytes, a list of byte chunks, or a value sent as JSON."""
 
 
 PASSING_FAULTS = (408, 409, 429, 500, 502, 503, 529)

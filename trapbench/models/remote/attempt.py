@@ -11,9 +11,9 @@ from trapbench.models.protocol import Delta
 from trapbench.models.remote import faults
 from trapbench.models.remote.composer import Composed
 from trapbench.models.remote.connections import Connections, read_at_most
-from trapbench.models.remote.draft import Draft
 from trapbench.models.remote.faults import FaultError, Kind
 from trapbench.models.remote.framing import DONE, Framer
+from trapbench.models.remote.partial_reply import PartialReply
 
 DEFAULT_SILENCE_SECONDS = 600
 LONGEST_CALL_IN_SILENCES = 6
@@ -30,10 +30,14 @@ _MAX_ERROR_BYTES = 100_000
 
 class Attempt:
     def __init__(
-        self, composed: Composed, draft: Draft, on_delta: Callable[[Delta], None], silence: float | None
+        self,
+        composed: Composed,
+        partial: PartialReply,
+        on_delta: Callable[[Delta], None],
+        silence: float | None,
     ) -> None:
         self.composed = composed
-        self.draft = draft
+        self.partial = partial
         self.first_token_seconds: float | None = None
         self.seconds = 0.0
         self._on_delta = on_delta
@@ -46,7 +50,7 @@ class Attempt:
         self._gathering: asyncio.TimerHandle | None = None
 
     async def run(self, connections: Connections) -> None:
-        """Leaves a finished draft, or raises FaultError."""
+        """Leaves a finished reply in `partial`, or raises FaultError."""
         wire, body = self.composed.wire, self.composed.body
         try:
             async with self._deadline, connections.open(wire.path, body, wire.headers(body)) as response:
@@ -56,34 +60,34 @@ class Attempt:
                 await self._read_stream(response)
         except (httpx.HTTPError, ssl.SSLError, TimeoutError) as error:
             # A reply that has its finish reason is whole, whatever happens to the connection afterwards.
-            if self.draft.finish is None:
+            if self.partial.finish is None:
                 raise self._broken(error) from None
         except FaultError as fault:
             if fault.kind is not Kind.FILTERED:
                 raise
-            self.draft.finish = "filtered"
+            self.partial.finish = "filtered"
         finally:
             self._pass_on_deltas()
-        if self.draft.finish is None:
+        if self.partial.finish is None:
             raise FaultError(Kind.PASSING, "the stream ended before the reply did")
         self.seconds = self.seconds or self._clock() - self._started
 
     async def _read_stream(self, response: httpx.Response) -> None:
         framer = Framer()
         async for chunk in response.aiter_bytes():
-            if not self.draft.ended:
+            if not self.partial.ended:
                 self._take(framer.feed(chunk))
-            if self.draft.is_overlong:
-                self.draft.finish = "length"
+            if self.partial.is_overlong:
+                self.partial.finish = "length"
                 return
-        if not self.draft.ended:
+        if not self.partial.ended:
             self._take(framer.finish())
 
     def _take(self, events: Iterable[Any]) -> None:
-        draft = self.draft
+        partial = self.partial
         for event in events:
             self._read(event)
-            if draft.ended:
+            if partial.ended:
                 break
         self._move_deadline()
         if self._gathering is None:
@@ -93,12 +97,12 @@ class Attempt:
         if self._gathering:
             self._gathering.cancel()
             self._gathering = None
-        for delta in self.draft.take_deltas():
+        for delta in self.partial.take_deltas():
             self._on_delta(delta)
 
     def _read(self, event: Any) -> None:
         if event is DONE:
-            self.draft.ended = True
+            self.partial.ended = True
             return
         if (
             not isinstance(event, dict)
@@ -107,24 +111,24 @@ class Attempt:
         ):
             raise faults.from_event(event)
         try:
-            self.composed.wire.read(event, self.draft)
+            self.composed.wire.read(event, self.partial)
         except (AttributeError, LookupError, TypeError):
             raise FaultError(Kind.PASSING, "an event of the stream had an unknown shape") from None
 
     def _move_deadline(self) -> None:
         """Only more of the reply counts as a sign of life; keep-alives can go on for ever."""
-        now, draft = self._clock(), self.draft
+        now, partial = self._clock(), self.partial
         if self._deadline.expired():
             return
-        if draft.size and self.first_token_seconds is None:
+        if partial.size and self.first_token_seconds is None:
             self.first_token_seconds = now - self._started
-        if draft.finish or draft.ended:
+        if partial.finish or partial.ended:
             self.seconds = self.seconds or now - self._started
-            grace = _AFTER_END_SECONDS if draft.ended else _AFTER_FINISH_SECONDS
+            grace = _AFTER_END_SECONDS if partial.ended else _AFTER_FINISH_SECONDS
             self._deadline.reschedule(min(now + grace, self._started + self.seconds + _AFTER_FINISH_SECONDS))
         # Moving a timer for every token would be a large part of a token's cost.
-        elif draft.size > self._size_heard and now - self._heard > self._silence / 100:
-            self._heard, self._size_heard = now, draft.size
+        elif partial.size > self._size_heard and now - self._heard > self._silence / 100:
+            self._heard, self._size_heard = now, partial.size
             if now - self._started > self._longest:
                 raise FaultError(Kind.ENDLESS, f"it had not ended after {self._longest / 60:.0f} minutes")
             self._deadline.reschedule(now + self._silence * 1.01)

@@ -8,20 +8,20 @@ from trapbench.core.model_spec import ModelSpec
 from trapbench.models.protocol import ChatMessage, Request, Workload
 from trapbench.models.remote import levels
 from trapbench.models.remote.abilities import Abilities
-from trapbench.models.remote.levels import NOTHING, Setting
-from trapbench.models.remote.loose_json import Json, dig, merged, nested
-from trapbench.models.remote.room import Cap, cap_for, context_for
-from trapbench.models.remote.services import SERVICES
-from trapbench.models.remote.terms import (
+from trapbench.models.remote.concessions import (
     BARE_HISTORY,
     OLD_CAP_FIELD,
     REASONING,
     REPLAY,
     SCHEMA,
     SYSTEM_ROLE,
+    Concessions,
     Offer,
-    Terms,
 )
+from trapbench.models.remote.levels import NOTHING, Setting
+from trapbench.models.remote.loose_json import Json, dig, merged, nested
+from trapbench.models.remote.services import SERVICES
+from trapbench.models.remote.token_limits import TokenCap, cap_for, context_for
 from trapbench.models.remote.wires.anthropic import AnthropicWire
 from trapbench.models.remote.wires.base import Ask, Wire
 from trapbench.models.remote.wires.chat import ChatWire
@@ -55,19 +55,19 @@ class Composer:
         context = context_for(spec, workload, abilities) if self._wire_type.context_field else spec.context
         self._abilities = replace(abilities, context=context or abilities.context)
 
-    def compose(self, request: Request, terms: Terms) -> Composed:
-        setting = self._setting(request, terms)
-        cap = cap_for(self._spec, request, setting, self._abilities, terms)
-        wire = self._wire_type(self._ask(request, terms))
-        cap_field = "max_completion_tokens" if OLD_CAP_FIELD in terms.refused else wire.cap_field
+    def compose(self, request: Request, concessions: Concessions) -> Composed:
+        setting = self._setting(request, concessions)
+        cap = cap_for(self._spec, request, setting, self._abilities, concessions)
+        wire = self._wire_type(self._ask(request, concessions))
+        cap_field = "max_completion_tokens" if OLD_CAP_FIELD in concessions.refused else wire.cap_field
         fields = {**setting.fields, cap_field: cap.total}
         if setting.budget_field:
             fields[setting.budget_field] = cap.room
         if wire.context_field:
             fields[wire.context_field] = self._abilities.context
         extras = self._extras(request, setting, cap, wire)
-        extras = {path: value for path, value in extras.items() if path not in terms.refused}
-        fields |= extras | self._schema_fields(request, terms, wire)
+        extras = {path: value for path, value in extras.items() if path not in concessions.refused}
+        fields |= extras | self._schema_fields(request, concessions, wire)
         body = merged(merged(wire.body(), nested(fields)), self._spec.request)
         sampled = {
             "temperature": dig(body, wire.temperature_field),
@@ -77,7 +77,7 @@ class Composer:
         offer = Offer(
             model=self._spec.target,
             optional=tuple(
-                name for name in (*extras, *_adaptable(request, wire)) if name not in terms.refused
+                name for name in (*extras, *_adaptable(request, wire)) if name not in concessions.refused
             ),
             setting=None if setting is NOTHING else setting.name,
             cap=cap.total,
@@ -88,25 +88,25 @@ class Composer:
             wire=wire, body=body, offer=offer, level_sent=levels.in_words(body), sampling=sampling
         )
 
-    def _setting(self, request: Request, terms: Terms) -> Setting:
-        if request.level is None or self._abilities.reasons is False or REASONING in terms.refused:
+    def _setting(self, request: Request, concessions: Concessions) -> Setting:
+        if request.level is None or self._abilities.reasons is False or REASONING in concessions.refused:
             return NOTHING
         for setting in self._service.ladder(request.level):
-            says_something = setting.fields or setting.extras.keys() - terms.refused
-            if says_something and setting.name not in terms.refused and self._abilities.allow(setting):
+            says_something = setting.fields or setting.extras.keys() - concessions.refused
+            if says_something and setting.name not in concessions.refused and self._abilities.allow(setting):
                 return setting
         return NOTHING
 
-    def _ask(self, request: Request, terms: Terms) -> Ask:
+    def _ask(self, request: Request, concessions: Concessions) -> Ask:
         system = request.system
-        if request.schema and (SCHEMA in terms.refused or not self._service.takes_schema):
+        if request.schema and (SCHEMA in concessions.refused or not self._service.takes_schema):
             schema = json.dumps(request.schema, ensure_ascii=False)
             system = f"{system}\n\nAnswer with one JSON object that follows this schema: {schema}".lstrip()
-        messages = [_presentable(message, terms) for message in request.messages]
-        if system and SYSTEM_ROLE in terms.refused:
+        messages = [_presentable(message, concessions) for message in request.messages]
+        if system and SYSTEM_ROLE in concessions.refused:
             messages[0] = replace(messages[0], text=f"{system}\n\n{messages[0].text}")
             system = ""
-        demanded = self._service.wants_reasoning_back or BARE_HISTORY in terms.refused
+        demanded = self._service.wants_reasoning_back or BARE_HISTORY in concessions.refused
         return Ask(
             model=self._spec.target,
             system=system,
@@ -115,7 +115,7 @@ class Composer:
             reasoning_back=demanded and bool(request.tools),
         )
 
-    def _extras(self, request: Request, setting: Setting, cap: Cap, wire: Wire) -> Json:
+    def _extras(self, request: Request, setting: Setting, cap: TokenCap, wire: Wire) -> Json:
         service = self._service
         extras = wire.extras() | service.extras | setting.extras
         for prefix, fields in service.extras_by_prefix.items():
@@ -143,18 +143,18 @@ class Composer:
             return self._spec.temperature
         return request.temperature
 
-    def _schema_fields(self, request: Request, terms: Terms, wire: Wire) -> Json:
-        if not request.schema or SCHEMA in terms.refused:
+    def _schema_fields(self, request: Request, concessions: Concessions, wire: Wire) -> Json:
+        if not request.schema or SCHEMA in concessions.refused:
             return {}
         if self._service.takes_schema:
             return wire.schema_fields(request.schema)
         return {"response_format.type": "json_object"}
 
 
-def _presentable(message: ChatMessage, terms: Terms) -> ChatMessage:
+def _presentable(message: ChatMessage, concessions: Concessions) -> ChatMessage:
     if not message.text.strip():
         message = replace(message, text="" if message.tool_calls else SILENCE)
-    return replace(message, replay=None) if REPLAY in terms.refused else message
+    return replace(message, replay=None) if REPLAY in concessions.refused else message
 
 
 def _adaptable(request: Request, wire: Wire) -> list[str]:

@@ -4,9 +4,9 @@ from itertools import groupby
 
 from trapbench.core.records import Finish, Usage
 from trapbench.models.protocol import ChatMessage
-from trapbench.models.remote.draft import Draft
 from trapbench.models.remote.faults import FaultError, Kind
 from trapbench.models.remote.loose_json import Json, count, dig, items
+from trapbench.models.remote.partial_reply import PartialReply
 from trapbench.models.remote.wires.base import Ask, Wire, arguments_of, as_written
 
 _LAST_VERSION_WITH_SAMPLING = "2023-06-01"
@@ -46,47 +46,47 @@ class AnthropicWire(Wire):
     def schema_fields(self, schema: Json) -> Json:
         return {"output_config.format": {"type": "json_schema", "schema": schema}}
 
-    def read(self, event: Json, draft: Draft) -> None:
+    def read(self, event: Json, partial: PartialReply) -> None:
         match event.get("type"):
             case "message_start":
-                self._count(dig(event, "message.usage"), draft)
+                self._count(dig(event, "message.usage"), partial)
             case "content_block_start":
-                self._start(event["index"], event["content_block"], draft)
+                self._start(event["index"], event["content_block"], partial)
             case "content_block_delta":
-                self._continue(event.get("index", 0), event["delta"], draft)
+                self._continue(event.get("index", 0), event["delta"], partial)
             case "message_delta":
-                self._count(event.get("usage"), draft)
+                self._count(event.get("usage"), partial)
                 if reason := dig(event, "delta.stop_reason"):
-                    draft.finish = _finish(reason)
+                    partial.finish = _finish(reason)
             case "message_stop":
-                draft.ended = True
+                partial.ended = True
 
-    def _start(self, index: int, block: Json, draft: Draft) -> None:
+    def _start(self, index: int, block: Json, partial: PartialReply) -> None:
         if block["type"] == "tool_use":
             arguments = as_written(block.get("input") or None)
-            draft.add_to_call(index, call_id=block["id"], name=block["name"], arguments=arguments)
+            partial.add_to_call(index, call_id=block["id"], name=block["name"], arguments=arguments)
         elif block["type"] == "text":
-            draft.add_text(block.get("text", ""))
+            partial.add_text(block.get("text", ""))
         elif self.ask.tools and block["type"] in ("thinking", "redacted_thinking"):
             self._blocks[index] = dict(block)
 
-    def _continue(self, index: int, delta: Json, draft: Draft) -> None:
+    def _continue(self, index: int, delta: Json, partial: PartialReply) -> None:
         match delta["type"]:
             case "text_delta":
-                draft.add_text(delta["text"])
+                partial.add_text(delta["text"])
             case "input_json_delta":
-                draft.add_to_call(index, arguments=delta["partial_json"])
+                partial.add_to_call(index, arguments=delta["partial_json"])
             case "thinking_delta":
-                draft.add_reasoning(delta["thinking"])
+                partial.add_reasoning(delta["thinking"])
         if block := self._blocks.get(index):
             for name in delta.keys() & {"thinking", "signature"}:
                 block[name] = block.get(name, "") + delta[name]
 
-    def _count(self, usage: Json | None, draft: Draft) -> None:
+    def _count(self, usage: Json | None, partial: PartialReply) -> None:
         self._usage |= {name: value for name, value in (usage or {}).items() if value is not None}
         fresh, cached = count(self._usage, "input_tokens"), count(self._usage, "cache_read_input_tokens")
         written = count(self._usage, "cache_creation_input_tokens")
-        draft.usage = Usage(
+        partial.usage = Usage(
             prompt_tokens=None if fresh is None else fresh + (cached or 0) + (written or 0),
             cached_tokens=cached,
             output_tokens=count(self._usage, "output_tokens"),

@@ -7,8 +7,8 @@ from typing import Any, ClassVar
 
 from trapbench.core.records import ToolCall
 from trapbench.models.protocol import ChatMessage, Tool
-from trapbench.models.remote.draft import Draft
 from trapbench.models.remote.loose_json import Json
+from trapbench.models.remote.partial_reply import PartialReply
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -43,7 +43,7 @@ class Wire(ABC):
         """The fields that hold the answer to a JSON Schema."""
 
     @abstractmethod
-    def read(self, event: Json, draft: Draft) -> None:
+    def read(self, event: Json, partial: PartialReply) -> None:
         """Take one event of the stream. May raise FaultError, or a plain error if its shape is wrong."""
 
     def extras(self) -> Json:

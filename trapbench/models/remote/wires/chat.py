@@ -6,9 +6,9 @@ from typing import Any
 from trapbench.core.records import Finish, Usage
 from trapbench.models.protocol import ChatMessage
 from trapbench.models.remote import faults
-from trapbench.models.remote.draft import Draft
 from trapbench.models.remote.faults import FaultError, Kind
 from trapbench.models.remote.loose_json import Json, amount, count, dig, items
+from trapbench.models.remote.partial_reply import PartialReply
 from trapbench.models.remote.wires.base import Ask, Wire, as_written, function_of, written_arguments_of
 
 _LENGTH = re.compile("length|max_tokens", re.IGNORECASE)
@@ -58,7 +58,9 @@ class ChatWire(Wire):
             written["reasoning_details"] = details
         if message.reasoning and dig(message.replay, "thinking_in_content"):
             thought = {"type": "thinking", "thinking": [{"type": "text", "text": message.reasoning}]}
-            written["content"] = [thought] + [{"type": "text", "text": message.text}] * bool(message.text)
+            written["content"] = [thought]
+            if message.text:
+                written["content"].append({"type": "text", "text": message.text})
         signatures = dig(message.replay, "signatures") or {}
         for call in message.tool_calls:
             function = {"name": call.name, "arguments": written_arguments_of(call)}
@@ -68,42 +70,42 @@ class ChatWire(Wire):
             )
         return written
 
-    def read(self, event: Json, draft: Draft) -> None:
+    def read(self, event: Json, partial: PartialReply) -> None:
         if usage := event.get("usage"):
-            draft.usage = _usage(usage)
+            partial.usage = _usage(usage)
         for choice in (event.get("choices") or ())[:1]:
             if choice.get("error"):
                 raise faults.from_event(choice)
-            self._read_delta(choice.get("delta") or choice.get("message") or {}, draft)
+            self._read_delta(choice.get("delta") or choice.get("message") or {}, partial)
             if reason := choice.get("finish_reason"):
-                draft.finish = self._finish(reason)
+                partial.finish = self._finish(reason)
 
-    def _read_delta(self, delta: Json, draft: Draft) -> None:
+    def _read_delta(self, delta: Json, partial: PartialReply) -> None:
         details = delta.get("reasoning_details") or ()
         thought = delta.get("reasoning_content") or delta.get("reasoning")
         if thought := thought or "".join(part.get("text") or part.get("summary") or "" for part in details):
-            draft.add_reasoning(thought)
+            partial.add_reasoning(thought)
         if self.ask.tools:
             for detail in details:
                 self._keep_detail(detail)
         if content := delta.get("content"):
-            self._read_content(content, draft)
+            self._read_content(content, partial)
         if refusal := delta.get("refusal"):
             self._refused = True
-            draft.add_text(refusal)
+            partial.add_text(refusal)
         for call in delta.get("tool_calls") or ():
-            self._read_call(call, draft)
+            self._read_call(call, partial)
 
-    def _read_content(self, content: Any, draft: Draft) -> None:
+    def _read_content(self, content: Any, partial: PartialReply) -> None:
         if isinstance(content, str):
-            draft.add_text(content)
+            partial.add_text(content)
             return
         for part in content:
             if part.get("type") == "thinking":
                 self._thinking_in_content = True
-                draft.add_reasoning("".join(inner.get("text", "") for inner in part["thinking"]))
+                partial.add_reasoning("".join(inner.get("text", "") for inner in part["thinking"]))
             elif part.get("type") == "text":
-                draft.add_text(part["text"])
+                partial.add_text(part["text"])
 
     def _keep_detail(self, detail: Json) -> None:
         """Joins the pieces of a block of reasoning, which its signature covers as a whole."""
@@ -115,14 +117,14 @@ class ChatWire(Wire):
         else:
             self._details.append(dict(detail))
 
-    def _read_call(self, call: Json, draft: Draft) -> None:
+    def _read_call(self, call: Json, partial: PartialReply) -> None:
         # Gemini gives parallel calls no index, or all the same one; only a new id tells them apart.
         index = call.get("index")
         function = call.get("function") or {}
         if call.get("id") and (function.get("name") or index not in self._call_ids):
             self._call_ids[index] = call["id"]
         call_id = self._call_ids.setdefault(index, "")
-        draft.add_to_call(
+        partial.add_to_call(
             (index, call_id),
             call_id=call_id,
             name=function.get("name") or "",

@@ -2,8 +2,8 @@
 
 from trapbench.core.records import Usage
 from trapbench.models.protocol import ChatMessage
-from trapbench.models.remote.draft import Draft
 from trapbench.models.remote.loose_json import Json, count
+from trapbench.models.remote.partial_reply import PartialReply
 from trapbench.models.remote.wires.base import Wire, arguments_of, as_written, function_of
 
 
@@ -25,20 +25,20 @@ class OllamaWire(Wire):
     def schema_fields(self, schema: Json) -> Json:
         return {"format": schema}
 
-    def read(self, event: Json, draft: Draft) -> None:
+    def read(self, event: Json, partial: PartialReply) -> None:
         message = event.get("message") or {}
         if thought := message.get("thinking"):
-            draft.add_reasoning(thought)
+            partial.add_reasoning(thought)
         if text := message.get("content"):
-            draft.add_text(text)
+            partial.add_text(text)
         for call in message.get("tool_calls") or ():
             name, arguments = call["function"]["name"], as_written(call["function"].get("arguments"))
             # Each call comes whole, so each takes a new slot.
-            draft.add_to_call(object(), call_id=call.get("id") or "", name=name, arguments=arguments)
+            partial.add_to_call(object(), call_id=call.get("id") or "", name=name, arguments=arguments)
         if event.get("done"):
-            draft.finish = "length" if event.get("done_reason") == "length" else "stop"
-            draft.ended = True
-            draft.usage = Usage(
+            partial.finish = "length" if event.get("done_reason") == "length" else "stop"
+            partial.ended = True
+            partial.usage = Usage(
                 prompt_tokens=count(event, "prompt_eval_count"), output_tokens=count(event, "eval_count")
             )
 

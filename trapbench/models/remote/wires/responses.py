@@ -3,8 +3,8 @@
 from trapbench.core.records import Usage
 from trapbench.models.protocol import ChatMessage
 from trapbench.models.remote import faults
-from trapbench.models.remote.draft import Draft
 from trapbench.models.remote.loose_json import Json, count, dig, items
+from trapbench.models.remote.partial_reply import PartialReply
 from trapbench.models.remote.wires.base import Ask, Wire, function_of, written_arguments_of
 
 
@@ -35,30 +35,30 @@ class ResponsesWire(Wire):
     def schema_fields(self, schema: Json) -> Json:
         return {"text.format": {"type": "json_schema", "name": "answer", "strict": True, "schema": schema}}
 
-    def read(self, event: Json, draft: Draft) -> None:
+    def read(self, event: Json, partial: PartialReply) -> None:
         match event.get("type", "").removeprefix("response."):
             case "output_text.delta":
-                draft.add_text(event["delta"])
+                partial.add_text(event["delta"])
             case "refusal.delta":
                 self._refused = True
-                draft.add_text(event["delta"])
+                partial.add_text(event["delta"])
             case "reasoning_summary_text.delta" | "reasoning_text.delta":
-                draft.add_reasoning(event["delta"])
+                partial.add_reasoning(event["delta"])
             case "reasoning_summary_part.done":
-                draft.add_reasoning("\n\n")
+                partial.add_reasoning("\n\n")
             case "output_item.added" if self._spoken and event["item"]["type"] == "message":
-                draft.add_text("\n\n")
+                partial.add_text("\n\n")
             case "output_item.done":
-                self._read_item(event["item"], draft)
+                self._read_item(event["item"], partial)
             case "completed" | "incomplete" as ending:
-                self._end(event["response"], ending, draft)
+                self._end(event["response"], ending, partial)
             case "failed":
                 raise faults.from_event(event["response"])
 
-    def _read_item(self, item: Json, draft: Draft) -> None:
+    def _read_item(self, item: Json, partial: PartialReply) -> None:
         if item["type"] == "function_call":
             call_id = item["call_id"]
-            draft.add_to_call(call_id, call_id=call_id, name=item["name"], arguments=item["arguments"])
+            partial.add_to_call(call_id, call_id=call_id, name=item["name"], arguments=item["arguments"])
         elif item["type"] == "message":
             self._spoken = True
             if item.get("phase"):
@@ -66,13 +66,13 @@ class ResponsesWire(Wire):
         elif self.ask.tools and item.get("encrypted_content"):
             self._replay.setdefault("reasoning_items", []).append(item)
 
-    def _end(self, response: Json, ending: str, draft: Draft) -> None:
+    def _end(self, response: Json, ending: str, partial: PartialReply) -> None:
         if self._refused or dig(response, "incomplete_details.reason") == "content_filter":
-            draft.finish = "filtered"
+            partial.finish = "filtered"
         else:
-            draft.finish = "stop" if ending == "completed" else "length"
-        draft.ended = True
-        draft.usage = Usage(
+            partial.finish = "stop" if ending == "completed" else "length"
+        partial.ended = True
+        partial.usage = Usage(
             prompt_tokens=count(response, "usage.input_tokens"),
             cached_tokens=count(response, "usage.input_tokens_details.cached_tokens"),
             output_tokens=count(response, "usage.output_tokens"),

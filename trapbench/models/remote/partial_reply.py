@@ -22,7 +22,7 @@ class _PartialCall:
     arguments: str = ""
 
 
-class Draft:
+class PartialReply:
     """Wire formats write into it; it splits off inline reasoning and keeps keys out."""
 
     def __init__(self, scrubber: Scrubber) -> None:

@@ -8,15 +8,15 @@ from trapbench.core.errors import ModelError, ModelUnavailableError
 from trapbench.core.model_spec import ModelSpec
 from trapbench.core.records import Making
 from trapbench.models.protocol import Delta, Reply, Request, Workload
-from trapbench.models.remote import advice
+from trapbench.models.remote import error_messages
 from trapbench.models.remote.abilities import Abilities
 from trapbench.models.remote.attempt import Attempt
 from trapbench.models.remote.composer import Composer
+from trapbench.models.remote.concessions import Concessions
 from trapbench.models.remote.connections import Connections
-from trapbench.models.remote.draft import Draft
 from trapbench.models.remote.faults import FaultError, Kind
+from trapbench.models.remote.partial_reply import PartialReply
 from trapbench.models.remote.retries import Retries
-from trapbench.models.remote.terms import Terms
 from trapbench.models.remote.throttle import throttle_for
 
 _LOST_CALLS_IN_A_ROW = 3
@@ -26,7 +26,7 @@ _HEAD_START_SECONDS = 1.0
 _LOOPBACK_HEAD_START_SECONDS = 0.1
 
 
-class Caller:
+class ModelClient:
     def __init__(
         self, spec: ModelSpec, connections: Connections, abilities: Abilities, workload: Workload
     ) -> None:
@@ -36,7 +36,7 @@ class Caller:
         self._endpoint = connections.endpoint
         self._composer = Composer(spec, abilities, workload)
         self._throttle = throttle_for(self._endpoint.address)
-        self._terms = Terms()
+        self._concessions = Concessions()
         self._answers = 0
         self._lost_in_a_row = 0
         self._levels_opened_in_prompt: set[str] = set()
@@ -61,32 +61,34 @@ class Caller:
             self._open_to_all.set()
 
     async def _see_through(self, request: Request, on_delta: Callable[[Delta], None]) -> Reply:
-        terms, retries = Terms(), Retries(self._answers)
+        concessions, retries = Concessions(), Retries(self._answers)
         while True:
-            attempt, fault = await self._attempt(request, terms, on_delta)
+            attempt, fault = await self._attempt(request, concessions, on_delta)
             if fault is None:
                 # Only an answer proves that the right part of the request was blamed.
-                self._terms.adopt(terms)
+                self._concessions.adopt(concessions)
                 return self._reply_from(attempt, request, on_delta)
-            adapted = terms.concede(fault, attempt.composed.offer)
+            adapted = concessions.concede(fault, attempt.composed.offer)
             delay = 0 if adapted else retries.delay_after(fault, self._answers, self._throttle.has_answered)
             if delay is None:
                 raise self._give_up(fault)
-            if attempt.draft.size or not adapted:
-                on_delta(Delta("restart", f"trying again after: {advice.quoted(fault, self._endpoint)}"))
+            if attempt.partial.size or not adapted:
+                on_delta(
+                    Delta("restart", f"trying again after: {error_messages.quoted(fault, self._endpoint)}")
+                )
             with suppress(TimeoutError):
                 async with asyncio.timeout(delay):
                     await self._stopped.wait()
 
     async def _attempt(
-        self, request: Request, terms: Terms, on_delta: Callable[[Delta], None]
+        self, request: Request, concessions: Concessions, on_delta: Callable[[Delta], None]
     ) -> tuple[Attempt, FaultError | None]:
         self._check_not_stopped()
         async with self._throttle:
             self._check_not_stopped()
-            terms.adopt(self._terms)
-            composed = self._composer.compose(request, terms)
-            attempt = Attempt(composed, Draft(self._endpoint.scrubber), on_delta, self._spec.timeout)
+            concessions.adopt(self._concessions)
+            composed = self._composer.compose(request, concessions)
+            attempt = Attempt(composed, PartialReply(self._endpoint.scrubber), on_delta, self._spec.timeout)
             try:
                 await attempt.run(self._connections)
             except FaultError as fault:
@@ -105,7 +107,7 @@ class Caller:
     def _give_up(self, fault: FaultError) -> ModelError:
         self._lost_in_a_row += fault.kind in (Kind.PASSING, Kind.OVERLOAD)
         hopeless = self._lost_in_a_row >= _LOST_CALLS_IN_A_ROW
-        error = advice.explain(fault, self._spec, self._endpoint, hopeless=hopeless)
+        error = error_messages.explain(fault, self._spec, self._endpoint, hopeless=hopeless)
         if isinstance(error, ModelUnavailableError):
             self._why_stopped = self._why_stopped or str(error)
             self._stopped.set()
@@ -113,22 +115,22 @@ class Caller:
         return error
 
     def _reply_from(self, attempt: Attempt, request: Request, on_delta: Callable[[Delta], None]) -> Reply:
-        draft, composed = attempt.draft, attempt.composed
-        text, reasoning = draft.texts()
-        for delta in draft.take_deltas():
+        partial, composed = attempt.partial, attempt.composed
+        text, reasoning = partial.texts()
+        for delta in partial.take_deltas():
             on_delta(delta)
-        finish = draft.finish or "stop"
-        if draft.opened_unseen:
+        finish = partial.finish or "stop"
+        if partial.opened_unseen:
             self._levels_opened_in_prompt.add(composed.level_sent)
         elif finish == "length" and not reasoning and composed.level_sent in self._levels_opened_in_prompt:
             # This model's thoughts have no opening marker, and this one was cut before its closing one.
             text, reasoning = "", text
-        calls = () if finish == "filtered" else draft.tool_calls(len(request.messages))
+        calls = () if finish == "filtered" else partial.tool_calls(len(request.messages))
         making = Making(
             finish="tool_calls" if calls and finish == "stop" else finish,
             level_sent=composed.level_sent,
             sampling=composed.sampling,
-            usage=draft.usage,
+            usage=partial.usage,
             seconds=attempt.seconds,
             first_token_seconds=attempt.first_token_seconds,
             replay=self._endpoint.scrubber.storable(composed.wire.replay()),

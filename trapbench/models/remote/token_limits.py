@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from trapbench.core.model_spec import ModelSpec
 from trapbench.models.protocol import DEFAULT_REPLY_TOKENS, Request, Workload
 from trapbench.models.remote.abilities import Abilities
+from trapbench.models.remote.concessions import Concessions
 from trapbench.models.remote.levels import DEFAULT_ROOM, Setting
 from trapbench.models.remote.services import SERVICES
-from trapbench.models.remote.terms import Terms
 
 _BYTES_A_TOKEN = 2.5
 """On the safe side for Czech."""
@@ -17,13 +17,15 @@ _SMALLEST_BUDGET = 1024
 
 
 @dataclass(frozen=True, slots=True)
-class Cap:
+class TokenCap:
     total: int
     room: int
     """The part of it that is meant for reasoning."""
 
 
-def cap_for(spec: ModelSpec, request: Request, setting: Setting, abilities: Abilities, terms: Terms) -> Cap:
+def cap_for(
+    spec: ModelSpec, request: Request, setting: Setting, abilities: Abilities, concessions: Concessions
+) -> TokenCap:
     reply = spec.max_tokens or DEFAULT_REPLY_TOKENS
     room = spec.reasoning_tokens or (0 if abilities.reasons is False else setting.room)
     if share := SERVICES[spec.provider].reasoning_shares.get(setting.effort or ""):
@@ -32,13 +34,13 @@ def cap_for(spec: ModelSpec, request: Request, setting: Setting, abilities: Abil
         # KoboldCpp drops old turns to make way for a large cap, and vLLM rejects it.
         left = abilities.context - reply - _tokens_in(request)
         room = min(room, max(left, abilities.context // 8))
-    if terms.most_room is not None:
-        room = min(room, terms.most_room)
+    if concessions.most_room is not None:
+        room = min(room, concessions.most_room)
     if setting.budget:
         room = max(room, _SMALLEST_BUDGET)
-    total = min(filter(None, (reply + room, abilities.most_output, terms.most_output)))
+    total = min(filter(None, (reply + room, abilities.most_output, concessions.most_output)))
     # Under a low ceiling the reply and the reasoning share it.
-    return Cap(total, min(room, max(total - reply, total // 2)))
+    return TokenCap(total, min(room, max(total - reply, total // 2)))
 
 
 def context_for(spec: ModelSpec, workload: Workload, abilities: Abilities) -> int:

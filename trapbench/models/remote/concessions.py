@@ -44,13 +44,13 @@ class Offer:
 
 
 @dataclass(slots=True)
-class Terms:
+class Concessions:
     refused: set[str] = field(default_factory=set)
     most_output: int | None = None
     most_room: int | None = None
     """What the context leaves for reasoning, in this call alone."""
 
-    def adopt(self, other: "Terms") -> None:
+    def adopt(self, other: "Concessions") -> None:
         """Take over what holds for the model as a whole."""
         self.refused |= other.refused - {REPLAY}
         self.most_output = min(filter(None, (self.most_output, other.most_output)), default=None)
