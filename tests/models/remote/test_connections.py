@@ -183,6 +183,11 @@ async def test_a_redirect_stops_the_model_however_it_is_written(service, connect
     assert len(service.calls) == 1
 
 
+async def test_a_plan_cannot_set_the_length_of_a_request(connect):
+    with pytest.raises(ModelUnavailableError, match=r"Content-Length.*remove it"):
+        await ask(connect(headers={"Content-Length": "5"}))
+
+
 async def test_a_model_can_be_asked_after_it_was_closed(connect):
     model = connect()
     await ask(model)

@@ -27,6 +27,14 @@ async def test_events_survive_any_cut_of_their_bytes(service, connect, shape, si
     assert len(service.calls) == 1
 
 
+async def test_tokens_that_arrive_together_are_passed_on_together(service, connect):
+    service.respond, service.chunk = lambda call: "Ano, pane.", 1
+    deltas = []
+    await ask(connect(), deltas=deltas)
+    assert "".join(delta.text for delta in deltas) == "Ano, pane."
+    assert len(deltas) < 5
+
+
 @pytest.mark.parametrize("size", [1, 10_000])
 async def test_only_a_line_feed_ends_a_line_of_ollama(service, connect, size):
     content = lines([*({"message": {"content": piece}} for piece in PIECES), {"done": True}], "{}\n")

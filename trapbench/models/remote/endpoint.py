@@ -79,6 +79,8 @@ class Endpoint:
         for name, value in spec.headers.items():
             if not _HEADER_NAME.fullmatch(name) or not value.isprintable():
                 raise ModelUnavailableError(f"the header {name!r} cannot be sent; remove its odd characters")
+            if name.lower() == "content-length":
+                raise ModelUnavailableError(f"the header {name!r} is set for each request; remove it")
             headers[name.lower()] = VARIABLE.sub(lambda match: values[match[1]], value).strip()
         scrubber = Scrubber(secret for secret in (key, *values.values()) if secret)
         return cls(address, headers, scrubber, key_env if key else None)
