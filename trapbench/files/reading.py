@@ -1,27 +1,19 @@
 """Reads files as people really save them."""
 
-import codecs
 import json
 import re
 import sys
 import tomllib
 import unicodedata
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from trapbench.core.errors import InputError
 from trapbench.core.limits import FORMAT, MAX_DATA_BYTES, MAX_NESTING, MAX_TOML_BYTES
 
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-)
-# An 8-bit encoding is believed only if it yields nothing but these beyond ASCII.
-_CZECH_CHARACTERS = frozenset("áčďéěíňóřšťúůýžÁČĎÉĚÍŇÓŘŠŤÚŮÝŽäôöüß„“”‚‘’–—…«»°§€×\xa0")
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1250", "iso8859-2")
 _FENCE = "```"
 _FENCE_FIX = f"remove the {_FENCE} lines of the Markdown code block"
 _NEWLINE = re.compile(r"\r+\n|\r")
@@ -50,27 +42,17 @@ def _exists(path: Path) -> bool:
 
 
 def decode(raw: bytes, source: str) -> str:
-    """Unicode in any form, or Czech in Windows-1250 or ISO 8859-2, with plain newlines."""
-    encoding = next((name for mark, name in _BYTE_ORDER_MARKS if raw.startswith(mark)), "utf-8")
-    try:
-        text = raw.decode(encoding)
-    except UnicodeDecodeError as error:
-        guesses = (raw.decode(legacy, "replace") for legacy in ("cp1250", "iso8859-2"))
-        text = next((guess for guess in guesses if _is_czech(guess)), "")
-        if not text:
-            line = raw.count(b"\n", 0, error.start) + 1
-            raise InputError(
-                f"{source}: line {line} is neither UTF-8 nor Czech in Windows-1250; save the file as UTF-8"
-            ) from None
-    if "\0" in text:
-        raise InputError(
-            f"{source}: this is not text, or is UTF-16 with no byte order mark; save it as UTF-8"
-        )
-    return _NEWLINE.sub("\n", text.lstrip("\ufeff"))
+    """Unicode, Windows-1250 or ISO 8859-2, with plain newlines."""
+    import chardet  # late, since it takes a tenth of a second
 
-
-def _is_czech(text: str) -> bool:
-    return all(character.isascii() or character in _CZECH_CHARACTERS for character in set(text))
+    # Left alone, it looks only at the start of a file, and answers Windows-1252 when nothing fits.
+    encoding = chardet.detect(
+        raw, include_encodings=_ENCODINGS, max_bytes=MAX_DATA_BYTES, no_match_encoding="utf-8"
+    )["encoding"]
+    if encoding:
+        with suppress(UnicodeDecodeError):
+            return _NEWLINE.sub("\n", raw.decode(encoding).lstrip("\ufeff"))
+    raise InputError(f"{source}: this is not text, or its encoding is unknown or damaged; save it as UTF-8")
 
 
 def read_text(path: Path, limit: int = MAX_DATA_BYTES) -> str:
@@ -78,7 +60,7 @@ def read_text(path: Path, limit: int = MAX_DATA_BYTES) -> str:
         if path.is_dir():
             raise InputError(f"{path}: this is a folder; name a file")
         with path.open("rb") as file:
-            _check_size(path.stat().st_size, limit, str(path))
+            check_size(path.stat().st_size, limit, str(path))
             return _read_stream(file, limit, str(path))
     except FileNotFoundError:
         raise InputError(f"{path}: there is no such file; check the path") from None
@@ -88,11 +70,11 @@ def read_text(path: Path, limit: int = MAX_DATA_BYTES) -> str:
 
 def _read_stream(stream: BinaryIO, limit: int, source: str) -> str:
     raw = stream.read(limit + 1)
-    _check_size(len(raw), limit, source)
+    check_size(len(raw), limit, source)
     return decode(raw, source)
 
 
-def _check_size(size: int, limit: int, source: str) -> None:
+def check_size(size: int, limit: int, source: str) -> None:
     if size > limit:
         raise InputError(f"{source}: it is larger than the limit of {limit // 1_000_000} MB")
 

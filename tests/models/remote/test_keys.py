@@ -60,7 +60,7 @@ async def test_a_missing_or_spoilt_key_is_found_before_any_request(service, conn
     assert not service.requests
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1250"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1250", "iso8859-2"])
 def test_a_dotenv_file_as_people_save_it(monkeypatch, encoding):
     Path(".env").write_bytes(f'MY_KEY="{KEY}"\r\n# klíč\r\nexport TEAM=blue\r\n'.encode(encoding))
     spec = ModelSpec(model="openai:m", api_key_env="MY_KEY", headers={"X-Team": "a-${TEAM}"})
@@ -68,6 +68,12 @@ def test_a_dotenv_file_as_people_save_it(monkeypatch, encoding):
     assert "MY_KEY" not in os.environ
     monkeypatch.setenv("MY_KEY", " newer\n")
     assert Endpoint.of(spec).headers["authorization"] == "Bearer newer"
+
+
+def test_a_dotenv_file_that_is_no_text_is_named():
+    Path(".env").write_bytes(f"MY_KEY={KEY}".encode("utf-16-le"))
+    with pytest.raises(ModelUnavailableError, match=r"^\.env: .*save it as UTF-8$"):
+        Endpoint.of(ModelSpec(model="openai:m", api_key_env="MY_KEY"))
 
 
 @pytest.mark.parametrize("headers", [{"X-A": "${UNSET_VARIABLE}"}, {"X A": "b"}, {"X-A": "b\r\nHost: c"}])

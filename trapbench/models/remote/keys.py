@@ -1,6 +1,5 @@
 """Reads keys, and keeps them out of everything that is shown or stored."""
 
-import codecs
 import io
 import logging
 import os
@@ -9,8 +8,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from trapbench.core.errors import ModelUnavailableError
+from trapbench.core.errors import InputError, ModelUnavailableError
 from trapbench.core.text import encodable
+from trapbench.files.reading import read_text
 
 HIDDEN = "[key]"
 _SHORTEST_KEY = 8
@@ -24,22 +24,18 @@ def read_variable(name: str) -> str | None:
 
 def _dotenv() -> dict[str, str | None]:
     path = Path(".env")
-    try:
-        # A folder of this name is usually a virtual environment.
-        content = path.read_bytes() if path.is_file() else b""
-    except OSError as error:
-        raise ModelUnavailableError(
-            f".env cannot be read ({error.strerror}); check its permissions"
-        ) from None
-    if not content:
+    # A folder of this name is usually a virtual environment.
+    if not path.is_file():
         return {}
+    try:
+        text = read_text(path)
+    except InputError as error:
+        raise ModelUnavailableError(str(error)) from None
     from dotenv import dotenv_values
 
     # Its warnings about odd lines would be drawn over the app.
     logging.getLogger("dotenv.main").setLevel(logging.ERROR)
-    # Windows PowerShell's ">" writes UTF-16.
-    wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    return dotenv_values(stream=io.StringIO(content.decode("utf-16" if wide else "utf-8-sig", "replace")))
+    return dotenv_values(stream=io.StringIO(text))
 
 
 class Scrubber:
