@@ -9,6 +9,7 @@ from trapbench.desks.loading import load_desk
 
 FOLDER = "/data/tau2/domains/retail/"
 CUT_SHORT = b"cut short"
+HUGE = bytes(20_000_001)
 
 
 @pytest.fixture
@@ -52,7 +53,9 @@ def test_only_missing_files_are_fetched(source, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("body", "message"), [(b"[]", "hash differs"), (b"", "answered 404"), (CUT_SHORT, "download failed")]
+    ("body", "message"),
+    [(b"[]", "hash differs"), (b"", "answered 404"), (CUT_SHORT, "download failed"), (HUGE, "too large")],
+    ids=range(4),
 )
 def test_a_failed_download_leaves_no_file(served, source, tmp_path, body, message):
     served[FOLDER + "tasks.json"] = body

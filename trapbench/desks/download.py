@@ -1,21 +1,18 @@
 """Fetching a desk's data from the τ²-bench repository, at one commit and against known hashes."""
 
 import codecs
-import hashlib
-import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-import httpx
-
 from trapbench.core.errors import InputError
 from trapbench.core.schema import did_you_mean
 from trapbench.core.text import one_line
+from trapbench.files.download import download, sha256
+from trapbench.files.writing import write_whole
 
 _COMMIT = "a2c024725189473d2d7cea3a5cfdbcc67478e41f"
 _MAX_FILE_BYTES = 20_000_000
-_SILENCE_SECONDS = 60
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,27 +47,15 @@ TAU2_BENCH = Source(
 
 def content_hash(content: bytes) -> str:
     """SHA-256, blind to what copies of these files differ in: a BOM, line ends and the final newline."""
-    plain = content.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n").rstrip()
-    return hashlib.sha256(plain).hexdigest()
+    return sha256(content.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n").rstrip())
 
 
 def _fetch(address: str, expected_hash: str) -> bytes:
-    fix = "try again, or copy the files from the τ²-bench repository into the folder"
-    content = bytearray()
     try:
-        with httpx.stream("GET", address, follow_redirects=True, timeout=_SILENCE_SECONDS) as response:
-            if not response.is_success:
-                raise InputError(f"{address}: the server answered {response.status_code}; {fix}")
-            for chunk in response.iter_bytes():
-                content += chunk
-                if len(content) > _MAX_FILE_BYTES:
-                    break
-    except httpx.HTTPError as error:
-        cause = one_line(str(error), 200) or type(error).__name__
-        raise InputError(f"{address}: the download failed ({cause}); {fix}") from error
-    if content_hash(bytes(content)) != expected_hash:
-        raise InputError(f"{address}: what came is not the expected file (its hash differs); {fix}")
-    return bytes(content)
+        return download(address, expected_hash, _MAX_FILE_BYTES, content_hash)
+    except InputError as error:
+        fix = "try again, or copy the files from the τ²-bench repository into the folder"
+        raise InputError(f"{error}; {fix}") from error
 
 
 def _is_there(path: Path, expected_hash: str) -> bool:
@@ -90,14 +75,12 @@ def download_desk(
     try:
         hashes = source.hashes[domain]
         missing = [name for name in hashes if not _is_there(folder / name, hashes[name])]
-        if not missing:
-            return
         folder.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder, prefix=".download-") as staging:
-            for name in missing:
-                announce(f"Downloading {name} of the {domain} desk")
-                Path(staging, name).write_bytes(_fetch(source.address_of(domain, name), hashes[name]))
-            for name in missing:
-                Path(staging, name).replace(folder / name)
+        contents = {}
+        for name in missing:
+            announce(f"Downloading {name} of the {domain} desk")
+            contents[name] = _fetch(source.address_of(domain, name), hashes[name])
+        for name, content in contents.items():
+            write_whole(folder / name, content)
     except OSError as error:
         raise InputError(f"{folder}: cannot be written to ({error.strerror}); name another folder") from error

@@ -1,6 +1,7 @@
 """Writes whole files, so that a crash leaves the old one or the new one."""
 
 import os
+import threading
 from pathlib import Path
 
 from trapbench.core.errors import InputError
@@ -12,8 +13,7 @@ def write_text(path: Path, text: str) -> None:
         if path.exists() and not path.is_file():
             path.write_bytes(text.encode())  # a device or a pipe cannot be replaced
             return
-        path.parent.mkdir(parents=True, exist_ok=True)
-        _replace(path.resolve(), text.encode())
+        write_whole(path.resolve(), text.encode())
     except OSError as error:
         raise InputError(
             f"{path}: cannot be written ({error.strerror}); free it or choose another place"
@@ -22,8 +22,10 @@ def write_text(path: Path, text: str) -> None:
         raise InputError(f"{path}: it would hold a name that is not Unicode; rename that file") from None
 
 
-def _replace(path: Path, content: bytes) -> None:
-    draft = path.with_name(f".{path.name}.{os.getpid()}.part")
+def write_whole(path: Path, content: bytes) -> None:
+    """The file appears whole or not at all, whoever else is reading or writing it. Raises OSError."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{os.getpid()}-{threading.get_native_id()}.part")
     try:
         with draft.open("wb") as file:
             file.write(content)

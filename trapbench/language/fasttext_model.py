@@ -1,6 +1,5 @@
 """fastText's language identifier, which is optional: nothing waits for it, and nothing fails without it."""
 
-import hashlib
 import os
 import struct
 import threading
@@ -11,12 +10,12 @@ from typing import Any
 
 from trapbench.core.folders import cache_folder
 from trapbench.core.text import encodable
-from trapbench.language.cache_file import write_whole
+from trapbench.files.download import download, sha256
+from trapbench.files.writing import write_whole
 
 MODEL_URL = "https://dl.fbaipublicfiles.com/fasttext/supervised-models/lid.176.ftz"
 MODEL_SHA256 = "8f3472cfe8738a7b6099e8e999c3cbfae0dcd15696aac7d7738a8039db603e83"
 _MAX_MODEL_BYTES = 2_000_000
-_TIMEOUT_SECONDS = 20
 _MODEL_HEADER = struct.Struct("<8xI60xI")
 _MATRIX_SHAPE = struct.Struct("<qq")
 _FLOAT_BYTES = 4
@@ -55,7 +54,7 @@ def _cached_file() -> Path:
 
 def _is_official(path: Path) -> bool:
     try:
-        return hashlib.sha256(path.read_bytes()).hexdigest() == MODEL_SHA256
+        return sha256(path.read_bytes()) == MODEL_SHA256
     except OSError:
         return False
 
@@ -75,23 +74,9 @@ def _fetch(target: Path) -> None:
     try:
         # Whatever goes wrong, a traceback from this thread would draw over the app.
         with suppress(Exception):
-            content = _download()
-            if hashlib.sha256(content).hexdigest() == MODEL_SHA256:
-                write_whole(target, content)
+            write_whole(target, download(MODEL_URL, MODEL_SHA256, _MAX_MODEL_BYTES))
     finally:
         _fetching.release()
-
-
-def _download() -> bytes:
-    import httpx
-
-    content = b""
-    with httpx.stream("GET", MODEL_URL, timeout=_TIMEOUT_SECONDS, follow_redirects=True) as response:
-        for chunk in response.raise_for_status().iter_bytes():
-            content += chunk
-            if len(content) > _MAX_MODEL_BYTES:
-                break
-    return content
 
 
 def _model() -> Any:

@@ -15,7 +15,7 @@ from pathlib import Path
 from zlib import crc32
 
 from trapbench.core.folders import cache_folder
-from trapbench.language.cache_file import write_whole
+from trapbench.files.writing import write_whole
 from trapbench.language.word_table import WordTable
 
 LONGEST_WORD = 60
