@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 from rapidfuzz import fuzz
 from rapidfuzz.distance import OSA, Levenshtein
 
-from trapbench.core.text import one_line
+from trapbench.core.text import one_line, without_accents
 
 # Punctuation and emphasis are left out; signs that change a sum are words.
 _WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+|[+=<>%^×÷/$€]|(?<![^\W\d])-(?=\d)|(?<=\d) ?[-*] ?(?=\d)")
@@ -28,8 +28,7 @@ _CHANGES_SHOWN = 3
 @lru_cache(maxsize=50_000)
 def fold(text: str) -> str:
     """The text without accents and capitals."""
-    letters = unicodedata.normalize("NFKD", text.casefold())
-    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+    return without_accents(unicodedata.normalize("NFKC", text.casefold()))
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Text from a model or a user stays text."""
 
 import re
+import unicodedata
 
 # Control codes move the cursor, and direction overrides reorder what follows them.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -30,3 +31,21 @@ def encodable(text: str) -> str:
     if not _SURROGATE.search(text):
         return text
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def without_accents(text: str) -> str:
+    return "".join(part for part in unicodedata.normalize("NFD", text) if not unicodedata.combining(part))
+
+
+class _BaseLetters(dict[int, str]):
+    def __missing__(self, code: int) -> str:
+        self[code] = unicodedata.normalize("NFD", chr(code)).lower()[0]
+        return self[code]
+
+
+_BASE_LETTERS = _BaseLetters()
+
+
+def base_letters(text: str) -> str:
+    """Small letters without accents, one character for one, so spans still fit. A loose accent stays."""
+    return text.translate(_BASE_LETTERS)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from itertools import groupby
 
+from trapbench.core.text import base_letters
 from trapbench.scoring.checks.numerals import Numeral
 
 _REACH = 60
@@ -74,11 +75,8 @@ class Claim:
 
 class ClaimReader:
     def __init__(self, text: str) -> None:
-        # One character for one, so that places stay the same; a loose accent becomes a mark of dress.
-        self._text = "".join(
-            "`" if unicodedata.combining(letter) else unicodedata.normalize("NFD", letter)[0].lower()[0]
-            for letter in text
-        )
+        # A loose accent becomes a mark of dress.
+        self._text = "".join("`" if unicodedata.combining(part) else part for part in base_letters(text))
         self._starts = [0, *(end.end() for end in _SENTENCE_END.finditer(self._text))]
 
     def claims(self, numerals: list[Numeral]) -> Iterator[Claim]:
@@ -118,12 +116,13 @@ class ClaimReader:
         before = self._raw_before(numeral)
         aside = before.replace("\\(", "").count("(") > before.replace("\\)", "").count(")")
         rate = bool(_PERCENT.match(self._after(numeral)))
-        return (
-            4 * self._is_boxed(numeral)
-            + self._is_bold(numeral)
-            + 2 * self._is_linked(numeral)
-            - 3 * (aside or rate)
+        signs = (
+            (4, self._is_boxed(numeral)),
+            (1, self._is_bold(numeral)),
+            (2, self._is_linked(numeral)),
+            (-3, aside or rate),
         )
+        return sum(points for points, present in signs if present)
 
     def _firmness(self, numeral: Numeral) -> Firmness:
         if self._stress(numeral) < 0:

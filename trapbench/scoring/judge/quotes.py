@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Callable, Container
 
 from trapbench.core.records import Span
+from trapbench.core.text import without_accents
 
 _WORD = re.compile(r"(?:[^\W_]|[\u0300-\u036f])+")
 _ELLIPSIS = re.compile(r"\.{3,}|…|\n")
@@ -15,7 +16,7 @@ def _composed(word: str) -> str:
 
 
 def _folded(word: str) -> str:
-    return "".join(c for c in unicodedata.normalize("NFD", word.casefold()) if not unicodedata.combining(c))
+    return without_accents(word.casefold())
 
 
 def find_words(words: str, text: str, taken: Container[Span] = ()) -> Span | None:

@@ -4,6 +4,8 @@ import re
 import unicodedata
 from functools import lru_cache
 
+from trapbench.core.text import without_accents
+
 _INSIDE_WORD = "\u0300-\u036f\u00ad\u200b-\u200d\u2060\ufeff"
 _LETTER = r"[^\W\d_]"
 _ACCENTED = rf"{_LETTER}[\u0300-\u036f]?"
@@ -25,7 +27,4 @@ def folded(word: str) -> str:
 @lru_cache(maxsize=20_000)
 def bare(word: str) -> str:
     """A folded word without accents, and in Latin letters where it slipped into Cyrillic."""
-    if word.isascii():
-        return word
-    letters = (letter for letter in unicodedata.normalize("NFD", word) if not unicodedata.combining(letter))
-    return "".join(letters).translate(_FROM_CYRILLIC)
+    return word if word.isascii() else without_accents(word).translate(_FROM_CYRILLIC)
