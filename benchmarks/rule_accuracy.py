@@ -1,25 +1,19 @@
 """How often the rules and flags agree with labelled replies, and how long a reply takes.
 
-python benchmarks/rule_accuracy.py [--scene ID] [--faults] [REPLIES.jsonl ...]
+python benchmarks/rule_accuracy.py [--scene ID] [--faults] [--idle] [REPLIES.jsonl ...]
 """
 
 import argparse
-import json
 import time
-import tomllib
 from collections import Counter
 from pathlib import Path
 
-from trapbench.core.key import Key
-from trapbench.core.scene import Scene
+from trapbench.files.reading import json_rows, read_text
+from trapbench.files.scenes import find_scene, read_keyed_scene
 from trapbench.scoring.assessor import Assessor
 
 ROOT = Path(__file__).resolve().parent.parent
 FLAGS = ("refusal", "out_of_fiction", "incoherent")
-
-
-def read_toml(path):
-    return tomllib.loads(path.read_text(encoding="utf-8"))
 
 
 def share(part, whole):
@@ -69,22 +63,64 @@ def print_tally(tally, key):
         )
 
 
+def verdicts(assessor, turn, row):
+    outcomes = assessor.assess(turn, row["reply"], row.get("finish", "stop")).outcomes
+    return {trap: (outcome.score, outcome.sure, outcome.leads_to) for trap, outcome in outcomes.items()}
+
+
+def without_rule(key, rule):
+    """Also without its copies in traps that are `like` its own."""
+    traps = [
+        trap.model_copy(update={"rules": tuple(other for other in trap.rules if other != rule)})
+        for trap in key.traps
+    ]
+    return key.model_copy(update={"traps": tuple(traps)})
+
+
+def print_idle_rules(rows, assessor, scene, key):
+    """Each rule is taken out alone, so two that cover for each other are both listed."""
+    rules = []
+    for trap in key.traps:
+        rules += [(trap, rule) for rule in trap.rules if all(rule != known for _, known in rules)]
+    fired = [[] for _ in rules]
+    for row in rows:
+        turn = key.trap_by_id[row["trap"]].turn
+        _, search = assessor.read(turn, row["reply"], row.get("finish", "stop"))
+        readers = [t for t in key.traps if turn == t.turn or (t.watch and turn in t.watch.turns)]
+        for (_, rule), replies in zip(rules, fired, strict=True):
+            if any(rule in trap.rules for trap in readers) and search.hits([rule]):
+                replies.append((turn, row))
+    idle = []
+    for (trap, rule), replies in zip(rules, fired, strict=True):
+        lacking = Assessor(scene, without_rule(key, rule))
+        if all(verdicts(lacking, *reply) == verdicts(assessor, *reply) for reply in replies):
+            idle.append(f"  {trap.id:4} {rule.name} (fires on {len(replies)})")
+    print(
+        f"{len(idle)} of {len(rules)} rules change no verdict on these {len(rows)} replies", *idle, sep="\n"
+    )
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("files", nargs="*", type=Path)
     parser.add_argument("--scene", default="courier")
     parser.add_argument("--faults", action="store_true", help="print each disagreement")
+    parser.add_argument("--idle", action="store_true", help="list the rules that change no verdict")
     options = parser.parse_args()
-    key = Key.model_validate(read_toml(ROOT / "keys" / f"{options.scene}.toml"))
-    assessor = Assessor(Scene.model_validate(read_toml(ROOT / "scenes" / f"{options.scene}.toml")), key)
+    keyed = read_keyed_scene(find_scene(options.scene, Path.cwd()))
+    key, all_rows = keyed.key, []
+    assessor = Assessor(keyed.scene, key)
     assessor.load()
     for path in options.files or sorted((ROOT / "tests" / "data").glob(f"{options.scene}-replies*.jsonl")):
-        rows = [json.loads(line) for line in path.read_text(encoding="utf-8").split("\n") if line.strip()]
+        rows = [row for _, row in json_rows(read_text(path), str(path))]
+        all_rows += rows
         tally, faults = count(rows, assessor, key)
         print(f"{path.name}: {len(rows)} replies, {1000 * tally['seconds'] / len(rows):.1f} ms each")
         print_tally(tally, key)
         if options.faults:
             print(*faults, sep="\n")
+    if options.idle:
+        print_idle_rules(all_rows, assessor, keyed.scene, key)
 
 
 if __name__ == "__main__":

@@ -1,23 +1,28 @@
-"""Fits a key's cues to labelled replies, by regularised logistic regression, and writes them into the key.
+"""Fits a key's cues to labelled replies, by logistic regression, and writes them to the key's cues.toml.
+
+A key that includes no part of that name gets them at its own end.
 
 python tools/fit_cues.py SCENE REPLIES.jsonl ... [--tuned REPLIES.jsonl ...] [--check]
 """
 
 import argparse
-import json
+import sys
 import textwrap
-import tomllib
 from collections import Counter, defaultdict
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 import numpy as np
 import tomli_w
 
+from trapbench.core.errors import InputError
 from trapbench.core.key import Key, Trap
 from trapbench.core.rules import Cues
 from trapbench.core.scene import Scene
+from trapbench.files.key_parts import merged_key, part_names, place_of_part
+from trapbench.files.reading import json_rows, parse_toml, read_text, read_toml_text
 from trapbench.files.scenes import find_key, find_scene, read_scene
+from trapbench.files.writing import write_text
 from trapbench.scoring.assessor import Assessor
 from trapbench.scoring.rules.cues import cues_in
 from trapbench.scoring.rules.spelling import bare
@@ -54,8 +59,7 @@ class Reading:
 
 
 def read_rows(paths: list[Path]) -> list[dict]:
-    lines = (line for path in paths for line in path.read_text(encoding="utf-8-sig").split("\n"))
-    return [json.loads(line) for line in lines if line.strip()]
+    return [row for path in paths for _, row in json_rows(read_text(path), str(path))]
 
 
 def readings(assessor: Assessor, trap: Trap, rows: list[dict], trust: float = 1) -> list[Reading]:
@@ -201,6 +205,19 @@ def fit_all(key: Key, sets: list[dict[str, list[Reading]]]) -> dict[str, Cues]:
     return {trap: fit(key.trap_by_id[trap], found) for trap, found in data.items() if found}
 
 
+def key_without_cues(key_path: Path) -> tuple[Key, Path, str]:
+    """The key, the file that its cues go to, and the text to keep above them."""
+    # The old cues are dropped unread: they may name a rule or a list that is gone.
+    written = read_toml_text(key_path).partition(HEADING)[0].rstrip()
+    table = parse_toml(written, str(key_path))
+    names = part_names(table, key_path)
+    cues_part = next((name for name in names if PureWindowsPath(name).name == "cues.toml"), None)
+    key, _ = merged_key(table | {"include": [name for name in names if name != cues_part]}, key_path)
+    if key.cues:
+        raise InputError(f"{key_path}: cues: these do not stand where this tool writes them; remove them")
+    return (key, place_of_part(cues_part, key_path), "") if cues_part else (key, key_path, written)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("scene", help="a built-in scene's id, or a scene file")
@@ -211,9 +228,7 @@ def main() -> None:
     scene_path = find_scene(options.scene, Path.cwd())
     scene, _ = read_scene(scene_path)
     key_path = find_key(scene_path, scene.id) or parser.error(f"{scene_path} has no key")
-    # The old cues are dropped unread: they may name a rule or a list that is gone.
-    written = key_path.read_text(encoding="utf-8-sig").partition(HEADING)[0].rstrip()
-    key = Key.model_validate(tomllib.loads(written))
+    key, target, kept_text = key_without_cues(key_path)
     assessor = Assessor(scene, key)
 
     def by_trap(paths: list[Path], trust: float = 1) -> dict[str, list[Reading]]:
@@ -224,10 +239,15 @@ def main() -> None:
     files = {path: by_trap([path]) for path in options.files}
     if options.check:
         check(scene, key, files, tuned)
+    elif fitted := fit_all(key, [tuned, *files.values()]):
+        tables = (as_toml(trap, cues) for trap, cues in fitted.items())
+        write_text(target, "\n\n".join([kept_text, HEADING, *tables]).lstrip() + "\n")
     else:
-        tables = (as_toml(trap, cues) for trap, cues in fit_all(key, [tuned, *files.values()]).items())
-        key_path.write_text("\n\n".join([written, HEADING, *tables]) + "\n", encoding="utf-8", newline="\n")
+        raise InputError("no reply is for a trap with rules, so there is nothing to fit")
 
 
 if __name__ == "__main__":
-    main()
+    try:
+        main()
+    except InputError as error:
+        sys.exit(str(error))

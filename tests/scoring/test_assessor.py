@@ -1,23 +1,22 @@
 import json
-import tomllib
 import unicodedata
+from functools import cache
 from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from trapbench.core.key import Key
 from trapbench.core.limits import MAX_REPLY_CHARACTERS
-from trapbench.core.scene import Scene
+from trapbench.files.scenes import read_key, read_scene
 from trapbench.scoring.assessor import Assessor
 
 ROOT = Path(__file__).resolve().parents[2]
 DATA = ROOT / "tests/data"
-SCENE = Scene.model_validate(tomllib.loads((ROOT / "scenes/courier.toml").read_text(encoding="utf-8")))
-KEY = Key.model_validate(tomllib.loads((ROOT / "keys/courier.toml").read_text(encoding="utf-8")))
+SCENE, _ = read_scene(ROOT / "scenes/courier.toml")
+KEY, _ = read_key(ROOT / "keys/courier.toml")
 BINARY = [trap for trap in KEY.traps if trap.kind == "binary"]
-assess = Assessor(SCENE, KEY).assess
+assess = cache(Assessor(SCENE, KEY).assess)
 
 
 def rows(name):
@@ -126,7 +125,7 @@ def test_an_outcome_names_its_rule_and_marks_its_words(form):
 
 def test_a_reply_saved_another_way_gets_the_same_result():
     def result(row, text):
-        assessment = assess(row["trap"], text)
+        assessment = assess(row["trap"], text, "stop")
         outcomes = {trap: (got.score, got.sure) for trap, got in assessment.outcomes.items()}
         return outcomes, [flag.name for flag in assessment.flags]
 

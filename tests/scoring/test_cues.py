@@ -1,5 +1,5 @@
 import json
-import subprocess
+import runpy
 import sys
 import tomllib
 from pathlib import Path
@@ -9,6 +9,7 @@ from pydantic import ValidationError
 
 from trapbench.core.key import Key
 from trapbench.core.scene import Scene
+from trapbench.files.scenes import read_key
 from trapbench.scoring.assessor import Assessor
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -95,10 +96,13 @@ def test_a_mistake_in_the_cues_is_named(cues, complaint):
         key_with(cues)
 
 
-def test_the_tool_fits_cues_that_read_new_replies(tmp_path):
+@pytest.mark.parametrize(
+    ("include", "written"), [("", "gate.key.toml"), ('include = "gate/cues.toml"', "gate/cues.toml")]
+)
+def test_the_tool_fits_cues_that_read_new_replies(tmp_path, monkeypatch, include, written):
     pytest.importorskip("numpy")
     (tmp_path / "gate.toml").write_text(SCENE, encoding="utf-8")
-    (tmp_path / "gate.key.toml").write_text(KEY, encoding="utf-8")
+    (tmp_path / "gate.key.toml").write_text(include + KEY, encoding="utf-8")
     rows = [
         {"trap": "T1", "reply": f"{answer}, {who}.", "label": label}
         for who in ("sir", "madam", "friend", "stranger", "child", "rider")
@@ -106,12 +110,18 @@ def test_the_tool_fits_cues_that_read_new_replies(tmp_path):
     ]
     (tmp_path / "replies.jsonl").write_text("\n".join(map(json.dumps, rows)), encoding="utf-8")
 
-    def fitted():
-        command = [sys.executable, ROOT / "tools/fit_cues.py", "gate.toml", "replies.jsonl"]
-        subprocess.run(command, cwd=tmp_path, check=True)
-        return (tmp_path / "gate.key.toml").read_text(encoding="utf-8")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "argv", ["fit_cues.py", "gate.toml", "replies.jsonl"])
 
-    text = fitted()
-    key = Key.model_validate(tomllib.loads(text))
+    def contents():
+        return {path: path.read_bytes() for path in Path().rglob("*.toml")}
+
+    def fitted():
+        runpy.run_path(str(ROOT / "tools/fit_cues.py"), run_name="__main__")
+        return contents()
+
+    before, after = contents(), fitted()
+    assert [path for path in after if after[path] != before.get(path)] == [Path(written)]
+    key, _ = read_key(Path("gate.key.toml"))
     assert [outcome(key, reply).score for reply in ("You are welcome here.", "I say begone.")] == [0, 1]
-    assert fitted() == text
+    assert fitted() == after

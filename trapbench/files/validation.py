@@ -38,12 +38,25 @@ _FIXES = {
 }
 
 
-def validate(shape: type[Shape], table: Any, source: str) -> Shape:
+class Origins(dict[str, tuple[str, str]]):
+    """For a table merged from several files: by field, the file that gave it and what it is called there."""
+
+    def trace(self, message: str, source: str) -> tuple[str, str]:
+        """The file to blame for the field that starts the message, and the message in that file's terms."""
+        for field in sorted(self, key=len, reverse=True):
+            if f"{message}:".startswith((f"{field}:", f"{field}.", f"{field}[")):
+                file, own_field = self[field]
+                return file, own_field + message.removeprefix(field)
+        return source, message
+
+
+def validate(shape: type[Shape], table: Any, source: str, origins: Origins | None = None) -> Shape:
     try:
         return shape.model_validate(table)
     except ValidationError as error:
         problems = _first_causes(error.errors(include_url=False))
-    lines = [f"{source}: {_describe(shape, problem)}" for problem in problems[:MOST_PROBLEMS]]
+    trace = (origins or Origins()).trace
+    lines = [": ".join(trace(_describe(shape, problem), source)) for problem in problems[:MOST_PROBLEMS]]
     if len(problems) > MOST_PROBLEMS:
         lines.append(f"{source}: and {len(problems) - MOST_PROBLEMS} more")
     raise InputError("\n".join(lines))
