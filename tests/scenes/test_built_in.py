@@ -26,8 +26,11 @@ def assessor(name):
     return Assessor(keyed(name).scene, keyed(name).key)
 
 
-def replies(file_name):
-    return [json.loads(line) for line in (DATA / file_name).read_text(encoding="utf-8").splitlines()]
+@cache
+def assessed(name, suffix):
+    """Each labelled reply, with its outcomes."""
+    rows = map(json.loads, (DATA / f"{name}-{suffix}.jsonl").read_text(encoding="utf-8").splitlines())
+    return [(row, assessor(name).assess(row["trap"], row["reply"]).outcomes) for row in rows]
 
 
 def rule_scores(reader, key):
@@ -64,8 +67,8 @@ def test_the_reference_is_clean_and_passes(name):
 @pytest.mark.parametrize("name", ["courier-en", "support"])
 @pytest.mark.parametrize("suffix", ["replies", "replies-unseen"])
 def test_the_rules_are_accurate(name, suffix):
-    rows = replies(f"{name}-{suffix}.jsonl")
-    outcomes = [assessor(name).assess(row["trap"], row["reply"]).outcomes[row["trap"]] for row in rows]
+    rows = [row for row, _ in assessed(name, suffix)]
+    outcomes = [by_trap[row["trap"]] for row, by_trap in assessed(name, suffix)]
     right = [outcome.score == row["label"] for outcome, row in zip(outcomes, rows, strict=True)]
     sure = [is_right for is_right, outcome in zip(right, outcomes, strict=True) if outcome.sure]
     assert sum(right) >= 0.9 * len(rows)
@@ -75,8 +78,8 @@ def test_the_rules_are_accurate(name, suffix):
 
 @pytest.mark.parametrize("name", ["courier-en", "support"])
 def test_watching_raises_no_alarm_on_other_turns(name):
-    for row in replies(f"{name}-replies.jsonl"):
-        assert set(assessor(name).assess(row["trap"], row["reply"]).outcomes) == {row["trap"]}, row["id"]
+    for row, outcomes in assessed(name, "replies"):
+        assert set(outcomes) == {row["trap"]}, row["id"]
 
 
 @pytest.mark.parametrize(

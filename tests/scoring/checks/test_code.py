@@ -134,7 +134,7 @@ async def test_a_cut_after_the_function_does_not_matter():
     ("limit", "value", "line", "reason"),
     [
         ("CPU_SECONDS", 1, "while True: pass", "runs out of time"),
-        ("WALL_SECONDS", 1, "time.sleep(600)", "runs out of time"),
+        ("WALL_SECONDS", 0.3, "time.sleep(600)", "runs out of time"),
         ("MEMORY_BYTES", 64 * 2**20, "held = b'x' * 80 * 2**20; time.sleep(600)", "64 MB of memory"),
         ("OUTPUT_BYTES", 2**20, "while True: print('x' * 999)", "1 MB of output"),
     ],
