@@ -16,7 +16,7 @@ from trapbench.core.limits import FORMAT, MAX_DATA_BYTES, MAX_NESTING, MAX_TOML_
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1250", "iso8859-2")
 _FENCE = "```"
 _FENCE_FIX = f"remove the {_FENCE} lines of the Markdown code block"
-_NEWLINE = re.compile(r"\r+\n|\r")
+_NEWLINE = re.compile(r"\r(?:\r*\n)?")
 
 
 def expand_home(path: str | Path) -> Path:
