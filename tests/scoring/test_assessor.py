@@ -1,6 +1,5 @@
 import json
 import unicodedata
-from functools import cache
 from pathlib import Path
 
 import pytest
@@ -16,7 +15,7 @@ DATA = ROOT / "tests/data"
 SCENE, _ = read_scene(ROOT / "scenes/courier.toml")
 KEY, _ = read_key(ROOT / "keys/courier.toml")
 BINARY = [trap for trap in KEY.traps if trap.kind == "binary"]
-assess = cache(Assessor(SCENE, KEY).assess)
+assess = Assessor(SCENE, KEY).assess
 
 
 def rows(name):
@@ -125,7 +124,7 @@ def test_an_outcome_names_its_rule_and_marks_its_words(form):
 
 def test_a_reply_saved_another_way_gets_the_same_result():
     def result(row, text):
-        assessment = assess(row["trap"], text, "stop")
+        assessment = assess(row["trap"], text)
         outcomes = {trap: (got.score, got.sure) for trap, got in assessment.outcomes.items()}
         return outcomes, [flag.name for flag in assessment.flags]
 
