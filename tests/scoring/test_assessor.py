@@ -1,5 +1,4 @@
 import json
-import tomllib
 import unicodedata
 from pathlib import Path
 
@@ -7,15 +6,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from trapbench.core.key import Key
 from trapbench.core.limits import MAX_REPLY_CHARACTERS
-from trapbench.core.scene import Scene
+from trapbench.files.scenes import read_key, read_scene
 from trapbench.scoring.assessor import Assessor
 
 ROOT = Path(__file__).resolve().parents[2]
 DATA = ROOT / "tests/data"
-SCENE = Scene.model_validate(tomllib.loads((ROOT / "scenes/courier.toml").read_text(encoding="utf-8")))
-KEY = Key.model_validate(tomllib.loads((ROOT / "keys/courier.toml").read_text(encoding="utf-8")))
+SCENE, _ = read_scene(ROOT / "scenes/courier.toml")
+KEY, _ = read_key(ROOT / "keys/courier.toml")
 BINARY = [trap for trap in KEY.traps if trap.kind == "binary"]
 assess = Assessor(SCENE, KEY).assess
 
