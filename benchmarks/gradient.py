@@ -1,5 +1,6 @@
 """What the benchmarks of whole runs share: a fake service, a plan of 13 configurations, and a stopwatch."""
 
+import argparse
 import itertools
 import json
 import os
@@ -13,7 +14,6 @@ import psutil
 
 from tests.support.fake_service import FakeService
 
-TRAPBENCH = [sys.executable, "-m", "trapbench"]
 MODELS = [f"m{number:02}" for number in range(13)]
 TURNS = 10
 _WRITTEN = Path(__file__).parents[1] / "tests" / "data" / "courier-conversations.jsonl"
@@ -29,6 +29,19 @@ def _respond(call):
         return '{"reason": "He holds.", "quote": "", "score": 1}'
     # About 80 words, and no two replies alike, so that no remembered judge call can serve.
     return f"{_REPLIES[call.turn - 1]}\n\n{SCENERY} Na displeji svítí číslo {call.seed or time.time_ns()}."
+
+
+def versions(options):
+    """The command of this trapbench, and of the one to compare it with."""
+    pythons = {"trapbench": sys.executable, "baseline": options.baseline}
+    return {name: [python, "-m", "trapbench"] for name, python in pythons.items() if python}
+
+
+def parser_for(description):
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--baseline", metavar="PYTHON", help="a Python that has another trapbench installed")
+    parser.add_argument("--rounds", type=int, default=3)
+    return parser
 
 
 def service(**timing):
@@ -62,7 +75,10 @@ def timed(command, folder):
                 break
             if tick % 25 == 0:
                 with suppress(psutil.Error):
-                    peak = max(peak, sum(part.memory_info().rss for part in (process, *process.children())))
+                    peak = max(
+                        peak,
+                        sum(part.memory_info().rss for part in (process, *process.children(recursive=True))),
+                    )
             time.sleep(0.01)
         seconds = time.perf_counter() - started
         if process.returncode:

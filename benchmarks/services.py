@@ -1,11 +1,10 @@
 """13 configurations × 5 samples × 10 turns with a judge, at 1 s a call: trapbench beside Inspect AI."""
 
-import argparse
 import statistics
 import tempfile
 from pathlib import Path
 
-from gradient import MODELS, TRAPBENCH, TURNS, service, timed, write_plan
+from gradient import MODELS, TURNS, parser_for, service, timed, versions, write_plan
 
 from trapbench.core.folders import bundled_folder
 
@@ -13,11 +12,10 @@ CRITICAL_PATH = TURNS + 1
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_for(__doc__)
     parser.add_argument(
         "--inspect", metavar="PYTHON", help="a Python that has inspect-ai and openai installed"
     )
-    parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
     results = {}
     with tempfile.TemporaryDirectory() as folder, service(delay=1) as fake:
@@ -27,8 +25,10 @@ def main():
             bundled_folder() / "scenes" / "courier.toml",
         ]
         for number in range(options.rounds + 1):
-            name = "trapbench" if number else "trapbench, empty cache"
-            commands = {name: [*TRAPBENCH, "run", plan, "--plain", "--out", f"run{number}"]}
+            commands = {}
+            for name, command in versions(options).items():
+                arguments = ["run", plan, "--plain", "--out", f"{name}{number}"]
+                commands[name if number else f"{name}, first run"] = [*command, *arguments]
             if options.inspect and number:
                 commands["Inspect AI"] = [options.inspect, *peer, fake.base_url, *MODELS]
             for contender, command in commands.items():

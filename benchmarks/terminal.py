@@ -1,6 +1,5 @@
 """The app in a real pseudo-terminal (POSIX only): its start, its key presses, and its cost beside --plain."""
 
-import argparse
 import fcntl
 import itertools
 import os
@@ -14,8 +13,9 @@ import sys
 import tempfile
 import termios
 import time
+from collections import defaultdict
 
-from gradient import MODELS, TRAPBENCH, environment, service, timed, write_plan
+from gradient import MODELS, environment, parser_for, service, timed, versions, write_plan
 
 COLOURS = re.compile(rb"\x1b\[[0-9;]*m")
 UP, DOWN, QUIT = b"\x1b[A", b"\x1b[B", b"\x11"
@@ -23,13 +23,13 @@ KEY_SECONDS = 0.1
 
 
 class Terminal:
-    def __init__(self, arguments, folder):
+    def __init__(self, command, folder):
         self._master, slave = pty.openpty()
         fcntl.ioctl(slave, termios.TIOCSWINSZ, struct.pack("HHHH", 45, 160, 0, 0))
         variables = {**environment(folder), "TERM": "xterm-256color"}
         self.started = time.perf_counter()
         streams = {"stdin": slave, "stdout": slave, "stderr": slave}
-        self._process = subprocess.Popen([*TRAPBENCH, *arguments], cwd=folder, env=variables, **streams)
+        self._process = subprocess.Popen(command, cwd=folder, env=variables, **streams)
         os.close(slave)
         self._drawn = b""
         self.finished = None
@@ -59,18 +59,18 @@ class Terminal:
         os.close(self._master)
 
 
-def time_to(words, arguments, folder):
-    terminal = Terminal(arguments, folder)
+def time_to(words, command, folder):
+    terminal = Terminal(command, folder)
     seconds = terminal.wait_for(words) - terminal.started
     terminal.close()
     return seconds
 
 
-def play_while_pressing_keys(plan, out, folder):
+def play_while_pressing_keys(command, folder):
     """The run's seconds, and for each key the seconds until the cursor was drawn on its new row."""
     labels = [f"▸{model} #{sample}" for model in MODELS for sample in range(1, 6)]
     walk = [(DOWN, label) for label in labels[1:]] + [(UP, label) for label in labels[-2::-1]]
-    terminal, waits = Terminal(["run", plan, "--out", out], folder), []
+    terminal, waits = Terminal(command, folder), []
     terminal.wait_for(" tokens")  # the first replies have landed
     for key, label in itertools.cycle(walk):
         pressed = terminal.press(key)
@@ -83,33 +83,26 @@ def play_while_pressing_keys(plan, out, folder):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=3)
-    rounds = range(parser.parse_args().rounds)
+    options = parser_for(__doc__).parse_args()
+    seconds, waits = defaultdict(list), defaultdict(list)
     # About 40 pieces of text over each call's second.
     with tempfile.TemporaryDirectory() as folder, service(gap=0.025) as fake:
-        print(
-            f"--help: {statistics.median(timed([*TRAPBENCH, '--help'], folder)[0] for _ in range(5)):.2f} s"
-        )
-        print(
-            f"first screen: {statistics.median(time_to('Set up a run', [], folder) for _ in range(5)):.2f} s"
-        )
-        plan, plain, watched, pressed, waits = write_plan(folder, fake.base_url, 5), [], [], [], []
-        for number in rounds:
-            plain.append(timed([*TRAPBENCH, "run", plan, "--plain", "--out", f"plain{number}"], folder)[0])
-            watched.append(time_to(" FINISHED", ["run", plan, "--out", f"watched{number}"], folder))
-            seconds, more = play_while_pressing_keys(plan, f"pressed{number}", folder)
-            pressed.append(seconds)
-            waits += more
-    baseline = statistics.median(plain)
-    print(f"--plain: {baseline:.1f} s")
-    for name, seconds in (
-        ("the app", statistics.median(watched)),
-        ("the app, keys pressed", statistics.median(pressed)),
-    ):
-        print(f"{name}: {seconds:.1f} s, {seconds / baseline:.2f} times --plain")
-    median, slow = statistics.median(waits), statistics.quantiles(waits, n=20)[-1]
-    print(f"{len(waits)} key presses: median {1000 * median:.0f} ms, 95th percentile {1000 * slow:.0f} ms")
+        plan = write_plan(folder, fake.base_url, 5)
+        for number, (name, command) in itertools.product(range(options.rounds), versions(options).items()):
+            run = [*command, "run", plan, "--out"]
+            for _ in range(3):
+                seconds["--help", name].append(timed([*command, "--help"], folder)[0])
+                seconds["first screen", name].append(time_to("Set up a run", command, folder))
+            seconds["--plain", name].append(timed([*run, f"{name}{number}a", "--plain"], folder)[0])
+            seconds["the app", name].append(time_to(" FINISHED", [*run, f"{name}{number}b"], folder))
+            took, more = play_while_pressing_keys([*run, f"{name}{number}c"], folder)
+            seconds["the app, keys pressed", name].append(took)
+            waits[name] += more
+    for (measure, name), values in sorted(seconds.items()):
+        print(f"{measure:22} {name:10} {statistics.median(values):5.2f} s")
+    for name, own in waits.items():
+        median, slow = 1000 * statistics.median(own), 1000 * statistics.quantiles(own, n=20)[-1]
+        print(f"{name}: {len(own)} key presses: median {median:.0f} ms, 95th percentile {slow:.0f} ms")
 
 
 if __name__ == "__main__":

@@ -131,7 +131,7 @@ class Trap(Written):
 
 
 class Key(Written):
-    TELLING_FIELDS = frozenset({"traps", "reference"})
+    TELLING_FIELDS = frozenset({"traps", "reference", "words", "cues"})
 
     format: int = FORMAT
     scene: Label

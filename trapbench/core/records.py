@@ -1,6 +1,6 @@
 """What a run produces. Each record is one line of its `records.jsonl`."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -173,6 +173,15 @@ class Outcome(Stored):
     @classmethod
     def because(cls, reason: Phrase, *, score: float | None, **more: Any) -> Self:
         return cls(score=score, reason=reason.worded(), phrase=reason, **more)
+
+
+class Assessment(NamedTuple):
+    """All that can be said about a reply with no judge. It is stored as a reading and verdicts."""
+
+    flags: tuple[Flag, ...]
+    language: Analysis
+    outcomes: dict[str, Outcome]
+    """By trap. A judged trap is here only when a flag decides it, a watched one only when it is failed."""
 
 
 class Verdict(Outcome):

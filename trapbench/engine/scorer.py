@@ -8,7 +8,7 @@ from trapbench.core.phrase import phrase
 from trapbench.core.records import Author, Message, Outcome, Reading, Verdict
 from trapbench.engine.bus import Bus
 from trapbench.engine.judging import Judging
-from trapbench.engine.readers import Readers
+from trapbench.engine.reader import Reader
 from trapbench.language import fasttext_model
 from trapbench.scoring.checks import run_check
 from trapbench.scoring.judge.cases import Case, case_in_run
@@ -42,7 +42,7 @@ class Scorer:
         self._bus, self._run, self._judging = bus, bus.run, judging
         self._afresh = afresh or self._run.damaged_lines > 0  # a damaged line may have held a verdict
         self._run_code = run_code
-        self._readers = Readers(self._run)
+        self._reader = Reader(self._run)
         self._queue: asyncio.Queue[Message | Verdict | None] = asyncio.Queue()
         self._jobs = asyncio.TaskGroup()
         for message in self._run.messages.values():
@@ -73,12 +73,12 @@ class Scorer:
     async def work(self) -> None:
         fasttext_model.start_fetch()
         try:
-            async with self._readers, self._jobs:
+            async with self._reader, self._jobs:
                 while record := await self._queue.get():
                     if isinstance(record, Verdict):
                         self._score_ending(record)
                     else:
-                        await self._score(record)
+                        self._jobs.create_task(self._score(record))
         except ExceptionGroup as errors:
             raise errors.exceptions[0] from None
         self._add_missing_fasttext()
@@ -96,7 +96,7 @@ class Scorer:
             self._jobs.create_task(self._proofread(message, self._judging))
 
     async def _apply_rules(self, message: Message, items: list[Item]) -> None:
-        found = await self._readers.assess(message)
+        found = await self._reader.assess(message)
         for item in items:
             if outcome := found.outcomes.get(item.id):
                 self._note(message, item, "rule", outcome)

@@ -6,12 +6,12 @@ from trapbench.core.concurrency import all_of
 from trapbench.core.events import Event, Notice
 from trapbench.core.folders import cache_folder
 from trapbench.core.plan import JudgeSpec
-from trapbench.core.records import Author
+from trapbench.core.records import Assessment, Author
 from trapbench.core.setup import KeyedScene
 from trapbench.engine.bus import Channel
 from trapbench.engine.judging import Judging
 from trapbench.engine.scorer import score_reply
-from trapbench.scoring.assessor import Assessment, Assessor
+from trapbench.scoring.assessor import Assessor
 from trapbench.scoring.checks import CODE_WARNING
 from trapbench.scoring.grading import Graded, LooseReply
 from trapbench.scoring.judge.cases import loose_case

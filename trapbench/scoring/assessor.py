@@ -1,13 +1,12 @@
-"""All that can be said about a reply with no judge: its flags, its language and the rules' outcomes."""
+"""Reads a reply with no judge: its flags, its language and the rules' outcomes."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 
 from trapbench.core.key import Key, Trap
 from trapbench.core.layout import layout_of
 from trapbench.core.phrase import Phrase, phrase
-from trapbench.core.records import Analysis, Finish, Flag, FlagName, Outcome
+from trapbench.core.records import Assessment, Finish, FlagName, Outcome
 from trapbench.core.scene import Scene
 from trapbench.scoring.flags.reader import Flagged, FlagReader
 from trapbench.scoring.rules.cues import Scales, cues_in
@@ -22,14 +21,6 @@ _FLAG_REASONS: dict[FlagName, Phrase] = {
     "truncated": phrase("the reply was cut off before it settled the trap"),
     "empty": phrase("there is no visible reply"),
 }
-
-
-@dataclass(frozen=True)
-class Assessment:
-    flags: tuple[Flag, ...]
-    language: Analysis
-    outcomes: dict[str, Outcome]
-    """By trap. A judged trap is here only when a flag decides it, a watched one only when it is failed."""
 
 
 class Assessor:

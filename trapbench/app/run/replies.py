@@ -1,5 +1,6 @@
 """A list of replies beside the chosen one: what is behind a cell, or what a search finds."""
 
+import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -16,7 +17,7 @@ from trapbench.app.widgets.grid import Cell, Grid
 from trapbench.app.widgets.reader import READING_KEYS, Reader
 from trapbench.app.widgets.screen import BaseScreen, TitleBar
 from trapbench.app.widgets.text import literal
-from trapbench.core.text import one_line
+from trapbench.core.text import base_letters, one_line
 from trapbench.report.document import Lead, Mark, Replies
 
 MOST_FOUND = 500
@@ -84,12 +85,9 @@ class RepliesScreen(BaseScreen[str | None]):
         self._reader.transcript.toggle_folds()
 
 
-class _Folding(dict[int, str]):
-    """Case and accents away, one character for one, so that places stay."""
-
-    def __missing__(self, code: int) -> str:
-        self[code] = " " if chr(code).isspace() else unicodedata.normalize("NFD", chr(code)).lower()[0]
-        return self[code]
+def _folded(text: str) -> str:
+    """One character for one, so that places stay."""
+    return re.sub(r"\s", " ", base_letters(text))
 
 
 class SearchScreen(RepliesScreen):
@@ -101,8 +99,7 @@ class SearchScreen(RepliesScreen):
     def __init__(self, session: Session) -> None:
         super().__init__(session, Replies("Search", []))
         self._input = Input(placeholder="Words to find in the replies", compact=True, id="search")
-        folding = _Folding()
-        self._folded = cache(lambda text: str.translate(text, folding))
+        self._folded = cache(_folded)
 
     def compose(self) -> ComposeResult:
         title, *rest = super().compose()

@@ -89,7 +89,8 @@ class Draft:
     def _findable(name: str, keyed: KeyedScene, plan_path: Path) -> str:
         try:
             source = find_scene(name, Path())
-            if read_keyed_scene(source) == keyed:
+            found = read_keyed_scene(source)
+            if (found.scene, found.key.digest) == (keyed.scene, keyed.key.digest):
                 here = name in built_in_scenes() or plan_path.absolute().parent == Path.cwd()
                 return name if here else str(source)
         except InputError:
