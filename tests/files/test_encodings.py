@@ -31,12 +31,8 @@ def test_a_czech_scene_in_eight_bits(read, name, encoding):
     assert read(text.replace("\n", "\r\n").encode(encoding)) == text
 
 
-MISREAD = pytest.mark.xfail(reason="chardet takes it for Windows-1250, as docs/plans.md warns", strict=True)
-
-
-@pytest.mark.parametrize("encoding", ["cp1250", pytest.param("iso8859-2", marks=MISREAD)])
-def test_a_line_of_rare_words_in_eight_bits(read, encoding):
-    assert read(CZECH.encode(encoding)) == CZECH
+def test_a_line_of_rare_words_in_windows_1250(read):
+    assert read(CZECH.encode("cp1250")) == CZECH
 
 
 @pytest.mark.parametrize(

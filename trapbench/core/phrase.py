@@ -2,18 +2,16 @@
 
 import re
 from collections.abc import Callable, Iterable
-
-from pydantic import BaseModel, ConfigDict
+from dataclasses import dataclass, field
 
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
 
-class Phrase(BaseModel):
-    model_config = ConfigDict(frozen=True, defer_build=True)
-
+@dataclass(frozen=True, slots=True)
+class Phrase:
     text: str
     """In English, with a {name} for each value."""
-    values: dict[str, "str | Phrase | tuple[Phrase, ...]"] = {}
+    values: dict[str, "str | Phrase | tuple[Phrase, ...]"] = field(default_factory=dict)
 
     def worded(self, translate: Callable[[str], str] = str) -> str:
         """Not with `str.format`, since the pattern may come from somebody else's run."""
@@ -30,10 +28,10 @@ class Phrase(BaseModel):
 
 def phrase(text: str, /, **values: str | Phrase | tuple[Phrase, ...]) -> Phrase:
     """`text` must be a literal, and have its entry in `cs.po`."""
-    return Phrase(text=text, values=values)
+    return Phrase(text, values)
 
 
 def joined(parts: Iterable[Phrase]) -> Phrase:
     """With semicolons between them."""
     every = tuple(parts)
-    return every[0] if len(every) == 1 else Phrase(text="{parts}", values={"parts": every})
+    return every[0] if len(every) == 1 else Phrase("{parts}", {"parts": every})

@@ -14,6 +14,8 @@ from trapbench.scoring.checks import run_check
 from trapbench.scoring.judge.cases import Case, case_in_run
 from trapbench.scoring.standing import standing
 
+READ_AT_ONCE = 64
+
 
 async def score_reply(
     case: Case, ruled: Outcome | None, judging: Judging | None, *, run_code: bool
@@ -43,6 +45,7 @@ class Scorer:
         self._afresh = afresh or self._run.damaged_lines > 0  # a damaged line may have held a verdict
         self._run_code = run_code
         self._reader = Reader(self._run)
+        self._seats = asyncio.Semaphore(READ_AT_ONCE)
         self._queue: asyncio.Queue[Message | Verdict | None] = asyncio.Queue()
         self._jobs = asyncio.TaskGroup()
         for message in self._run.messages.values():
@@ -78,7 +81,10 @@ class Scorer:
                     if isinstance(record, Verdict):
                         self._score_ending(record)
                     else:
-                        self._jobs.create_task(self._score(record))
+                        await self._seats.acquire()
+                        self._jobs.create_task(self._score(record)).add_done_callback(
+                            lambda _: self._seats.release()
+                        )
         except ExceptionGroup as errors:
             raise errors.exceptions[0] from None
         self._add_missing_fasttext()

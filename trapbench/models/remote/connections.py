@@ -17,7 +17,7 @@ from trapbench.models.remote.endpoint import Address, Endpoint
 from trapbench.models.remote.faults import FaultError, from_response
 from trapbench.models.remote.loose_json import Json
 
-_TIMEOUT = httpx.Timeout(None, connect=10)
+_TIMEOUT = httpx.Timeout(None, connect=10).as_dict()
 """An attempt keeps its own deadline, which keep-alives do not move."""
 _LIMITS = httpx.Limits(keepalive_expiry=60)
 _MAX_PAGE_BYTES = 20_000_000
@@ -32,17 +32,18 @@ def _ssl_context(scheme: str) -> ssl.SSLContext:
 
 
 class Connections:
-    """Gives each call an httpx client of its own, and reuses the idle ones.
+    """Gives each call an httpx transport of its own, and reuses the idle ones.
 
-    One client would scan all its connections at every request, which is quadratic in the number of streams.
+    One transport would scan all its connections at every request, which is quadratic in the number of
+    streams. A client would add only what is not wanted: cookies, redirects and compressed streams.
     """
 
     def __init__(self, endpoint: Endpoint) -> None:
         self.endpoint = endpoint
         self._proxy = _proxy_for(endpoint.address)
-        self._all: list[httpx.AsyncClient] = []
-        # The first client loads libraries and certificates, which must not count as a model's time.
-        self._idle = [self._new_client()]
+        self._all: list[httpx.AsyncHTTPTransport] = []
+        # The first transport loads libraries and certificates, which must not count as a model's time.
+        self._idle = [self._new_transport()]
         _check_address(endpoint.address)
         _allow_many_sockets()
 
@@ -53,20 +54,22 @@ class Connections:
         """A POST with a body, or else a GET. The body is still to be read. A redirect raises FaultError."""
         content = None if body is None else json.dumps(body, ensure_ascii=False).encode("utf-8", "replace")
         all_headers = {**self.endpoint.headers, **(headers or {})}
-        # Not the client's `build_request`, which would add cookies and ask for a compressed stream.
         request = httpx.Request(
             "GET" if body is None else "POST",
             self.endpoint.address.url(path),
             headers={name.encode("ascii"): value.encode("utf-8") for name, value in all_headers.items()},
             content=content,
+            extensions={"timeout": _TIMEOUT},
         )
-        client = self._idle.pop() if self._idle else self._new_client()
+        transport = self._idle.pop() if self._idle else self._new_transport()
         try:
-            async with aclosing(await client.send(request, stream=True)) as response:
+            async with aclosing(await transport.handle_async_request(request)) as response:
+                if response.is_redirect:  # a key goes nowhere but to its endpoint
+                    raise from_response(response.status_code, response.headers, b"")
                 yield response
         finally:
-            if not client.is_closed:
-                self._idle.append(client)
+            if transport in self._all:
+                self._idle.append(transport)
 
     async def page(self, path: str, body: Json | None = None) -> Any:
         """The JSON at a path, or None if there is none to be had."""
@@ -84,17 +87,14 @@ class Connections:
         return None
 
     async def close(self) -> None:
-        clients, self._all, self._idle = self._all, [], []
-        await asyncio.gather(*(client.aclose() for client in clients))
+        transports, self._all, self._idle = self._all, [], []
+        await asyncio.gather(*(transport.aclose() for transport in transports))
 
-    def _new_client(self) -> httpx.AsyncClient:
+    def _new_transport(self) -> httpx.AsyncHTTPTransport:
         try:
-            client = httpx.AsyncClient(
+            transport = httpx.AsyncHTTPTransport(
                 verify=_ssl_context(self.endpoint.address.scheme),
                 proxy=self._proxy,
-                trust_env=False,
-                event_hooks={"response": [_refuse_redirect]},
-                timeout=_TIMEOUT,
                 limits=_LIMITS,
             )
         except OSError:
@@ -103,14 +103,8 @@ class Connections:
             raise ModelUnavailableError(
                 "the proxy cannot be used; check HTTPS_PROXY and ALL_PROXY (SOCKS needs: pip install socksio)"
             ) from None
-        self._all.append(client)
-        return client
-
-
-async def _refuse_redirect(response: httpx.Response) -> None:
-    """A key goes nowhere but to its endpoint. Left alone, httpx would also fail on a malformed Location."""
-    if response.is_redirect:
-        raise from_response(response.status_code, response.headers, b"")
+        self._all.append(transport)
+        return transport
 
 
 def _check_address(address: Address) -> None:
