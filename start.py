@@ -98,7 +98,7 @@ def main(arguments: list[str]) -> None:
     if developing:
         install("[dev]", "Installing the test tools.", "Check the network, and run this command again.")
     if arguments[:1] == ["test"]:
-        run([str(PYTHON), "-m", "pytest", *arguments[1:]], ROOT)
+        run([str(PYTHON), "-m", "pytest", "-n", "auto", *arguments[1:]], ROOT)
     elif not developing:
         run([str(PYTHON), "-P", "-m", "trapbench", *arguments], Path.cwd())
 

@@ -2,6 +2,7 @@ import asyncio
 import threading
 from pathlib import Path
 
+import psutil
 import pytest
 
 from tests.support.app import (
@@ -190,3 +191,50 @@ async def test_a_desk_shows_tool_calls_and_their_results():
             await until(pilot, "expected")
             await pilot.press("3", "right", "right", "enter")
             await until(pilot, "Replies: 1")
+
+
+async def test_the_exit_status_is_that_of_the_commands_own_run_whatever_is_opened_after_it():
+    with FakeService(lambda call: Fault(400)) as service:
+        async with playing_app(service).run_test() as pilot:
+            await until_idle(pilot)
+            await pilot.press("escape")
+            await until(pilot, "Open the example")
+            await pilot.press("e")
+            await until(pilot, "example-A")
+    assert pilot.app.status == 1
+
+
+async def test_a_run_outlives_the_death_of_its_engine():
+    respond, go = held_at(3)
+    with FakeService(respond) as service:
+        async with playing_app(service).run_test(size=(160, 45)) as pilot:
+            await until(pilot, lambda: len(service.calls) == 3)
+            (host,) = (c for c in psutil.Process().children() if "trapbench.runs.host_process" in c.cmdline())
+            host.kill()
+            await until(pilot, "UNFINISHED")
+            assert any("The engine" in note for note in notifications(pilot.app))
+            go.set()
+            await pilot.press("r")
+            await until(pilot, " FINISHED")
+    assert (len(service.calls), pilot.app.status) == (11, 0)
+
+
+async def test_a_run_that_another_writes_to_is_left_alone():
+    with FakeService(good_or_weak) as service:
+        app = playing_app(service)
+        with RunWriter.open(Path("transcripts/run")):
+            async with app.run_test() as pilot:
+                await until(pilot, lambda: any("another trapbench" in note for note in notifications(app)))
+    assert (service.calls, app.status) == ([], 1)
+    assert not Path("transcripts/run/report.md").exists()
+
+
+async def test_a_key_typed_after_the_engine_started_reaches_it(monkeypatch):
+    with FakeService(good_or_weak) as service:
+        more = f'[[models]]\nmodel = "server:keyed"\nbase_url = "{service.base_url}"\napi_key_env = "TYPED"'
+        async with playing_app(service, (), more=more).run_test() as pilot:
+            await until_idle(pilot)
+            monkeypatch.setenv("TYPED", "typed-into-a-form")
+            await pilot.press("r")
+            await until(pilot, " FINISHED")
+    assert {call.headers["authorization"] for call in service.calls} == {"Bearer typed-into-a-form"}

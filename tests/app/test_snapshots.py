@@ -1,4 +1,4 @@
-"""Every screen, small and light, and large and dark."""
+"""Every screen small and light, and those whose layout changes also large and dark."""
 
 import math
 import shutil
@@ -31,6 +31,7 @@ SCREENS = {
     "export": (*OPEN, "e", "»Format"),
     "help": (*OPEN, "f1", "»Live has a row"),
 }
+WIDE = ("set-up", "live", "curve", "review")
 
 
 async def at_rest(pilot):
@@ -53,10 +54,10 @@ def _universal_time(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("size", "theme"), [((80, 24), "textual-light"), ((160, 45), "textual-dark")], ids=["small", "large"]
+    ("screen", "size"), [*((screen, "small") for screen in SCREENS), *((screen, "large") for screen in WIDE)]
 )
-@pytest.mark.parametrize("screen", SCREENS)
-def test_screen(snap_compare, screen, size, theme, tmp_path, monkeypatch):
+def test_screen(snap_compare, screen, size, tmp_path, monkeypatch):
+    size, theme = ((80, 24), "textual-light") if size == "small" else ((160, 45), "textual-dark")
     monkeypatch.setenv("TRAPBENCH_CACHE", str(tmp_path / "cache"))
     # Pages are drawn whole, so that none is caught half done.
     monkeypatch.setattr("trapbench.app.widgets.page.SLICE_SECONDS", math.inf)

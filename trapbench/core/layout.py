@@ -113,8 +113,7 @@ class TurnLayout(Layout):
 
     def outcome(self, messages: Sequence[Message], scored: Container[str]) -> Message | None:
         """The reply, or else the last empty attempt at it."""
-        attempts = [message for message in reversed(messages) if message.role == "model"]
-        return min(attempts, key=lambda message: message.is_empty, default=None)
+        return messages[-1] if messages and messages[-1].role == "model" else None
 
     def size(self, turn: str, prompt: str) -> Size:
         path = self._scene.paths[turn]

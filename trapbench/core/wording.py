@@ -1,13 +1,12 @@
 """Words and numbers in the reader's language. English is the source, and `cs.po` translates it."""
 
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from gettext import NullTranslations
 from importlib.resources import files
 from io import BytesIO
 from math import copysign
 
-from babel import Locale
 from babel.numbers import format_decimal
 
 from trapbench.core.interval import Interval
@@ -30,6 +29,12 @@ def _translations(locale: str) -> NullTranslations:
     return Translations(BytesIO(compiled.getvalue()))
 
 
+@lru_cache(maxsize=4096)
+def _decimal(value: float, digits: int, pattern: str, locale: str) -> str:
+    # Rounded here, so that every format shows the same digits. Adding zero drops the sign of -0.0.
+    return format_decimal(round(value, digits) + 0, pattern, locale=locale)
+
+
 def _with_sign(number: str) -> str:
     if number.startswith("-"):
         return number.replace("-", "−")
@@ -39,7 +44,6 @@ def _with_sign(number: str) -> str:
 class Words:
     def __init__(self, locale: str = "en") -> None:
         self.locale = locale
-        self._rules = Locale(locale)
         self._translations = _translations(locale)
 
     def __call__(self, english: str, **values: object) -> str:
@@ -54,16 +58,16 @@ class Words:
         """A stored phrase, or the text of a record that has none."""
         return phrase.worded(self._translations.gettext) if phrase else text
 
-    def _decimal(self, value: float, digits: int, pattern: str) -> str:
-        # Rounded here, so that every format shows the same digits. Adding zero drops the sign of -0.0.
-        return format_decimal(round(value, digits) + 0, pattern, locale=self._rules)
-
     def number(self, value: float | None, digits: int = 1) -> str:
-        return NOTHING if value is None else self._decimal(value, digits, f"#,##0.{'0' * digits}".rstrip("."))
+        return (
+            NOTHING
+            if value is None
+            else _decimal(value, digits, f"#,##0.{'0' * digits}".rstrip("."), self.locale)
+        )
 
     def score(self, value: float | None) -> str:
         """With no more digits than it needs."""
-        return NOTHING if value is None else self._decimal(value, 2, "0.##")
+        return NOTHING if value is None else _decimal(value, 2, "0.##", self.locale)
 
     def bound(self, value: float) -> str:
         """An end of a difference's interval. Its sign decides the claim, so it never rounds to zero."""

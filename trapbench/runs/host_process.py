@@ -75,4 +75,4 @@ def _work(parent: Parent) -> None:
 
 
 if __name__ == "__main__":
-    serve(_work)
+    serve(_work, niceness=5)

@@ -60,6 +60,7 @@ class Grid(Canvas):
         self._headings: Sequence[str] = ("",)
         self._widths: Sequence[int] = (1,)
         self._cells: Callable[[int], Sequence[Cell]] = lambda _row: ()
+        self._asked: dict[int, tuple[Cell, ...]] = {}
         self._inks: dict[str, Style] = {}
         self._draw = lru_cache(MOST_CACHED)(self._draw_anew)
 
@@ -73,6 +74,11 @@ class Grid(Canvas):
         self._headings, self._widths, self.row_count, self._cells = headings, widths, row_count, cells
         self.row, self.column = max(0, min(self.row, row_count - 1)), min(self.column, len(widths) - 1)
         self.virtual_size = Size(sum(widths) + len(widths), row_count + 1)
+        self.renew()
+
+    def renew(self) -> None:
+        """Ask for the cells again."""
+        self._asked = {}
         self.repaint()
 
     def show_rows(
@@ -92,11 +98,13 @@ class Grid(Canvas):
     def line(self, y: int) -> Strip:
         row = self.scroll_offset.y + y - 1
         if y == 0:
-            cells: Sequence[Cell] = [Cell(heading, "header") for heading in self._headings]
+            cells = tuple(Cell(heading, "header") for heading in self._headings)
+        elif row in self._asked:
+            cells = self._asked[row]
         else:
-            cells = self._cells(row) if row < self.row_count else ()
+            cells = self._asked[row] = tuple(self._cells(row)) if row < self.row_count else ()
         cursor = (self.column, self.has_focus) if y and cells and row == self.row else None
-        return self._draw(tuple(cells), tuple(self._widths), cursor, self.scroll_offset.x, self.size.width)
+        return self._draw(cells, tuple(self._widths), cursor, self.scroll_offset.x, self.size.width)
 
     def _draw_anew(
         self,
@@ -107,8 +115,10 @@ class Grid(Canvas):
         width: int,
     ) -> Strip:
         """`cursor` is its column and whether it has the focus, if it is on this line."""
-        self._inks = inks = self._inks or {name: self.ink(name) for name in ("", *INKS)}
-        base, segments = self.rich_style, []
+        self._inks = inks = self._inks or {"base": self.rich_style} | {
+            name: self.ink(name) for name in ("", *INKS)
+        }
+        base, segments = inks["base"], []
         if cursor:
             base += inks["chosen-row" if self._whole_rows and cursor[1] else "cursor-row"]
         for column, (cell, room) in enumerate(zip(cells, widths, strict=False)):

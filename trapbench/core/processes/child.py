@@ -70,7 +70,7 @@ class Child:
                     stderr=log_file,
                     env={**environment, "PYTHONPATH": absolute},
                     # Out of the terminal's reach: what Ctrl-C means is for trapbench to decide.
-                    start_new_session=True,
+                    process_group=0,
                     creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
                 )
         except OSError as error:

@@ -39,8 +39,10 @@ class Parent:
             os._exit(0)
 
 
-def serve(work: Callable[[Parent], None]) -> None:
-    """The whole life of a child process."""
+def serve(work: Callable[[Parent], None], niceness: int = 0) -> None:
+    """The whole life of a child process. With `niceness`, it gives way to its parent for a core."""
+    if hasattr(os, "nice"):
+        os.nice(niceness)
     faulthandler.enable()
     parent = Parent()
     status = 0

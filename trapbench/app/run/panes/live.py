@@ -31,7 +31,7 @@ from trapbench.store.run import Run, slot_of
 LEGEND = "✓ pass  ½ half  ✗ fail  ? unsure  ○ unscored  ~ language  ! stopped"
 WIDEST_LABEL = 34
 LATEST_NOTICES = 4
-RESTING_SECONDS = 0.06
+RESTING_SECONDS, GRID_SECONDS = 0.15, 0.5
 
 
 def slot_cell(run: Run, message: Message) -> Cell:
@@ -82,9 +82,9 @@ class LivePane(Pane):
         self._labels: list[str] = []
         self._configurations: list[Configuration] = []
         self._known: dict[str, tuple[object, Cell]] = {}
-        self._drawn_version = -1
+        self._drawn_version = self._read_version = -1
         self._moved = True
-        self._settled = 0.0
+        self._settled = self._next_grid = 0.0
 
     def compose(self) -> ComposeResult:
         self.grid.border_title = literal(LEGEND)
@@ -123,18 +123,20 @@ class LivePane(Pane):
     def tick(self) -> None:
         """Drawing on a timer keeps up with any rate of tokens and key presses."""
         self._list_conversations()
-        changed = self._drawn_version != self.session.version
-        self._drawn_version = self.session.version
-        if changed:
-            self.grid.repaint()
-        if self._moved and time.monotonic() < self._settled:
+        now = time.monotonic()
+        if self._drawn_version != self.session.version and (
+            now >= self._next_grid or not self.session.playing
+        ):
+            self._drawn_version, self._next_grid = self.session.version, now + GRID_SECONDS
+            self.grid.renew()
+        if self._moved and now < self._settled:
             return
         run, conversation, slot = self.selected
         streams = [stream for each in conversation.slots for stream in self.session.streams(each, "main")]
-        if changed or streams or self._moved:
-            self.reader.transcript.show_messages(
-                run, self._messages(run, conversation), streams, self._ending(run, conversation)
-            )
+        if self._read_version != self.session.version or streams or self._moved:
+            self._read_version = self.session.version
+            messages, ending = self._messages(run, conversation), self._ending(run, conversation)
+            self.reader.transcript.show_messages(run, messages, streams, ending)
         if self._moved:
             self._moved = False
             self.reader.border_title = literal(self._labels[self.grid.row])
