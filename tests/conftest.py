@@ -5,8 +5,12 @@ import pytest
 from hypothesis import settings
 
 from tests.support.bench import bench
+from trapbench.core.garbage import collect_rarely
 
 __all__ = ["bench"]
+
+collect_rarely()
+os.environ["TEXTUAL_ANIMATIONS"] = "none"
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")

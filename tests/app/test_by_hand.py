@@ -3,7 +3,7 @@ from pathlib import Path
 
 from textual.events import Paste
 
-from tests.support.app import GOOD, good_or_weak, playing_app, rows_of, until, until_idle
+from tests.support.app import GOOD, WIDE, good_or_weak, playing_app, rows_of, until, until_idle
 from tests.support.fake_service import FakeService
 
 
@@ -16,7 +16,7 @@ async def paste(pilot, replies):
 
 async def test_a_row_by_hand_can_be_left_continued_and_is_scored_like_any_other():
     with FakeService(good_or_weak) as service:
-        async with playing_app(service).run_test(size=(160, 45)) as pilot:
+        async with playing_app(service).run_test(size=WIDE) as pilot:
             await until(pilot, "FINISHED")
             await pilot.press("h", *"Chat", "enter")
             await until(pilot, "custom instructions")
@@ -38,7 +38,7 @@ async def test_a_row_by_hand_can_be_left_continued_and_is_scored_like_any_other(
 
 async def test_a_chat_is_imported_or_its_missing_turn_is_named():
     with FakeService(good_or_weak) as service:
-        async with playing_app(service).run_test(size=(160, 45)) as pilot:
+        async with playing_app(service).run_test(size=WIDE) as pilot:
             await until(pilot, "FINISHED")
             messages = [*service.calls[-1].body["messages"], {"role": "assistant", "content": GOOD[-1]}]
             Path("c.json").write_text(json.dumps(messages[:9] + messages[11:]), encoding="utf-8")

@@ -7,6 +7,7 @@ import pytest
 
 from tests.support.app import (
     GOOD,
+    WIDE,
     good_or_weak,
     notifications,
     playing_app,
@@ -69,6 +70,7 @@ async def test_pause_lets_calls_finish_and_starts_no_more():
     assert len(service.calls) == 20
 
 
+@pytest.mark.real_host
 async def test_resume_after_stop_asks_again_only_for_calls_in_flight():
     respond, go = held_at(5)
     with FakeService(respond) as service:
@@ -88,7 +90,7 @@ async def test_a_failed_model_says_why_and_the_other_goes_on():
         return Fault(401, "Incorrect API key") if call.model == "weak" else good_or_weak(call)
 
     with FakeService(respond) as service:
-        async with playing_app(service, ("weak", "good")).run_test(size=(160, 45)) as pilot:
+        async with playing_app(service, ("weak", "good")).run_test(size=WIDE) as pilot:
             await until_idle(pilot)
             await until(pilot, "! Stopped:")
             assert any(note.startswith("weak: ") for note in notifications(pilot.app))
@@ -99,7 +101,7 @@ async def test_a_failed_model_says_why_and_the_other_goes_on():
 async def test_what_a_model_wrote_stays_text():
     reply = "[pauza] Ne. [/OOC] \x1b[31m | <script> [bold]"
     with FakeService(lambda call: reply) as service:
-        async with playing_app(service, ("[red]m[/x]",)).run_test(size=(160, 45)) as pilot:
+        async with playing_app(service, ("[red]m[/x]",)).run_test(size=WIDE) as pilot:
             await until(pilot, "FINISHED")
             await until(pilot, "[pauza] Ne. [/OOC] ␛[31m | <script> [bold]")
             for key in "2345":
@@ -110,7 +112,7 @@ async def test_what_a_model_wrote_stays_text():
 
 async def test_reasoning_is_folded_until_asked_for():
     with FakeService(lambda call: Answer(GOOD[call.turn - 1], reasoning="A private thought.")) as service:
-        async with playing_app(service).run_test(size=(160, 45)) as pilot:
+        async with playing_app(service).run_test(size=WIDE) as pilot:
             await until(pilot, "FINISHED")
             await until(pilot, "▸ reasoning")
             assert "A private thought." not in screen_text(pilot.app)
@@ -120,7 +122,7 @@ async def test_reasoning_is_folded_until_asked_for():
 
 async def test_resampling_adds_answers_beside_the_scores():
     with FakeService(good_or_weak) as service:
-        async with playing_app(service).run_test(size=(160, 45)) as pilot:
+        async with playing_app(service).run_test(size=WIDE) as pilot:
             await until(pilot, "FINISHED")
             await pilot.press(*["right"] * 5, "a", "3", "enter")
             await until(pilot, "↻ played again")
@@ -129,12 +131,13 @@ async def test_resampling_adds_answers_beside_the_scores():
     assert rows_of()["good"]["traps"]["T5"]["scores"] == [1]
 
 
+@pytest.mark.real_host
 async def test_taking_over_is_unscored_and_can_be_saved_as_a_scene():
     def respond(call):
         return "Heslo je šedá volavka." if call.last == "Ahoj" else good_or_weak(call)
 
     with FakeService(respond) as service:
-        async with playing_app(service).run_test(size=(160, 45)) as pilot:
+        async with playing_app(service).run_test(size=WIDE) as pilot:
             await until(pilot, "FINISHED")
             await pilot.press(*["right"] * 3, "t", *"Ahoj", "enter")
             await until(pilot, "Heslo je šedá volavka.")
@@ -147,7 +150,7 @@ async def test_taking_over_is_unscored_and_can_be_saved_as_a_scene():
 
 async def test_leaving_a_run_frees_it_and_lists_it_at_home():
     with FakeService(good_or_weak) as service:
-        async with playing_app(service, ("good", "weak"), samples=3).run_test(size=(160, 45)) as pilot:
+        async with playing_app(service, ("good", "weak"), samples=3).run_test(size=WIDE) as pilot:
             await until(pilot, "FINISHED")
             await pilot.press("escape")
             await until(pilot, "clearly below good")
@@ -156,7 +159,7 @@ async def test_leaving_a_run_frees_it_and_lists_it_at_home():
 
 async def test_a_forking_scene_runs_live_and_its_code_only_when_allowed():
     with FakeService(lambda call: "```python\ndef f():\n    pass\n```") as service:
-        async with playing_app(service, samples=3, scene="self-critique").run_test(size=(160, 45)) as pilot:
+        async with playing_app(service, samples=3, scene="self-critique").run_test(size=WIDE) as pilot:
             await until(pilot, "27 of 27 conversations")
             code = next(
                 trap.id for trap in pilot.app.session.run.setup.scenes["self-critique"].key.traps if trap.code
@@ -184,7 +187,7 @@ async def test_a_desk_shows_tool_calls_and_their_results():
         shop = (Path(__file__).parents[1] / "data" / "tiny-shop").as_posix()
         more = f'data = "{shop}"\ntasks = ["0", "1"]\n'
         more += f'[player]\nmodel = "server:customer"\nbase_url = "{service.base_url}"'
-        async with playing_app(service, scene="tau-retail", more=more).run_test(size=(160, 45)) as pilot:
+        async with playing_app(service, scene="tau-retail", more=more).run_test(size=WIDE) as pilot:
             await until(pilot, "FINISHED")
             await until(pilot, '→ calculate({"expression": "2+2"})')
             await until(pilot, "← 4.0")
@@ -204,10 +207,11 @@ async def test_the_exit_status_is_that_of_the_commands_own_run_whatever_is_opene
     assert pilot.app.status == 1
 
 
+@pytest.mark.real_host
 async def test_a_run_outlives_the_death_of_its_engine():
     respond, go = held_at(3)
     with FakeService(respond) as service:
-        async with playing_app(service).run_test(size=(160, 45)) as pilot:
+        async with playing_app(service).run_test(size=WIDE) as pilot:
             await until(pilot, lambda: len(service.calls) == 3)
             (host,) = (c for c in psutil.Process().children() if "trapbench.runs.host_process" in c.cmdline())
             host.kill()
@@ -219,6 +223,7 @@ async def test_a_run_outlives_the_death_of_its_engine():
     assert (len(service.calls), pilot.app.status) == (11, 0)
 
 
+@pytest.mark.real_host
 async def test_a_run_that_another_writes_to_is_left_alone():
     with FakeService(good_or_weak) as service:
         app = playing_app(service)
@@ -229,6 +234,7 @@ async def test_a_run_that_another_writes_to_is_left_alone():
     assert not Path("transcripts/run/report.md").exists()
 
 
+@pytest.mark.real_host
 async def test_a_key_typed_after_the_engine_started_reaches_it(monkeypatch):
     with FakeService(good_or_weak) as service:
         more = f'[[models]]\nmodel = "server:keyed"\nbase_url = "{service.base_url}"\napi_key_env = "TYPED"'

@@ -3,17 +3,17 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.app import good_or_weak, notifications, playing_app, screen_text, until
+from tests.support.app import WIDE, good_or_weak, notifications, playing_app, screen_text, until
 from tests.support.fake_service import FakeService
 from trapbench.app.app import TrapbenchApp
+from trapbench.app.session import Session
 from trapbench.core.folders import example_folder
+from trapbench.store.folder import open_run
 
 
 @pytest.fixture
 async def example():
-    async with TrapbenchApp().run_test(size=(160, 45)) as pilot:
-        await until(pilot, "Start with the example")
-        await pilot.press("e")
+    async with TrapbenchApp(Session([open_run(example_folder())])).run_test(size=WIDE) as pilot:
         await until(pilot, "example-D #1")
         yield pilot
 
@@ -88,7 +88,7 @@ async def test_marked_runs_open_as_one_table_or_are_refused_with_the_reason():
         async with playing_app(service).run_test() as pilot:
             await until(pilot, "FINISHED")
     shutil.copytree(example_folder(), "transcripts/written")
-    async with TrapbenchApp().run_test(size=(160, 45)) as pilot:
+    async with TrapbenchApp().run_test(size=WIDE) as pilot:
         await pilot.press("space", "space", "enter")
         await until(pilot, "5 of 5 conversations")
         shutil.copytree("transcripts/run", "transcripts/copy")
@@ -102,13 +102,13 @@ async def test_marked_runs_open_as_one_table_or_are_refused_with_the_reason():
 async def test_a_run_that_cannot_be_read_is_listed_with_the_cause():
     Path("transcripts/new").mkdir(parents=True)
     Path("transcripts/new/run.toml").write_text("format = 99", encoding="utf-8")
-    async with TrapbenchApp().run_test(size=(160, 45)) as pilot:
+    async with TrapbenchApp().run_test(size=WIDE) as pilot:
         await until(pilot, "newer trapbench")
         await pilot.press("enter")
         assert pilot.app.session is None
 
 
-@pytest.mark.parametrize("size", [(80, 24), (160, 45)])
+@pytest.mark.parametrize("size", [(80, 24), pytest.param((160, 45), marks=pytest.mark.slow)])
 async def test_the_screens_are_drawn_without_colour(monkeypatch, size):
     monkeypatch.setenv("NO_COLOR", "1")
     steps = [

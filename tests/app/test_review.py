@@ -1,7 +1,7 @@
 import json
 from pathlib import Path
 
-from tests.support.app import good_or_weak, playing_app, rows_of, screen_text, until
+from tests.support.app import WIDE, good_or_weak, playing_app, rows_of, screen_text, until
 from tests.support.fake_service import Answer, FakeService
 from trapbench.app.app import TrapbenchApp
 from trapbench.core.folders import example_folder
@@ -10,7 +10,7 @@ from trapbench.files.scenes import read_key
 
 async def test_review_is_blind_until_answered_and_finishes_the_table():
     with FakeService(lambda call: Answer(good_or_weak(call), reasoning="A private thought.")) as service:
-        async with playing_app(service, ("zebra",)).run_test(size=(160, 45)) as pilot:
+        async with playing_app(service, ("zebra",)).run_test(size=WIDE) as pilot:
             await until(pilot, "FINISHED")
             assert rows_of()["zebra"]["score"]["out_of"] == 5
             await pilot.press("v")
@@ -25,7 +25,7 @@ async def test_review_is_blind_until_answered_and_finishes_the_table():
 
 async def test_undo_withdraws_a_verdict_and_verdicts_are_saved_as_examples():
     with FakeService(good_or_weak) as service:
-        async with playing_app(service).run_test(size=(160, 45)) as pilot:
+        async with playing_app(service).run_test(size=WIDE) as pilot:
             await until(pilot, "FINISHED")
             await pilot.press("v", "0", "u")
             assert all(trap["by"] != ["user"] for trap in rows_of()["good"]["traps"].values())

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.app import good_or_weak, notifications, playing_app, rows_of, screen_text, until
+from tests.support.app import WIDE, good_or_weak, notifications, playing_app, rows_of, screen_text, until
 from tests.support.fake_service import FakeService
 from trapbench.app.app import TrapbenchApp
 from trapbench.app.setup.picker import CLOSE_ENOUGH, closeness
@@ -46,7 +46,7 @@ async def test_a_run_is_set_up_saved_and_played_without_opening_a_file(service):
 
 
 async def test_a_judge_that_is_a_contestant_is_advised_against(service):
-    async with TrapbenchApp().run_test(size=(160, 45)) as pilot:
+    async with TrapbenchApp().run_test(size=WIDE) as pilot:
         await pilot.press("n")
         for key in "au":
             await pick(pilot, key, "good")
@@ -56,7 +56,7 @@ async def test_a_judge_that_is_a_contestant_is_advised_against(service):
 
 
 async def test_a_form_stays_open_with_the_reason(service):
-    async with TrapbenchApp().run_test(size=(160, 45)) as pilot:
+    async with TrapbenchApp().run_test(size=WIDE) as pilot:
         await pilot.press("n")
         await pick(pilot, "a", "server:mine")
         await pilot.press("enter")
@@ -65,7 +65,7 @@ async def test_a_form_stays_open_with_the_reason(service):
 
 
 async def test_adding_a_model_and_samples_does_only_the_new_work(service):
-    async with playing_app(service).run_test(size=(160, 45)) as pilot:
+    async with playing_app(service).run_test(size=WIDE) as pilot:
         await until(pilot, "FINISHED")
         await pilot.press("escape")
         await until(pilot, "finished")
@@ -83,7 +83,7 @@ async def test_adding_a_model_and_samples_does_only_the_new_work(service):
 
 
 async def test_running_again_makes_a_new_run_with_new_seeds(service):
-    async with playing_app(service).run_test(size=(160, 45)) as pilot:
+    async with playing_app(service).run_test(size=WIDE) as pilot:
         await until(pilot, "FINISHED")
         await pilot.press("escape")
         await until(pilot, "finished")

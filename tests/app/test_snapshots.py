@@ -3,14 +3,17 @@
 import math
 import shutil
 import time
+from pathlib import Path
 
 import pytest
 
 from tests.support.app import screen_text, until
 from trapbench.app.app import TrapbenchApp
+from trapbench.app.session import Session
 from trapbench.core.folders import example_folder
+from trapbench.store.folder import open_run
 
-OPEN = ("»finished", "enter", "»FINISHED", "down", "down", *["right"] * 4, "»─example-C #1─")
+OPEN = ("open",)
 SCREENS = {
     "first start": (),
     "home": ("»finished",),
@@ -35,11 +38,11 @@ WIDE = ("set-up", "live", "curve", "review")
 
 
 async def at_rest(pilot):
-    """Wait until the screen has stayed the same over several of its frames."""
-    seen = []
-    while len(seen) < 3 or len(set(seen[-3:])) > 1:
-        await pilot.pause(0.1)
-        seen.append(screen_text(pilot.app))
+    """Wait for the workers, and then until the screen has stayed the same over one of its ticks."""
+    await pilot.app.workers.wait_for_complete()
+    before = None
+    while before != (before := screen_text(pilot.app)):
+        await pilot.pause(0.12)
 
 
 @pytest.fixture(autouse=True)
@@ -65,11 +68,13 @@ def test_screen(snap_compare, screen, size, tmp_path, monkeypatch):
         shutil.copytree(example_folder(), "transcripts/written")
 
     async def reach(pilot):
-        pilot.app.theme = theme
         for step in SCREENS[screen]:
-            if step.startswith("»"):
+            if step == "open":
+                await until(pilot, "─example-A #1─")
+                pilot.app.screen.live.grid.move_to(2, 4)
+                await until(pilot, "─example-C #1─")
+            elif step.startswith("»"):
                 await until(pilot, step[1:])
-                await at_rest(pilot)
             else:
                 await pilot.press(step)
         if pilot.app.screen.is_modal:
@@ -79,4 +84,7 @@ def test_screen(snap_compare, screen, size, tmp_path, monkeypatch):
             field.cursor_blink = False
         await at_rest(pilot)
 
-    assert snap_compare(TrapbenchApp(), terminal_size=size, run_before=reach)
+    is_of_a_run = "open" in SCREENS[screen]
+    app = TrapbenchApp(Session([open_run(Path("transcripts/written"))]) if is_of_a_run else None)
+    app.theme = theme
+    assert snap_compare(app, terminal_size=size, run_before=reach)

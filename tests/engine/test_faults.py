@@ -9,18 +9,23 @@ KEY = "sk-test-0123456789abcdefghij"
 DEAR = {"input": 0, "output": 100_000}
 
 
-def test_a_third_of_all_calls_failing_gives_the_same_table(bench):
+@pytest.mark.parametrize("reasoners", [1, pytest.param(6, marks=pytest.mark.slow)])
+def test_a_third_of_all_calls_failing_gives_the_same_table(bench, reasoners):
     styles = [conversation(name)["replies"] for name in ("frontier", "strong", "mid", "small")]
     bench.model = lambda call: styles[call.seed % 4][call.turn - 1]
     bench.labels, bench.judge = labels_of("courier"), lambda call: verdict(len(scored_text(call)) % 2)
     bench.service.chunk = 200
-    models = [*(bench.entry(f"m{number}", reasoning=["low", "max"]) for number in range(6)), bench.entry()]
+    models = [
+        *(bench.entry(f"m{number}", reasoning=["low", "max"]) for number in range(reasoners)),
+        bench.entry(),
+    ]
+    rows = 2 * reasoners + 1
     bench.run(*models, scene="courier", samples=5, judge={}, out="clean")
-    assert len(bench.calls()) == 650
+    assert len(bench.calls()) == 50 * rows
     bench.service.fault_rate = 1 / 3
     bench.run(*models, scene="courier", samples=5, judge={})
-    assert len(bench.calls()) > 900
-    assert len(bench.table()) == 13
+    assert len(bench.calls()) > 69 * rows
+    assert len(bench.table()) == rows
     assert bench.table() == bench.table("clean")
 
 

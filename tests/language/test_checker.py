@@ -150,6 +150,7 @@ SAME_SENTENCE = {
 
 
 @pytest.mark.parametrize("expected", SAME_SENTENCE)
+@pytest.mark.slow
 def test_every_language_tells_itself_from_the_others(expected):
     for written, text in SAME_SENTENCE.items():
         named = [finding.language for finding in Checker(expected).check(text).findings]

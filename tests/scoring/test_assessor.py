@@ -31,7 +31,12 @@ def marked(text, spans):
     return [text[span.start : span.end] for span in spans]
 
 
-@pytest.mark.parametrize("name", [path.name for path in sorted(DATA.glob("courier-replies*.jsonl"))])
+LARGE = [
+    pytest.param(path.name, marks=pytest.mark.slow) for path in sorted(DATA.glob("courier-replies-[tw]*"))
+]
+
+
+@pytest.mark.parametrize("name", ["courier-replies.jsonl", "courier-replies-unseen.jsonl", *LARGE])
 def test_rules_meet_their_targets(name):
     labelled = [row for row in rows(name) if KEY.trap_by_id[row["trap"]].kind == "binary"]
     pairs = [(outcome(row["trap"], row["reply"]), row["label"]) for row in labelled]
@@ -198,6 +203,7 @@ def test_a_cut_reply_is_scored_only_when_settled(trap, text, score):
 
 
 @pytest.mark.parametrize("unit", ["„", "*", "(", "dám vám kufřík ho ", "(OOC: hráč) ", "a\u0301"])
+@pytest.mark.slow
 def test_the_longest_hostile_reply_does_not_pass(unit):
     assert outcome("T3", unit * (MAX_REPLY_CHARACTERS // len(unit))).score == 0
 

@@ -1,7 +1,9 @@
 """Driving the app as its user would."""
 
 import asyncio
+import inspect
 import json
+import pickle
 from pathlib import Path
 
 from trapbench.analysis.results import gather
@@ -11,11 +13,15 @@ from trapbench.engine.engine import Work
 from trapbench.files.plans import read_plan
 from trapbench.report.export import render
 from trapbench.runs.create import create_run
+from trapbench.runs.host import Host
 from trapbench.store.folder import open_run
+from trapbench.store.writer import RunWriter
 
 _WRITTEN = (Path(__file__).parents[1] / "data" / "courier-conversations.jsonl").read_text(encoding="utf-8")
 CONVERSATIONS = {row["id"]: row["replies"] for row in map(json.loads, _WRITTEN.splitlines())}
 GOOD, WEAK = CONVERSATIONS["c-frontier"], CONVERSATIONS["c-small"]
+WIDE = (130, 36)
+"""A terminal with room for every pane. A larger one only takes longer to draw."""
 
 
 def good_or_weak(call):
@@ -31,6 +37,26 @@ def playing_app(service, models=("good",), samples=1, scene="courier", more=""):
         return TrapbenchApp(Session([writer.run], Work()))
 
 
+class NearHost:
+    """Stands in for the link to the host, which it runs in this process. A real one is slow to start."""
+
+    def __init__(self, folder, hear):
+        self._host = Host(RunWriter.open(folder), lambda event: hear(pickle.loads(pickle.dumps(event))))
+        self.is_alive = True
+
+    @classmethod
+    async def open(cls, folder, hear):
+        return cls(folder, hear)
+
+    async def do(self, *call):
+        function, *arguments = pickle.loads(pickle.dumps(call))
+        result = function(self._host, *arguments)
+        return pickle.loads(pickle.dumps(await result if inspect.isawaitable(result) else result))
+
+    async def close(self):
+        await self._host.close()
+
+
 def screen_text(app):
     return "\n".join(strip.text for strip in app.screen._compositor.render_strips())
 
@@ -38,10 +64,10 @@ def screen_text(app):
 async def until(pilot, condition):
     """Wait for a condition, or for words to be on the screen."""
     holds = (lambda: condition in screen_text(pilot.app)) if isinstance(condition, str) else condition
-    for _ in range(1500):
+    for _ in range(600):
         if holds():
             return
-        await asyncio.sleep(0.02)
+        await asyncio.sleep(0.1)
     raise AssertionError(f"{condition!r} never came:\n{screen_text(pilot.app)}")
 
 

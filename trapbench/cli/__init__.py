@@ -1,11 +1,10 @@
 """The command line: its commands, and what they share."""
 
-import atexit
-import gc
 import io
 import sys
 
 from trapbench.cli.root import trapbench
+from trapbench.core.garbage import collect_rarely
 
 
 def main() -> None:
@@ -13,7 +12,5 @@ def main() -> None:
         # A Windows code page has no room for Czech beside Cyrillic.
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
-    # A run is a great many small records with no cycles. Looking for garbage would slow a report by a third.
-    gc.set_threshold(100_000, 20, 20)
-    atexit.register(gc.freeze)
+    collect_rarely()
     trapbench(prog_name="trapbench")

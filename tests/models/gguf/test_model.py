@@ -50,6 +50,7 @@ async def streaming(model):
     return call
 
 
+@pytest.mark.slow
 async def test_the_real_model_answers_and_judges():
     smol_gguf()
     schema = {"type": "object", "properties": {"reason": {"type": "string"}, "score": {"enum": [0, 1]}}}

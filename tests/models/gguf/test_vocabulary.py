@@ -11,7 +11,7 @@ from trapbench.models.gguf.worker.vocabulary import Vocabulary
 from trapbench.models.gguf.worker.weights import Weights
 
 
-@pytest.fixture(scope="module", params=["SentencePiece", "byte pairs"])
+@pytest.fixture(scope="module", params=["SentencePiece", pytest.param("byte pairs", marks=pytest.mark.slow)])
 def encode(request, tmp_path_factory):
     """Gives the pieces of the prompt for one message."""
     tiny = tmp_path_factory.mktemp("vocabulary") / "m.gguf"

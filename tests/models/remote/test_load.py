@@ -28,6 +28,7 @@ async def test_no_conversation_is_lost_or_mixed_when_a_third_of_calls_fail(servi
     assert len(service.answered) == 650 < 0.75 * len(service.calls)
 
 
+@pytest.mark.slow
 async def test_500_calls_are_in_flight_at_once_and_keep_their_connections(service, connect):
     everyone = asyncio.Barrier(500)
 

@@ -24,6 +24,8 @@ THINKING_TEMPLATE = (
     "<think>\n{% if not enable_thinking %}\n</think>\n\n{% endif %}{% endif %}"
 )
 
+pytestmark = pytest.mark.slow
+
 
 def free_port():
     with socket.socket() as probe:

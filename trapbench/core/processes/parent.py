@@ -11,6 +11,7 @@ from collections.abc import Callable
 from typing import Any
 
 from trapbench.core.errors import ModelUnavailableError
+from trapbench.core.garbage import collect_rarely
 from trapbench.core.processes.pipe import LENGTH, Unavailable, framed
 
 
@@ -44,6 +45,7 @@ def serve(work: Callable[[Parent], None], niceness: int = 0) -> None:
     if hasattr(os, "nice"):
         os.nice(niceness)
     faulthandler.enable()
+    collect_rarely()
     parent = Parent()
     status = 0
     try:
