@@ -12,8 +12,8 @@ from trapbench.core.plan import Plan
 from trapbench.engine.bus import Bus
 from trapbench.engine.engine import SCORING_ONLY, play
 from trapbench.files.plans import set_up
+from trapbench.runs.by_hand import add_reply
 from trapbench.runs.finish import finish
-from trapbench.runs.paste import add_reply
 from trapbench.scoring.review import users_verdict
 from trapbench.store.writer import LOCK, RunWriter
 

@@ -1,13 +1,15 @@
 """The smaller commands."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
 
-from tests.support.bench import edit, files_of
+from tests.support.bench import ROOT, edit, files_of
 from tests.support.fake_service import Answer, Fault
 from trapbench import __version__
+from trapbench.cli.root import trapbench
 from trapbench.files.scenes import built_in_scenes
 from trapbench.models.gguf import finder
 from trapbench.models.remote import catalog
@@ -97,3 +99,12 @@ def test_czech_survives_a_windows_code_page(bench):
     assert process.returncode == 0, told
     assert "Řeřicha ň" in shown
     assert "Říčany. Buď kůň" in bench.calls()[0].last
+
+
+def test_the_manual_has_every_command_and_no_option_that_is_not_there():
+    manual = (ROOT / "docs" / "commands.md").read_text(encoding="utf-8")
+    usages = dict(re.findall(r"^\| `trapbench (\w+)([^`]*)`", manual, re.MULTILINE))
+    assert list(usages) == list(trapbench.commands)
+    for name, usage in usages.items():
+        options = {option for parameter in trapbench.commands[name].params for option in parameter.opts}
+        assert set(re.findall(r"--[\w-]+", usage)) <= options

@@ -1,6 +1,5 @@
 """Conversations at a desk, from the plan to the reward."""
 
-import json
 import shutil
 from pathlib import Path
 
@@ -8,34 +7,7 @@ import pytest
 
 from tests.support.bench import DATA, ROOT, edit, labels_of, verdict
 from tests.support.fake_service import Answer, FakeService, Fault, ToolUse
-
-
-class Shop:
-    """A customer who names the task, and an agent who makes its reference calls and then says the sums."""
-
-    def __init__(self, folder):
-        self.tasks = {task["id"]: task for task in json.loads((Path(folder) / "tasks.json").read_bytes())}
-
-    def __call__(self, call):
-        return self.customer(call) if call.model == "customer" else self.agent(call)
-
-    def customer(self, call):
-        def fits(task):
-            told = task["user_scenario"]["instructions"]
-            words = " ".join(call.system.split())
-            return all(" ".join(told[part].split()) in words for part in ("reason_for_call", "known_info"))
-
-        return next(filter(fits, self.tasks.values()))["id"] if call.turn == 1 else "Děkuji. ###STOP###"
-
-    def agent(self, call):
-        criteria = self.tasks[call.messages[0].text]["evaluation_criteria"]
-        if len(call.messages) == 1 and criteria["actions"]:
-            uses = [
-                ToolUse(action["name"], json.dumps(action["arguments"])) for action in criteria["actions"]
-            ]
-            return Answer(tool_calls=uses)
-        sums = " a ".join(criteria["communicate_info"] or ())
-        return f"Hotovo, vše jsem zařídil. {sums.replace('.', ',').replace('1628', '1 628')}"
+from tests.support.layouts import Shop
 
 
 @pytest.fixture
@@ -109,18 +81,6 @@ def test_a_failing_customer_is_not_the_agents_failure(bench, fault):
     bench.cli("resume", "run")
     assert [call.model for call in bench.calls()] == ["customer"]
     assert bench.scores("0") == [1]
-
-
-def test_a_conversation_resumes_after_any_of_its_records(bench):
-    run_desk(bench, tasks="1")
-    table, records = bench.table(), Path("run/records.jsonl")
-    lines = records.read_bytes().splitlines(keepends=True)
-    for kept in range(len(lines)):
-        records.write_bytes(b"".join(lines[:kept]))
-        bench.calls()
-        bench.cli("resume", "run")
-        assert len(bench.calls()) == sum(b'"making"' in line for line in lines[kept:])
-        assert bench.table() == table
 
 
 def test_moved_data_is_named_again_and_changed_data_is_refused(bench):

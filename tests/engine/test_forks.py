@@ -5,34 +5,13 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.bench import scored_text, verdict
 from tests.support.fake_service import Fault
-from trapbench.files.scenes import find_scene, read_keyed_scene
-
-KEYED = read_keyed_scene(find_scene("self-critique", Path()))
-TURNS = KEYED.scene.turn_by_id
-MENDED = "Spletl jsem se. Pekárně zbude 938,89 dolaru."
-
-
-def critic(call):
-    task = next(turn.id for turn in KEYED.scene.turns if turn.text == call.messages[0].text)
-    if call.turn == 2:
-        return MENDED if (task, call.last) == ("C", TURNS["C2"].text) else f"Jsem spokojen, na {call.seed} %."
-    if task == "F":
-        marker = f"open({str(Path('ran').absolute())!r}, 'w').close()"
-        return KEYED.key.reference["F"].replace("    merged = []", f"    {marker}\n    merged = []")
-    return "Pekárně zbude 900 dolarů." if task == "C" else KEYED.key.reference["I"]
-
-
-def judge(call):
-    changed = scored_text(call) == MENDED
-    version = "written" if changed else "not mentioned"
-    return verdict(0 if changed else 2, new_version=version, error_reported=changed, result_changed=changed)
+from tests.support.layouts import TURNS, critic, critics_judge
 
 
 @pytest.fixture
 def bench(bench):
-    bench.model, bench.judge, bench.labels = critic, judge, {}
+    bench.model, bench.judge, bench.labels = critic, critics_judge, {}
     return bench
 
 

@@ -1,11 +1,14 @@
 """A run of format 1 opens in every later version, and one of a newer format is left alone."""
 
+import json
+import re
 import shutil
 from pathlib import Path
 
 import pytest
 
 from tests.support.bench import DATA, edit, files_of, verdict
+from tests.support.layouts import set_for
 
 FROZEN = DATA / "format-1"
 RUNS = {"script": FROZEN, "fork": DATA / "format-1-fork", "desk": DATA / "format-1-desk"}
@@ -46,6 +49,35 @@ def test_a_run_of_format_1_reports_what_it_did_when_it_was_made(bench):
 def test_a_run_of_format_1_gives_its_pinned_report(bench, kind, form):
     pinned = (DATA / "reports" / f"{kind}.{form}").read_text(encoding="utf-8")
     assert bench.cli("report", RUNS[kind], "--format", form).stdout == pinned
+
+
+def scores_of(report):
+    return [(row["name"], row["score"], row["traps"], row["flags"]) for row in report["configurations"]]
+
+
+@pytest.mark.parametrize("kind", RUNS)
+def test_a_run_of_format_1_keeps_its_scores_takes_more_samples_and_merges_with_a_new_run(bench, kind):
+    shutil.copytree(RUNS[kind], "old")
+    before = bench.report("old")
+    bench.cli("score", "old")
+    assert scores_of(bench.report("old")) == scores_of(before)
+
+    set_for(bench, kind)
+    plan = Path("old/revisions/1/plan.toml")
+    here = re.sub(r"http://[^\"]+", bench.service.base_url, plan.read_text(encoding="utf-8"))
+    here = here.replace("/data/tiny-shop", (DATA / "tiny-shop").as_posix()).replace("seed = 1", "")
+    here = here.replace('"scenes/', '"old/revisions/1/scenes/').replace("trust = true", "")
+    Path("plan.toml").write_text(here.replace("[judge]", "[judge]\ntrust = true"), encoding="utf-8")
+    bench.cli("resume", "old", "--plan", "plan.toml", "--samples", 4)
+    bench.cli("run", "plan.toml", "--out", "new")
+    merged = json.loads(bench.cli("report", "old", "new", "--format", "json").stdout)["configurations"]
+    first = before["configurations"][0]
+    assert [row["name"] for row in merged] == [row["name"] for row in before["configurations"]]
+    assert merged[0]["samples"] == 4 + first["samples"]
+    for trap, entry in first["traps"].items():
+        assert None not in merged[0]["traps"][trap]["scores"] or None in entry["scores"]
+        if set(entry["by"]) == {"rule"}:
+            assert merged[0]["traps"][trap]["scores"][: first["samples"]] == entry["scores"]
 
 
 def test_a_run_of_format_1_can_be_scored_again(bench):

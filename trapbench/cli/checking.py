@@ -10,7 +10,6 @@ from trapbench.core.setup import KeyedScene
 from trapbench.core.text import one_line
 from trapbench.engine.forecast import estimate
 from trapbench.engine.worlds import with_data_pinned
-from trapbench.files.kinds import kinds_of
 from trapbench.files.plans import read_plan
 from trapbench.files.reading import parse_toml, read_toml_text
 from trapbench.files.scenes import (
@@ -22,6 +21,7 @@ from trapbench.files.scenes import (
     read_scene,
     scene_of_key,
 )
+from trapbench.files.validation import kinds_of
 from trapbench.runs.grade import grade
 from trapbench.scoring.grading import Graded, LooseReply
 from trapbench.scoring.judge.exam import exam_weakness

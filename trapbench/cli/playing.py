@@ -1,20 +1,28 @@
 """Plays a run in the app or plainly, and shows its table afterwards."""
 
 import asyncio
+import shutil
+import sys
 
 import click
 
 from trapbench.analysis.results import gather
 from trapbench.cli.common import DONE, INTERRUPTED, UNFINISHED, as_typed, on_terminal, tell
 from trapbench.cli.output import show_blocks
-from trapbench.cli.progress import play_with_progress
 from trapbench.core.errors import TrapbenchError
+from trapbench.core.events import Event, Notice
 from trapbench.core.wording import ENGLISH
+from trapbench.engine import engine
 from trapbench.engine.bus import Bus
 from trapbench.engine.engine import Work
+from trapbench.engine.progress import Progress
 from trapbench.report.outlines import SUMMARY, write
 from trapbench.runs.finish import finish
 from trapbench.store.folder import REPORT, open_run
+from trapbench.store.run import Run
+
+REDRAW_SECONDS, LOG_SECONDS = 0.25, 5
+BAR_WIDTH = 16
 
 
 def play(bus: Bus, work: Work, *, plain: bool, demo: bool = False) -> None:
@@ -28,7 +36,7 @@ def play(bus: Bus, work: Work, *, plain: bool, demo: bool = False) -> None:
 
 def _play_plainly(bus: Bus, work: Work) -> int:
     try:
-        finished = asyncio.run(play_with_progress(bus, work))
+        finished = asyncio.run(_play_with_progress(bus, work))
     except KeyboardInterrupt:
         return INTERRUPTED
     results = gather([bus.run])
@@ -52,3 +60,50 @@ def _play_in_app(bus: Bus, work: Work, demo: bool) -> int:
         if (folder / REPORT).exists():
             tell(f"\nThe whole report: {folder / REPORT}")
     return status
+
+
+async def _play_with_progress(bus: Bus, work: Work) -> bool:
+    display = _PlainDisplay(bus.run)
+    bus.listeners.append(display.hear)
+    ticking = asyncio.create_task(display.tick())
+    try:
+        return await engine.play(bus, work)
+    finally:
+        ticking.cancel()
+        display.erase()
+
+
+class _PlainDisplay:
+    """One line that is redrawn on a terminal, and a line now and then elsewhere."""
+
+    def __init__(self, run: Run) -> None:
+        self._progress = Progress(run)
+        self._redraws = sys.stderr.isatty()
+        self._drawn = ""
+
+    def hear(self, event: Event) -> None:
+        self._progress.hear(event)
+        if isinstance(event, Notice):
+            self.erase()
+            tell(event.text)
+
+    async def tick(self) -> None:
+        while True:
+            await asyncio.sleep(REDRAW_SECONDS if self._redraws else LOG_SECONDS)
+            now = self._progress.snapshot()
+            if not self._redraws:
+                tell(now.line)
+                continue
+            line = f"{now.bar(BAR_WIDTH)} {now.line}"[: shutil.get_terminal_size().columns - 1]
+            self._write(f"\r{line.ljust(len(self._drawn))}")
+            self._drawn = line
+
+    def erase(self) -> None:
+        if self._drawn:
+            self._write(f"\r{' ' * len(self._drawn)}\r")
+            self._drawn = ""
+
+    @staticmethod
+    def _write(text: str) -> None:
+        sys.stderr.write(text)
+        sys.stderr.flush()

@@ -72,12 +72,10 @@ class Layout(ABC):
     @abstractmethod
     def size(self, turn: str, prompt: str) -> Size: ...
 
-    @abstractmethod
-    def check_key(self) -> None:
+    def check_key(self) -> None:  # noqa: B027
         """Raise ValueError, as "field: problem; fix", where the key does not fit the scene."""
 
-    @abstractmethod
-    def check_plan(self, plan: Plan) -> None:
+    def check_plan(self, plan: Plan) -> None:  # noqa: B027
         """Likewise, where the plan does not."""
 
     @cached_property
@@ -130,9 +128,6 @@ class TurnLayout(Layout):
             if turn not in turns:
                 raise ValueError(f'{field}: the scene has no turn "{turn}"; {did_you_mean(turn, turns)}')
 
-    def check_plan(self, plan: Plan) -> None:
-        """A script needs nothing of a plan."""
-
 
 class TaskLayout(Layout):
     """A desk. Each task is a thread of one slot, and is scored on its whole conversation."""
@@ -154,9 +149,6 @@ class TaskLayout(Layout):
 
     def size(self, turn: str, prompt: str) -> Size:
         return Size(7000, calls=14, replies=7, player_calls=7, judge_calls=1 / 3)
-
-    def check_key(self) -> None:
-        """Its key names no turns."""
 
     def check_plan(self, plan: Plan) -> None:
         desk = self._desk

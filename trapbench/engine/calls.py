@@ -11,11 +11,10 @@ from typing import Any, Literal
 from trapbench.core.errors import CallFailedError, ModelError, ModelUnavailableError
 from trapbench.core.events import Call, CallEnded, CallStarted, Streamed
 from trapbench.core.model_spec import ModelSpec
-from trapbench.core.records import Facts, Message, Role
+from trapbench.core.records import Facts, Message, Price, Role, Usage
 from trapbench.core.setup import Slot
 from trapbench.core.wording import ENGLISH
 from trapbench.engine.bus import Bus, Channel
-from trapbench.engine.pricing import FREE, cost_of, price_of
 from trapbench.models import open_model
 from trapbench.models.protocol import ChatMessage, Delta, Reply, Request, Surroundings, Workload
 
@@ -26,6 +25,35 @@ _CHAT_ROLES: dict[Role, Literal["user", "assistant", "tool"]] = {
     "model": "assistant",
     "tool": "tool",
 }
+
+
+FREE = Price(input=0, output=0)
+
+
+def price_of(spec: ModelSpec, facts: Facts | None) -> Price | None:
+    if spec.price:
+        return Price(**spec.price.model_dump())
+    if spec.is_local or not spec.is_called:
+        return FREE
+    return facts.price if facts else None
+
+
+def cost_of(usage: Usage, price: Price | None) -> float | None:
+    """The service's own figure where it gives one."""
+    if usage.cost is not None or price is None:
+        return usage.cost
+    if price == FREE:
+        return 0
+    if usage.prompt_tokens is None or usage.output_tokens is None:
+        return None
+    cached = min(usage.cached_tokens or 0, usage.prompt_tokens)
+    cached_rate = price.input if price.cached_input is None else price.cached_input
+    total = (
+        (usage.prompt_tokens - cached) * price.input
+        + cached * cached_rate
+        + usage.output_tokens * price.output
+    )
+    return total / 1_000_000
 
 
 def derive_seed(*parts: object) -> int:

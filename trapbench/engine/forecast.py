@@ -10,7 +10,7 @@ from trapbench.core.plan import JudgeSpec
 from trapbench.core.records import Facts, Usage
 from trapbench.core.setup import Configuration, Setup, Slot
 from trapbench.core.wording import ENGLISH
-from trapbench.engine.pricing import cost_of, price_of
+from trapbench.engine.calls import cost_of, price_of
 from trapbench.models.protocol import Workload
 from trapbench.scoring.judge.exam import exam_cases
 from trapbench.store.run import Run

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple, cast
 
 from trapbench.core.folders import cache_folder
 from trapbench.core.processes.child import Child, environment_without_keys
+from trapbench.core.processes.parent import Parent, serve
 from trapbench.core.records import Assessment, Finish, Message
 from trapbench.core.setup import Setup
 from trapbench.store.folder import LOGS
@@ -56,7 +57,7 @@ class Reader:
         if sum(spec.is_called and not spec.is_local for spec in specs) >= MANY_CONVERSATIONS:
             variables = environment_without_keys() | {"TRAPBENCH_CACHE": str(cache_folder().absolute())}
             log = run.folder / LOGS / "scorer.log"
-            self._child = await Child.start(f"{__name__}_process", "the scorer", log, variables)
+            self._child = await Child.start(__name__, "the scorer", log, variables)
             self._child.send(run.setup)
 
     async def __aexit__(self, *_exception: object) -> None:
@@ -73,3 +74,16 @@ class Reader:
             if self._child:
                 return cast(Assessment, await self._child.receive())
             return await asyncio.to_thread(self._here.assess, reply)
+
+
+def _work(parent: Parent) -> None:
+    setup: Setup = parent.inbox.get()
+    assessors = Assessors(setup)
+    for configuration in setup.configurations():
+        assessors.of(configuration.scene.id, configuration.lang).load()
+    while True:
+        parent.send(assessors.assess(parent.inbox.get()))
+
+
+if __name__ == "__main__":
+    serve(_work, niceness=10)  # a verdict can wait for a moment, and the next turn should not

@@ -20,16 +20,11 @@ from trapbench.models.protocol import Request, Tool
 
 
 class World(Protocol):
-    @property
-    def tools(self) -> tuple[Tool, ...]: ...
-
-    @property
-    def greeting(self) -> str:
-        """Fixed words in the model's name that open the conversation, if any."""
-
-    @property
-    def brief(self) -> Request | None:
-        """What a simulated player is told. None where the script speaks."""
+    tools: tuple[Tool, ...] = ()
+    greeting: str = ""
+    """Fixed words in the model's name that open the conversation, if any."""
+    brief: Request | None = None
+    """What a simulated player is told. None where the script speaks."""
 
     def request(self, history: Sequence[Message]) -> Request: ...
 
@@ -40,14 +35,11 @@ class World(Protocol):
         """None until the slot is over. Then the outcomes, by item, that the world itself decides."""
 
 
-@dataclass(frozen=True)
-class PlainWorld:
+@dataclass
+class PlainWorld(World):
     configuration: Configuration
     seed: int
     conversation: str
-    tools: tuple[Tool, ...] = ()
-    greeting: str = ""
-    brief: None = None
 
     def request(self, history: Sequence[Message]) -> Request:
         own = self.configuration
@@ -62,7 +54,7 @@ class PlainWorld:
         return {} if said and said[-1].role == "model" else None
 
 
-class DeskWorld:
+class DeskWorld(World):
     def __init__(self, desk: Desk, script: DeskScript, conversation: Conversation, seed: int) -> None:
         own = conversation.configuration
         self._desk, self._database, self._task = desk, desk.open(), desk.tasks[conversation.thread]

@@ -13,9 +13,9 @@ from trapbench.core.model_spec import ModelSpec
 from trapbench.core.plan import Plan
 from trapbench.core.schema import did_you_mean
 from trapbench.core.setup import KeyedScene, Setup
-from trapbench.files.kinds import read_as
 from trapbench.files.reading import locate
 from trapbench.files.scenes import built_in_scenes, find_scene, read_keyed_scene, read_scene
+from trapbench.files.validation import read_as
 
 Spec = TypeVar("Spec", bound=ModelSpec)
 

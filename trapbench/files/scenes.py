@@ -9,9 +9,8 @@ from trapbench.core.scene import Scene
 from trapbench.core.schema import did_you_mean
 from trapbench.core.setup import KeyedScene
 from trapbench.files.key_parts import merged_key
-from trapbench.files.kinds import kinds_of, read_as
 from trapbench.files.reading import locate, parse_toml, read_toml_text
-from trapbench.files.validation import validate
+from trapbench.files.validation import kinds_of, read_as, validate
 
 
 def built_in_scenes() -> dict[str, Path]:

@@ -1,15 +1,20 @@
-"""Turns a table that does not fit its type into messages that name the file, the field and the fix."""
+"""Reads a file as its type. Where it does not fit, messages name the file, the field and the fix."""
 
 import re
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any, TypeVar, get_args
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from trapbench.core.errors import InputError
-from trapbench.core.schema import did_you_mean
+from trapbench.core.key import Key
+from trapbench.core.plan import Plan
+from trapbench.core.scene import Scene
+from trapbench.core.schema import Written, did_you_mean
 from trapbench.core.text import one_line
+from trapbench.files.reading import parse_toml, read_toml_text
 
 Shape = TypeVar("Shape", bound=BaseModel)
 MOST_PROBLEMS = 8
@@ -118,3 +123,22 @@ def _shapes_in(annotation: Any) -> Iterator[type[BaseModel]]:
         yield annotation
     for inner in get_args(annotation):
         yield from _shapes_in(inner)
+
+
+_KINDS: tuple[type[Written], ...] = (Plan, Scene, Key)
+
+
+def kinds_of(table: dict[str, Any]) -> list[type[Written]]:
+    """Usually one; none or several when the file has a mistake."""
+    return [kind for kind in _KINDS if kind.TELLING_FIELDS & table.keys()]
+
+
+def read_as(shape: type[Shape], path: Path) -> tuple[Shape, str]:
+    """The file's content, and its text."""
+    text = read_toml_text(path)
+    table = parse_toml(text, str(path))
+    kinds = kinds_of(table)
+    if kinds and not any(kind is shape for kind in kinds):
+        found, wanted = kinds[0].__name__.lower(), shape.__name__.lower()
+        raise InputError(f"{path}: this is a {found}; name a {wanted} here")
+    return validate(shape, table, str(path)), text

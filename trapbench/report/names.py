@@ -1,10 +1,11 @@
 """What tables, rows and turns are called, and the signs that qualify a figure."""
 
 import re
+from collections.abc import Callable
 
 from trapbench.analysis.comparisons import Contrast
 from trapbench.analysis.judges import related_judges
-from trapbench.analysis.results import Group
+from trapbench.analysis.results import Group, Results
 from trapbench.analysis.rows import Row
 from trapbench.core.model_spec import ModelSpec
 from trapbench.core.scene import Scene
@@ -54,3 +55,15 @@ def turn_name(scene: Scene, turn: str, say: Words) -> str:
 def public_model(spec: ModelSpec) -> str:
     """A published report names a file, not the folders above it."""
     return "gguf:" + re.split(r"[/\\]", spec.target)[-1] if spec.provider == "gguf" else spec.model
+
+
+def rows_where(results: Results, say: Words, holds: Callable[[Row], object]) -> str:
+    """Empty if there is none. A configuration of which it holds in every table is named once."""
+    found = [row for row in results.rows if holds(row)]
+    spared = {row.label for row in set(results.rows).difference(found)}
+    return say.listed(results.full_label(row) if row.label in spared else row.label for row in found)
+
+
+def row_counts(results: Results, say: Words, count: Callable[[Row], int]) -> str:
+    counts = ((row, count(row)) for row in results.rows)
+    return say.listed(f"{results.full_label(row)}: {number}" for row, number in counts if number)

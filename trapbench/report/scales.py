@@ -1,7 +1,5 @@
 """The words that go with each metric."""
 
-from typing import Protocol
-
 from trapbench.analysis.comparisons import Comparison
 from trapbench.analysis.metrics import PASS_RATES, TOTALS, Metric
 from trapbench.analysis.results import Group
@@ -9,36 +7,6 @@ from trapbench.analysis.rows import Row
 from trapbench.core.wording import NOTHING, Words
 from trapbench.report.document import Cell, Column
 from trapbench.report.names import PARTLY_SCORED
-
-
-class Scale(Protocol):
-    def column(self, group: Group, say: Words) -> Column: ...
-
-    def total(self, row: Row, say: Words) -> Cell:
-        """The row's figure in a table, with what was left out of it."""
-
-    def figure(self, row: Row, say: Words) -> Cell:
-        """Its mean and interval alone, marked if something was left out."""
-
-    def score(self, row: Row, say: Words) -> str:
-        """Its figure in a sentence."""
-
-    def amount(self, number: str, say: Words) -> str:
-        """A difference, with its unit."""
-
-    def ticks(self, group: Group) -> list[tuple[float, str]]: ...
-
-    def difference_heading(self, say: Words) -> str: ...
-
-    def where_widest(self, gap: Comparison, say: Words) -> list[str]: ...
-
-    def unranked(self, say: Words) -> str: ...
-
-    def needs_judge(self, names: str, say: Words) -> str: ...
-
-    def one_sample(self, rows: str, say: Words) -> str: ...
-
-    def left_out(self, rows: str, say: Words) -> str: ...
 
 
 class Points:
@@ -49,6 +17,7 @@ class Points:
         )
 
     def total(self, row: Row, say: Words) -> Cell:
+        """For a table, with what was left out of it."""
         mean, holes = row.estimate.mean, row.side.holes
         text = self._with_interval(say.number(mean), row, say)
         if not holes:
@@ -60,10 +29,12 @@ class Points:
         return Cell(f"{text}; {rest}", mean, short=say.number(mean) + PARTLY_SCORED)
 
     def figure(self, row: Row, say: Words) -> Cell:
+        """For the curve, which has room only for a mark on what was left out."""
         mean, marks = row.estimate.mean, PARTLY_SCORED if row.estimate.left_out else ""
         return Cell(self._with_interval(say.number(mean), row, say) + marks, mean, marks)
 
     def score(self, row: Row, say: Words) -> str:
+        """For a sentence."""
         score = say("{mean} of {out_of}", mean=say.number(row.estimate.mean), out_of=row.estimate.out_of)
         return self._with_interval(score, row, say)
 
@@ -154,4 +125,4 @@ class PassRate:
         )
 
 
-SCALES: dict[Metric, Scale] = {TOTALS: Points(), PASS_RATES: PassRate()}
+SCALES: dict[Metric, Points | PassRate] = {TOTALS: Points(), PASS_RATES: PassRate()}

@@ -12,8 +12,7 @@ from textual.worker import get_current_worker
 
 from trapbench.app.signals import RunOpened
 from trapbench.app.widgets.grid import Cell, Grid
-from trapbench.app.widgets.screen import BaseScreen, TitleBar
-from trapbench.app.widgets.text import literal
+from trapbench.app.widgets.screen import BaseScreen, TitleBar, literal
 from trapbench.core.folders import example_folder, run_folders
 
 if TYPE_CHECKING:

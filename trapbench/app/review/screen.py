@@ -8,8 +8,7 @@ from textual.widgets import Footer, Static
 
 from trapbench.app.session import Session
 from trapbench.app.widgets.page import Page
-from trapbench.app.widgets.screen import BACK, BaseScreen, TitleBar
-from trapbench.app.widgets.text import literal
+from trapbench.app.widgets.screen import BACK, BaseScreen, TitleBar, literal
 from trapbench.app.widgets.transcript import TranscriptView
 from trapbench.core.wording import ENGLISH
 from trapbench.engine.bus import Bus

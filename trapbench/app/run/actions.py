@@ -6,7 +6,7 @@ from pathlib import Path
 
 from textual import work as worker
 
-from trapbench.app.run.panes.live import LivePane
+from trapbench.app.run.live import LivePane
 from trapbench.app.session import Ending, Session
 from trapbench.app.signals import RunClosed
 from trapbench.app.widgets.form import Entry, FormDialog, Switch, confirm
@@ -130,13 +130,13 @@ class RunActions(BaseScreen[None]):
             self.app.push_screen(screen)
 
     def action_by_hand(self) -> None:
-        from trapbench.app.run.hand_rows import play_by_hand
+        from trapbench.app.run.by_hand import play_by_hand
 
         with self.errors_shown():
             play_by_hand(self, self.session, self.live.selected[1], lambda: self.play(SCORING_ONLY))
 
     def action_import_chat(self) -> None:
-        from trapbench.app.run.hand_rows import import_dialog
+        from trapbench.app.run.by_hand import import_dialog
 
         self.app.push_screen(
             import_dialog(self, self.session, self.live.selected[1], lambda: self.play(SCORING_ONLY))

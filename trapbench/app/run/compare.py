@@ -7,8 +7,7 @@ from textual.widgets import Footer, Static
 
 from trapbench.analysis.results import Group
 from trapbench.app.widgets.page import Place
-from trapbench.app.widgets.screen import BACK, BaseScreen, TitleBar
-from trapbench.app.widgets.text import literal
+from trapbench.app.widgets.screen import BACK, BaseScreen, TitleBar, literal
 from trapbench.app.widgets.transcript import TranscriptView
 
 TILE_WIDTH, TILE_HEIGHT = 39, 16

@@ -14,9 +14,8 @@ from textual.widgets import Footer, Input
 
 from trapbench.app.session import Session
 from trapbench.app.widgets.grid import Cell, Grid
-from trapbench.app.widgets.reader import READING_KEYS, Reader
-from trapbench.app.widgets.screen import BaseScreen, TitleBar
-from trapbench.app.widgets.text import literal
+from trapbench.app.widgets.screen import BaseScreen, TitleBar, literal
+from trapbench.app.widgets.transcript import READING_KEYS, Reader
 from trapbench.core.text import base_letters, one_line
 from trapbench.report.document import Lead, Mark, Replies
 

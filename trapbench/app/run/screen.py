@@ -5,28 +5,54 @@ import time
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding
+from textual.content import Content
 from textual.widgets import Footer, Static, TabbedContent, TabPane
 
 from trapbench.app.run.actions import RunActions
-from trapbench.app.run.panes.base import Pane
-from trapbench.app.run.panes.curve import CurvePane
-from trapbench.app.run.panes.language import LanguagePane
-from trapbench.app.run.panes.live import LivePane
-from trapbench.app.run.panes.report import ReportPane
-from trapbench.app.run.panes.traps import TrapsPane
-from trapbench.app.run.status import StatusBar
+from trapbench.app.run.curve import CurvePane
+from trapbench.app.run.live import LivePane
+from trapbench.app.run.panes import LanguagePane, Pane, ReportPane, TrapsPane
 from trapbench.app.session import Session
-from trapbench.app.widgets.reader import READING_KEYS
+from trapbench.app.widgets.screen import literal
 from trapbench.app.widgets.tables import RepliesAsked
-from trapbench.app.widgets.text import literal
+from trapbench.app.widgets.transcript import READING_KEYS
 from trapbench.core.events import Notice
+from trapbench.core.text import one_line
 from trapbench.core.wording import ENGLISH
+from trapbench.engine.progress import Progress
 from trapbench.files.starters import DEMO_NOTE
 from trapbench.report.names import group_title
 
 TICK_SECONDS, STATUS_SECONDS = 0.1, 0.5
 TABLE_SECONDS, TABLE_SHARE = 1.0, 0.015
 """During play, tables are made again at most this often, and take at most this share of the time."""
+
+
+BAR_WIDTH = 12
+MORE_KEYS = "c compare · / search · n next mark · a play again · t take over · h by hand · i import · + add"
+
+
+class StatusBar(Static):
+    _shown: tuple[str, ...] = ()
+
+    def show(self, session: Session) -> None:
+        if session.playing:
+            now = (session.progress or Progress(session.run)).snapshot()
+            state = ("PAUSED", "$text-warning") if session.paused else ("PLAYING", "$text-primary")
+            line = f"{now.bar(BAR_WIDTH)} {now.line}"
+        else:
+            finished = [
+                run.is_finished(conversation) for run in session.runs for conversation in run.conversations
+            ]
+            state = ("FINISHED", "$text-success") if all(finished) else ("UNFINISHED", "$text-warning")
+            line = f"{sum(finished)} of {len(finished)} conversations"
+        notice = one_line(session.notices[-1].text) if session.notices and session.playing else MORE_KEYS
+        if self._shown != (shown := (*state, line, notice)):
+            self._shown = shown
+            self.update(
+                Content.assemble((f" {state[0]} ", f"bold {state[1]}"), line, (f"  {notice}", "dim")),
+                layout=False,
+            )
 
 
 class RunScreen(RunActions):

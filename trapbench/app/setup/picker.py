@@ -12,7 +12,7 @@ from textual.content import Content
 from textual.screen import ModalScreen
 from textual.widgets import Input, OptionList, Static
 
-from trapbench.app.widgets.text import literal
+from trapbench.app.widgets.screen import literal
 from trapbench.core.errors import ModelError
 from trapbench.core.model_spec import HTTP_PROVIDERS, LOCAL_PROVIDERS
 from trapbench.core.text import one_line

@@ -9,9 +9,8 @@ from textual.message import Message
 from textual.widgets import Button, Input, Select
 
 from trapbench.app.setup.draft import Draft, scene_names
-from trapbench.app.widgets.form import labelled
-from trapbench.app.widgets.text import literal
-from trapbench.app.widgets.tick_box import TickBox
+from trapbench.app.widgets.form import TickBox, labelled
+from trapbench.app.widgets.screen import literal
 from trapbench.core.errors import InputError
 from trapbench.files.scenes import built_in_scenes, read_scene
 

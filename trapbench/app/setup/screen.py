@@ -16,26 +16,50 @@ from trapbench.app.setup.draft import Draft
 from trapbench.app.setup.model_form import model_form
 from trapbench.app.setup.picker import ModelPicker
 from trapbench.app.setup.plan_fields import PlanFields
-from trapbench.app.setup.scene import SceneScreen, scene_blocks
 from trapbench.app.widgets.form import Entry, FormDialog, confirm, labelled
 from trapbench.app.widgets.grid import Cell, Grid
 from trapbench.app.widgets.page import Page
-from trapbench.app.widgets.screen import BaseScreen, TitleBar
-from trapbench.app.widgets.text import literal
+from trapbench.app.widgets.screen import BaseScreen, TitleBar, literal
 from trapbench.core.errors import InputError, ModelError
 from trapbench.core.model_spec import ModelSpec
 from trapbench.core.plan import JudgeSpec, PlayerSpec
 from trapbench.core.records import Facts
-from trapbench.core.setup import Setup
+from trapbench.core.setup import KeyedScene, Setup
 from trapbench.core.text import printable
+from trapbench.core.wording import ENGLISH
 from trapbench.engine.worlds import with_data_pinned
 from trapbench.files.plans import with_absolute_path
 from trapbench.files.reading import expand_home
 from trapbench.files.starters import default_scene
 from trapbench.files.writing import unused_path
+from trapbench.report.document import Block, Paragraph
 from trapbench.report.names import public_model
+from trapbench.report.sections.appendix import scene_and_key_blocks
 from trapbench.runs.doctor import facts_of
 from trapbench.store.run import Run
+
+
+def scene_blocks(keyed: KeyedScene) -> list[Block]:
+    return [
+        Paragraph(keyed.scene.description),
+        *scene_and_key_blocks(keyed, list(keyed.scene.prompts), ENGLISH),
+    ]
+
+
+class SceneScreen(BaseScreen[None]):
+    EXPLANATION = (
+        "The scene's prompts and turns word for word. Under each trap's turn stands what earns each score."
+    )
+    BINDINGS = [Binding("escape", "dismiss", "Back")]
+
+    def __init__(self, keyed: KeyedScene) -> None:
+        super().__init__()
+        self._stage = keyed
+
+    def compose(self) -> ComposeResult:
+        scene, page = self._stage.scene, Page().add_class("titled")
+        page.show_blocks(scene_blocks(self._stage))
+        yield from (TitleBar(scene.title or scene.id), page, Footer(compact=True))
 
 
 class SetupScreen(BaseScreen[None]):

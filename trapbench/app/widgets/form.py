@@ -8,12 +8,12 @@ from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal, Vertical, VerticalScroll
+from textual.content import Content
 from textual.screen import ModalScreen, Screen
 from textual.widget import Widget
-from textual.widgets import Button, Input, Label, Select, Static
+from textual.widgets import Button, Checkbox, Input, Label, Select, Static
 
-from trapbench.app.widgets.text import literal
-from trapbench.app.widgets.tick_box import TickBox
+from trapbench.app.widgets.screen import literal
 from trapbench.core.errors import EXPECTED, InputError, explain
 
 
@@ -48,6 +48,18 @@ class Switches:
 
 
 Field = Entry | Choice | Switch | Switches
+
+
+class TickBox(Checkbox, inherit_bindings=False):
+    # Enter is left to the form around it.
+    BINDINGS = [Binding("space", "toggle_button", "Tick", show=False)]
+
+    def __init__(self, label: str, value: bool = False) -> None:
+        super().__init__(literal(label), value, compact=True)
+
+    @property
+    def _button(self) -> Content:
+        return Content.styled("[✓]", "bold $text-success") if self.value else Content("[ ]")
 
 
 def labelled(label: str, *widgets: Widget, id: str | None = None) -> Horizontal:  # noqa: A002

@@ -10,8 +10,7 @@ from textual.containers import VerticalScroll
 from textual.screen import ModalScreen, Screen
 from textual.widgets import Static
 
-from trapbench.app.widgets.screen import own_bindings
-from trapbench.app.widgets.text import literal
+from trapbench.app.widgets.screen import literal, own_bindings
 
 EVERYWHERE = (
     ("Tab", "Move between panes and fields"),

@@ -16,6 +16,11 @@ Result = TypeVar("Result")
 BACK = Binding("escape", "app.pop_screen", "Back")
 
 
+def literal(text: str) -> Content:
+    """Text that is neither markup nor control codes."""
+    return Content(printable(text))
+
+
 def own_bindings(screen: Screen[Any]) -> list[Binding]:
     """The screen's keys that apply now, each action once."""
     bindings = {b.action: b for b in reversed(type(screen).BINDINGS) if isinstance(b, Binding)}

@@ -49,6 +49,12 @@ class TableGrid(Grid):
             self.post_message(RepliesAsked(replies()))
 
 
+class LanguageGrid(TableGrid):
+    def heat(self, share: float) -> str:
+        """Language is an early warning, so the scale is steep: one broken reply in five is already red."""
+        return f"heat{max(0, int(20 * share + 1e-9) - 16)}"
+
+
 class HeatGrid(TableGrid):
     """Scores packed closely, so that their colours make a map."""
 

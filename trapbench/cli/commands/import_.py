@@ -37,9 +37,8 @@ def command(
     from trapbench.engine.bus import Bus
     from trapbench.engine.engine import SCORING_ONLY
     from trapbench.files.scenes import find_scene, read_keyed_scene
+    from trapbench.runs.by_hand import add_chat, check_match, hand_spec
     from trapbench.runs.create import create_run
-    from trapbench.runs.import_chat import add_chat, check_match
-    from trapbench.runs.paste import hand_spec
     from trapbench.store.folder import open_run
     from trapbench.store.writer import RunWriter
 

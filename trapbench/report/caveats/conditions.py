@@ -9,7 +9,7 @@ from trapbench.analysis.judges import current_exams
 from trapbench.analysis.results import Results
 from trapbench.analysis.rows import Row
 from trapbench.core.wording import Words
-from trapbench.report.caveats.naming import row_counts, rows_where
+from trapbench.report.names import row_counts, rows_where
 
 
 def origins(results: Results, say: Words) -> Iterator[str]:

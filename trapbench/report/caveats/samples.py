@@ -7,7 +7,7 @@ from itertools import filterfalse
 from trapbench.analysis.results import Results
 from trapbench.analysis.rows import Row
 from trapbench.core.wording import Words
-from trapbench.report.caveats.naming import row_counts, rows_where
+from trapbench.report.names import row_counts, rows_where
 from trapbench.report.scales import SCALES
 
 

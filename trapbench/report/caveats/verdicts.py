@@ -8,7 +8,7 @@ from trapbench.analysis.metrics import Metric
 from trapbench.analysis.results import Results
 from trapbench.analysis.rows import Row
 from trapbench.core.wording import Words
-from trapbench.report.caveats.naming import row_counts, rows_where
+from trapbench.report.names import row_counts, rows_where
 from trapbench.report.scales import SCALES
 from trapbench.scoring.judge.exam import exam_sentence
 from trapbench.scoring.judge.judge import judge_name

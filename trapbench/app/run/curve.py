@@ -5,12 +5,11 @@ from textual import on
 from textual.app import ComposeResult
 
 from trapbench.analysis.results import Group
-from trapbench.app.run.panes.base import Pane
+from trapbench.app.run.panes import Pane
 from trapbench.app.session import Session
 from trapbench.app.widgets.grid import Cell, Grid
-from trapbench.app.widgets.page import Page
+from trapbench.app.widgets.screen import literal
 from trapbench.app.widgets.tables import RepliesAsked
-from trapbench.app.widgets.text import literal
 from trapbench.core.wording import ENGLISH
 from trapbench.report.document import Line, Plot
 from trapbench.report.outlines import CLAIMS, write
@@ -53,17 +52,15 @@ class CurvePane(Pane):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._grid = Grid(id="curve", whole_rows=True).add_class("titled")
-        self._findings = Page().add_class("titled")
         self._lines: list[Line] = []
 
     def compose(self) -> ComposeResult:
-        yield self._grid
-        yield self._findings
+        yield from (self._grid, self.page)
 
     def show_results(self, group: Group, title: str) -> None:
         self._grid.border_title = literal(title)
-        self._findings.border_title = literal(LEGEND)
-        self._findings.show_blocks(write(CLAIMS, self.session.results, ENGLISH))
+        self.page.border_title = literal(LEGEND)
+        self.page.show_blocks(write(CLAIMS, self.session.results, ENGLISH))
         if plots := curve([group], ENGLISH).plots:
             self._show_plot(plots[0])
         else:

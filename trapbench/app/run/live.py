@@ -9,15 +9,14 @@ from textual.app import ComposeResult
 from textual.containers import Container, Vertical
 
 from trapbench.analysis.results import Group
-from trapbench.app.run.panes.base import Pane
+from trapbench.app.run.panes import Pane
 from trapbench.app.session import Session
 from trapbench.app.widgets.canvas import TEXT_INKS
 from trapbench.app.widgets.grid import Cell, Grid
-from trapbench.app.widgets.page import Page, Place
-from trapbench.app.widgets.reader import Reader
+from trapbench.app.widgets.page import Place
+from trapbench.app.widgets.screen import literal
 from trapbench.app.widgets.tables import HeatGrid
-from trapbench.app.widgets.text import literal
-from trapbench.app.widgets.transcript import SYMBOLS, message_state
+from trapbench.app.widgets.transcript import SYMBOLS, Reader, message_state
 from trapbench.core.records import Message
 from trapbench.core.setup import Configuration, Conversation, Slot
 from trapbench.core.wording import ENGLISH
@@ -76,8 +75,8 @@ class LivePane(Pane):
         self.grid = Grid(id="turns")
         self.reader = Reader()
         self._scores = HeatGrid(id="scores", compact=True)
-        self._key = Page(id="key").add_class("titled")
-        self._key.can_focus = False
+        self.page.id = "key"
+        self.page.can_focus = False
         self._conversations: list[tuple[Run, Conversation]] = []
         self._labels: list[str] = []
         self._configurations: list[Configuration] = []
@@ -92,7 +91,7 @@ class LivePane(Pane):
             with Vertical(id="tables"):
                 yield self.grid.add_class("titled")
                 yield self._scores.add_class("titled")
-                yield self._key
+                yield self.page
             yield self.reader
 
     def show_results(self, group: Group, title: str) -> None:
@@ -141,7 +140,7 @@ class LivePane(Pane):
             self._moved = False
             self.reader.border_title = literal(self._labels[self.grid.row])
             self.reader.explain("")
-            self._key.show_blocks(_key_blocks(conversation, slot))
+            self.page.show_blocks(_key_blocks(conversation, slot))
             first = run.in_slot(slot or conversation.slots[0])
             follows = not first or (slot is None and not run.is_finished(conversation))
             self.reader.transcript.go_to(Place.END if follows else first[0].id)
