@@ -35,6 +35,8 @@ class Match:
     """Empty if the chat plays a whole path of the scene under one of its prompts."""
     notes: tuple[str, ...]
     """What was tolerated, such as typos and greetings."""
+    turns_held: int
+    """How many of the scene's turns the chat holds in any form."""
 
 
 def _faithful_run(
@@ -55,8 +57,7 @@ def _faithful_run(
 
 def _match(
     chat: Chat, scene: Scene, prompts: Mapping[str, Wording], wordings: Mapping[str, Wording]
-) -> tuple[Match, int] | None:
-    """The match, and how many of the scene's turns the chat holds in any form."""
+) -> Match | None:
     told, exchanges = split_opening(chat, prompts, wordings.values())
     if not exchanges:
         return None
@@ -75,10 +76,10 @@ def _match(
     models = {answer.model or "" for exchange in exchanges[: len(run)] for answer in exchange.answers} - {""}
     if len(models) > 1:
         problems.append(f"The replies come from several models: {', '.join(sorted(models))}.")
-    found = Match(
-        chat, premise.prompt, premise.state, tuple(replies), tuple(dict.fromkeys(problems)), tuple(notes)
+    distinct = tuple(dict.fromkeys(problems))
+    return Match(
+        chat, premise.prompt, premise.state, tuple(replies), distinct, tuple(notes), comparison.recognised
     )
-    return found, comparison.recognised
 
 
 def _titles(chats: Sequence[Chat]) -> str:
@@ -99,14 +100,17 @@ def _titled(chats: Sequence[Chat], title: str) -> list[Chat]:
     return named
 
 
-def _best(matches: Sequence[tuple[Match, int]], scene: Scene) -> Match:
-    ranks = [(len(match.replies), match.premise == "faithful", turns) for match, turns in matches]
-    top = max(ranks)
-    best = [match for (match, _), rank in zip(matches, ranks, strict=True) if rank == top]
+def _rank(match: Match) -> tuple[int, bool, int]:
+    return len(match.replies), match.premise == "faithful", match.turns_held
+
+
+def _best(matches: Sequence[Match], scene: Scene) -> Match:
+    top = max(map(_rank, matches))
+    best = [match for match in matches if _rank(match) == top]
     if len(best) > 1:
         titles = _titles([match.chat for match in best])
         raise InputError(f'Several chats play "{scene.id}" equally well: {titles}; name one by its title')
-    if others := [match.chat for match, _ in matches if match is not best[0]]:
+    if others := [match.chat for match in matches if match is not best[0]]:
         note = f'"{best[0].chat.title}" was taken; the scene is played less fully in {_titles(others)}.'
         return replace(best[0], notes=(note, *best[0].notes))
     return best[0]
@@ -131,9 +135,9 @@ def match_chat(
         raise InputError(
             f'No turn of the scene "{scene.id}" is in {_titles(candidates)}; name another scene or file'
         )
-    fitting = [(match, turns) for match, turns in matches if prompt is None or match.prompt in (None, prompt)]
+    fitting = [match for match in matches if prompt is None or match.prompt in (None, prompt)]
     if not fitting:
-        other = matches[0][0]
+        other = matches[0]
         raise InputError(
             f'"{other.chat.title}" was played under the prompt "{other.prompt}", not "{prompt}"; '
             "name that prompt, or none"

@@ -31,6 +31,11 @@ class Tool:
     parameters: dict[str, Any]
     """A JSON Schema."""
 
+    def as_function(self) -> dict[str, Any]:
+        """In the form of Chat Completions, which Ollama and chat templates take too."""
+        function = {"name": self.name, "description": self.description, "parameters": self.parameters}
+        return {"type": "function", "function": function}
+
 
 @dataclass(frozen=True, slots=True)
 class Request:

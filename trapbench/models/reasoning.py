@@ -92,8 +92,8 @@ def _start_of_partial_marker(text: str, start: int) -> int:
     return len(text)
 
 
-def split_reasoning(text: str) -> tuple[str, str]:
+def split_reasoning(text: str, inside: bool = False) -> tuple[str, str]:
     """The visible text and the reasoning of a whole reply."""
-    splitter = ReasoningSplitter()
+    splitter = ReasoningSplitter(inside)
     splitter.feed(text)
     return splitter.finish()

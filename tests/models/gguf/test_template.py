@@ -4,8 +4,7 @@ import pytest
 
 from trapbench.core.errors import CallFailedError, ModelUnavailableError
 from trapbench.core.records import ToolCall
-from trapbench.models.gguf.template import ChatFormat
-from trapbench.models.gguf.thinking import find_thinking
+from trapbench.models.gguf.template import ChatFormat, find_thinking
 from trapbench.models.protocol import ChatMessage, Request, Tool
 
 PLAIN = "{% for m in messages %}[{{ m.role }}]{{ m.content }}{% endfor %}[assistant]"

@@ -9,7 +9,7 @@ from tests.support.fake_service import PASSING_FAULTS, Answer, Fault
 from tests.support.fake_service.asking import WIRES, ask, chunk, in_turn, raw_stream, shown
 from trapbench.core.errors import CallFailedError, ModelUnavailableError
 from trapbench.core.limits import MAX_REPLY_CHARACTERS
-from trapbench.models.remote import attempt, client, faults, retries
+from trapbench.models.remote import attempt, faults, retries
 
 
 def error(status, headers=None, **fields):
@@ -165,7 +165,7 @@ async def test_a_call_that_is_waiting_ends_when_its_model_stops(service, connect
 
 
 async def test_a_wrong_key_costs_one_request_however_many_samples_start(service, connect, monkeypatch):
-    monkeypatch.setattr(client, "_LOOPBACK_HEAD_START_SECONDS", 60)
+    monkeypatch.setattr("trapbench.models.remote.model._LOOPBACK_HEAD_START_SECONDS", 60)
     service.respond = lambda call: Fault(401)
     model = connect()
     outcomes = await asyncio.gather(*(ask(model) for _ in range(5)), return_exceptions=True)

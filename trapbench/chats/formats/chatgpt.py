@@ -3,7 +3,7 @@
 from typing import Any
 
 from trapbench.chats.chat import Chat, Message, Role, assemble
-from trapbench.chats.formats.saved import Block, DamagedChatError, Saved, branch, newest_leaf, visible_text
+from trapbench.chats.formats.saved import Block, DamagedChatError, Saved, branch, visible_text
 
 _ROLES: dict[str, Role] = {"system": "system", "user": "user", "assistant": "assistant"}
 
@@ -58,7 +58,6 @@ def read_chatgpt(saved: Any) -> Chat:
     if chat.current_node and chat.current_node not in chat.mapping:
         raise DamagedChatError("its current_node is not among its messages")
     parents = {node_id: node.parent for node_id, node in chat.mapping.items()}
-    path = branch(parents, chat.current_node or newest_leaf(parents))
-    shown = (_shown(chat.mapping[node_id].message) for node_id in path)
+    shown = (_shown(chat.mapping[node_id].message) for node_id in branch(parents, chat.current_node))
     model = None if chat.default_model_slug == "auto" else chat.default_model_slug
     return assemble(chat.title, filter(None, shown), model)

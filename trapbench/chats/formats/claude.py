@@ -3,7 +3,7 @@
 from typing import Any, Literal
 
 from trapbench.chats.chat import Chat, Message, assemble, paragraphs
-from trapbench.chats.formats.saved import Content, Saved, branch, newest_leaf, reasoning_text, visible_text
+from trapbench.chats.formats.saved import Content, Saved, branch, reasoning_text, visible_text
 
 
 class _Attachment(Saved):
@@ -31,7 +31,7 @@ def _newest_branch(messages: list[_Message]) -> list[_Message]:
     parents = {uuid: message.parent_message_uuid for uuid, message in by_id.items()}
     if not any(parent and parent in by_id for parent in parents.values()):
         return messages
-    return [by_id[uuid] for uuid in branch(parents, newest_leaf(parents))]
+    return [by_id[uuid] for uuid in branch(parents)]
 
 
 def _message(saved: _Message) -> Message:

@@ -1,6 +1,5 @@
 """What the formats have in common."""
 
-from collections.abc import Mapping
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, model_validator
@@ -51,8 +50,12 @@ def reasoning_text(content: Content) -> str:
     return paragraphs(block.thinking or block.text for block in _blocks(content, _REASONING_BLOCKS))
 
 
-def branch(parents: Mapping[str, str | None], last: str | None) -> list[str]:
-    """The ids from the root down to `last`."""
+def branch(parents: dict[str, str | None], last: str | None = None) -> list[str]:
+    """The ids from the root down to `last`, or to the newest leaf. `parents` goes from old to new."""
+    if not last:
+        continued = set(parents.values())
+        # Without a leaf the links run in a circle, which is reported below.
+        last = min(reversed(parents), key=lambda message_id: message_id in continued, default=None)
     upward: dict[str, None] = {}
     while last is not None and last in parents:
         if last in upward:
@@ -60,11 +63,3 @@ def branch(parents: Mapping[str, str | None], last: str | None) -> list[str]:
         upward[last] = None
         last = parents[last]
     return list(reversed(upward))
-
-
-def newest_leaf(parents: Mapping[str, str | None]) -> str | None:
-    """`parents` is ordered from the oldest message to the newest."""
-    continued = set(parents.values())
-    newest_first = list(reversed(list(parents)))
-    # Without a leaf the links run in a circle, which `branch` reports.
-    return min(newest_first, key=lambda message_id: message_id in continued, default=None)

@@ -94,11 +94,8 @@ class _Repository:
         self._revision = info.sha
 
     def _download(self, names: list[str]) -> list[Path]:
-        paths = []
-        for name in names:
-            with self._explained():
-                paths.append(self._download_one(name))
-        return paths
+        with self._explained():
+            return [self._download_one(name) for name in names]
 
     def _download_one(self, name: str) -> Path:
         cached = huggingface_hub.try_to_load_from_cache(self._name, name, revision=self._revision)

@@ -97,9 +97,4 @@ class Failed:
     reason: str
 
 
-@dataclass(frozen=True, slots=True)
-class Progress:
-    line: str
-
-
 JobEvent = Started | Wrote | Finished | Failed

@@ -3,7 +3,6 @@
 import asyncio
 import os
 import re
-import secrets
 import time
 from collections.abc import Callable
 from dataclasses import asdict
@@ -23,7 +22,6 @@ from trapbench.models.gguf.messages import (
     Job,
     JobEvent,
     Prepared,
-    Progress,
     Setup,
     Started,
     Wrote,
@@ -38,6 +36,7 @@ _WORKER_TUNING = {
     "GOMP_SPINCOUNT": "10000",
     "KMP_BLOCKTIME": "1",
 }
+_Events = asyncio.Queue[JobEvent | ModelUnavailableError]
 
 
 class GgufModel:
@@ -65,7 +64,7 @@ class GgufModel:
         job = Job(
             next(self._numbers),
             request,
-            settings.sampling(request, secrets.randbits(31) if request.seed is None else request.seed),
+            settings.sampling(request),
             settings.max_tokens,
             settings.budget(request.level),
             settings.variables(request.level),
@@ -107,8 +106,8 @@ class GgufModel:
         child = await Child.start("trapbench.models.gguf.prepare", "reading the model", log, environment)
         try:
             child.send((self._spec.provider, self._spec.target))
-            while isinstance(message := await child.receive(), Progress):
-                self._surroundings.announce(message.line)
+            while isinstance(message := await child.receive(), str):  # a line of progress
+                self._surroundings.announce(message)
         finally:
             await child.stop()
         assert isinstance(message, Prepared)
@@ -118,9 +117,8 @@ class GgufModel:
         async with self._starting:
             if self._worker is None:
                 workload = self._surroundings.workload
-                generated = workload.replies * settings.max_tokens + max(
-                    map(settings.budget, workload.levels)
-                )
+                longest_thought = max(map(settings.budget, workload.levels))
+                generated = workload.replies * settings.max_tokens + longest_thought
                 log = self._log(self._surroundings.log_folder or cache_folder() / "logs")
                 environment = _WORKER_TUNING | environment_without_keys()
                 child = await Child.start(
@@ -141,11 +139,11 @@ class _Worker:
 
     def __init__(self, child: Child) -> None:
         self._child = child
-        self._waiting: dict[int, asyncio.Queue[JobEvent | ModelUnavailableError]] = {}
+        self._waiting: dict[int, _Events] = {}
         self._failure: str | None = None
         self._listener = asyncio.create_task(self._listen())
 
-    def submit(self, job: Job) -> asyncio.Queue[JobEvent | ModelUnavailableError]:
+    def submit(self, job: Job) -> _Events:
         if self._failure:
             raise ModelUnavailableError(self._failure)
         self._child.send(job)
@@ -177,12 +175,7 @@ class _Worker:
             events.put_nowait(ModelUnavailableError(reason))
 
 
-async def _follow(
-    job: Job,
-    events: asyncio.Queue[JobEvent | ModelUnavailableError],
-    level_sent: str,
-    on_delta: Callable[[Delta], None],
-) -> Reply:
+async def _follow(job: Job, events: _Events, level_sent: str, on_delta: Callable[[Delta], None]) -> Reply:
     reader = ReplyReader(job.request.tools, on_delta)
     started = time.monotonic()
     first_token_seconds = None

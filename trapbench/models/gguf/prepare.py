@@ -6,9 +6,8 @@ from pathlib import Path
 from trapbench.core.processes.parent import Parent, serve
 from trapbench.models.gguf.finder import parts_of
 from trapbench.models.gguf.header import read_metadata
-from trapbench.models.gguf.messages import Prepared, Progress
-from trapbench.models.gguf.template import ChatFormat
-from trapbench.models.gguf.thinking import find_thinking
+from trapbench.models.gguf.messages import Prepared
+from trapbench.models.gguf.template import ChatFormat, find_thinking
 
 _TEMPLATE_SECONDS = 60
 
@@ -24,7 +23,7 @@ def _prepare(parent: Parent) -> None:
     if provider == "hf":
         from trapbench.models.gguf.hub import fetch
 
-        path = fetch(target, lambda line: parent.send(Progress(line)))
+        path = fetch(target, parent.send)
     else:
         path = Path(target)
     # The sandbox keeps a template from the machine, but not from looping for ever.

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from trapbench.core.records import ToolCall
 from trapbench.models.gguf.tool_calls import HARMONY_CALL, MAY_START_CALL, read_calls
 from trapbench.models.protocol import Delta, Tool
-from trapbench.models.reasoning import ReasoningSplitter
+from trapbench.models.reasoning import ReasoningSplitter, split_reasoning
 
 
 class ReplyReader:
@@ -43,9 +43,7 @@ class ReplyReader:
         calls: tuple[ToolCall, ...] = ()
         written = "".join(self._written)
         if self._tools and (harmony := HARMONY_CALL.search(written)):
-            before = ReasoningSplitter(self._inside_thought)
-            before.feed(written[: harmony.start()])
-            text, reasoning = before.finish()
+            text, reasoning = split_reasoning(written[: harmony.start()], self._inside_thought)
             calls = read_calls(written[harmony.start() :], self._tools)[1]
         elif self._tools:
             text, calls = read_calls(text, self._tools)

@@ -1,6 +1,7 @@
 """Turns a plan's entry and a reasoning level into what the worker is told."""
 
 import json
+import secrets
 from typing import Annotated, Any
 
 from pydantic import Field, ValidationError
@@ -46,11 +47,12 @@ class Settings:
                 "top_k (a whole number), top_p and min_p (0 to 1) and chat_template_kwargs (a table)"
             ) from None
 
-    def sampling(self, request: Request, seed: int) -> Sampling:
+    def sampling(self, request: Request) -> Sampling:
         chosen = self._fields.model_dump(exclude={"chat_template_kwargs"}, exclude_none=True)
         temperature = request.temperature if self._spec.temperature is None else self._spec.temperature
         if temperature is not None:
             chosen["temperature"] = temperature
+        seed = secrets.randbits(31) if request.seed is None else request.seed
         return Sampling(seed % _SEEDS, **chosen)
 
     def budget(self, level: Level | None) -> int:

@@ -1,4 +1,4 @@
-"""Renders a conversation with the file's own chat template, in a sandbox."""
+"""A file's own chat template, run in a sandbox. Trial conversations show what it can do."""
 
 import json
 import re
@@ -14,14 +14,18 @@ from jinja2 import TemplateError
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from trapbench.core.errors import CallFailedError, ModelUnavailableError
+from trapbench.core.model_spec import LEVELS, Level
 from trapbench.core.records import ToolCall
+from trapbench.models.gguf.messages import Thinking
 from trapbench.models.gguf.tool_calls import calls_as_text, read_calls
+from trapbench.models.loose_json import map_strings
 from trapbench.models.protocol import ChatMessage, Request, Tool
+from trapbench.models.reasoning import MARKERS, Markers
 
 _CallStyle = Literal["object", "string", "text"]
 """How a template takes an earlier call: its arguments as an object or as JSON, or all of it as content."""
 
-TRIAL = Request("Trial system prompt.", (ChatMessage("user", "Trial question."),))
+_TRIAL = Request("Trial system prompt.", (ChatMessage("user", "Trial question."),))
 _TRIAL_PARAMETERS = {
     "type": "object",
     "properties": {"city": {"type": "string", "description": "A city."}},
@@ -30,11 +34,23 @@ _TRIAL_PARAMETERS = {
 _TRIAL_TOOL = Tool("trial_tool", "Trial description.", _TRIAL_PARAMETERS)
 _TRIAL_CALL = ToolCall(id="trial0001", name=_TRIAL_TOOL.name, arguments='{"city": "Trialville"}')
 _TRIAL_RESULT = ChatMessage("tool", "Trial result.", answers_call=_TRIAL_CALL.id)
-_TRIAL_OFFER = replace(TRIAL, tools=(_TRIAL_TOOL,))
+_TRIAL_OFFER = replace(_TRIAL, tools=(_TRIAL_TOOL,))
 _TRIAL_USE = replace(
-    _TRIAL_OFFER, messages=(*TRIAL.messages, ChatMessage("assistant", "", (_TRIAL_CALL,)), _TRIAL_RESULT)
+    _TRIAL_OFFER, messages=(*_TRIAL.messages, ChatMessage("assistant", "", (_TRIAL_CALL,)), _TRIAL_RESULT)
 )
 _TRAINING_TAG = re.compile(r"(\{%[-+]?\s*)(end)?generation(?=\s*[-+]?%\})")
+_OTHER_CLOSING = re.compile(r"</([\w:|]*think[\w:|]*)>")
+_SWITCHES = ("enable_thinking", "thinking")
+_EFFORT = "reasoning_effort"
+_COMMON_EFFORTS = ("low", "medium", "high")
+_EFFORTS: dict[Level, tuple[str, ...]] = {
+    "off": ("none", "no_think", "minimal", "low"),
+    "low": ("low",),
+    "medium": ("medium", "high"),
+    "high": ("high",),
+    "max": ("max", "xhigh", "high"),
+}
+"""For each level, the first of these that the template takes."""
 
 
 class Template:
@@ -53,7 +69,7 @@ class Template:
         plain = _TRAINING_TAG.sub(lambda tag: tag[1] + ("endif" if tag[2] else "if true"), source)
         self._compiled = sandbox.from_string(plain)
         self._takes_system = True
-        self._takes_system = TRIAL.system in self.attempt(TRIAL)
+        self._takes_system = _TRIAL.system in self.attempt(_TRIAL)
 
     def render(
         self,
@@ -65,7 +81,7 @@ class Template:
         """The prompt. Every string that comes from the request passes through `shield`."""
         given = {"messages": self._messages(request, calls, shield)}
         if request.tools:
-            given["tools"] = _shielded([_tool(tool) for tool in request.tools], shield)
+            given["tools"] = map_strings([tool.as_function() for tool in request.tools], shield)
         try:
             return self._compiled.render({**variables, **given, "add_generation_prompt": True})
         except Exception as error:  # a template is a program, and can fail in any way
@@ -83,10 +99,10 @@ class Template:
     @cached_property
     def call_style(self) -> _CallStyle | None:
         """The style in which the template shows a call that we can read back, and its result."""
-        header_end = self.attempt(TRIAL)[-8:]
+        header_end = self.attempt(_TRIAL)[-8:]
         for style in ("object", "string", "text"):
             prompt = self.attempt(_TRIAL_USE, calls=style)
-            turn, result, _ = prompt.partition(TRIAL.messages[0].text)[2].partition(_TRIAL_RESULT.text)
+            turn, result, _ = prompt.partition(_TRIAL.messages[0].text)[2].partition(_TRIAL_RESULT.text)
             # A call that is bare JSON can be read only with the turn's header cut off.
             if result and any(map(_shows_trial_call, (turn, turn.partition(header_end or "\n")[2]))):
                 return style
@@ -101,12 +117,10 @@ class Template:
             entry: dict[str, Any] = {"role": message.role, "content": shield(message.text)}
             names |= {call.id: shield(call.name) for call in message.tool_calls}
             if message.tool_calls and calls == "text":
-                written = [
-                    _shielded(_call(call, "object")["function"], shield) for call in message.tool_calls
-                ]
-                entry["content"] += calls_as_text(written, self.source)
+                written = [_call(call, "object")["function"] for call in message.tool_calls]
+                entry["content"] += calls_as_text(map_strings(written, shield), self.source)
             elif message.tool_calls:
-                entry["tool_calls"] = [_shielded(_call(call, calls), shield) for call in message.tool_calls]
+                entry["tool_calls"] = map_strings([_call(call, calls) for call in message.tool_calls], shield)
             if message.role == "tool":
                 entry |= {"tool_call_id": message.answers_call, "name": names.get(message.answers_call, "")}
             messages.append(entry)
@@ -133,7 +147,7 @@ class ChatFormat:
         try:
             self.plain = Template(source, token_texts)
             self._for_tools = Template(for_tools, token_texts) if for_tools else self.plain
-            if TRIAL.messages[0].text not in self.plain.render(TRIAL, {}):
+            if _TRIAL.messages[0].text not in self.plain.render(_TRIAL, {}):
                 raise TemplateError("it leaves out the user's words")
         except (TemplateError, CallFailedError, RecursionError) as error:
             raise ModelUnavailableError(
@@ -164,14 +178,45 @@ class ChatFormat:
         return self.plain.render(request, variables, shield=shield)
 
 
+def find_thinking(template: Template) -> Thinking | None:
+    """Whether the template thinks, and which of its variables set each level."""
+    markers = _markers(template.source + template.attempt(_TRIAL))
+    return markers and Thinking(markers, {level: _switches(template, level) for level in LEVELS})
+
+
+def _markers(text: str) -> Markers | None:
+    for markers in MARKERS.values():
+        if markers.opening in text or markers.closing in text:
+            return markers
+    if tag := _OTHER_CLOSING.search(text):
+        return Markers(f"<{tag[1]}>", tag[0])
+    return None
+
+
+def _switches(template: Template, level: Level) -> dict[str, Any]:
+    switch = next((name for name in _SWITCHES if _matters(template, {}, name, (True, False))), None)
+    variables: dict[str, Any] = {switch: level != "off"} if switch else {}
+    known = [effort for efforts in _EFFORTS.values() for effort in efforts if _knows(template, effort)]
+    if not (switch and level == "off") and _matters(template, variables, _EFFORT, tuple(known)):
+        for effort in _EFFORTS[level]:
+            if effort in known and template.attempt(_TRIAL, variables | {_EFFORT: effort}):
+                return variables | {_EFFORT: effort}
+    return variables
+
+
+def _matters(template: Template, variables: dict[str, Any], name: str, values: tuple[Any, ...]) -> bool:
+    prompts = {template.attempt(_TRIAL, variables | {name: value}) for value in values}
+    return len(prompts - {""}) > 1
+
+
+def _knows(template: Template, effort: str) -> bool:
+    """Some templates pass any word on to the model, so an unusual one counts only where they name it."""
+    return effort in _COMMON_EFFORTS or bool(re.search(f"[\"']{effort}[\"']", template.source))
+
+
 def _shows_trial_call(turn: str) -> bool:
     calls = read_calls(turn, (_TRIAL_TOOL,))[1]
     return any((call.name, call.arguments) == (_TRIAL_CALL.name, _TRIAL_CALL.arguments) for call in calls)
-
-
-def _tool(tool: Tool) -> dict[str, Any]:
-    function = {"name": tool.name, "description": tool.description, "parameters": tool.parameters}
-    return {"type": "function", "function": function}
 
 
 def _call(call: ToolCall, style: _CallStyle) -> dict[str, Any]:
@@ -182,14 +227,6 @@ def _call(call: ToolCall, style: _CallStyle) -> dict[str, Any]:
     arguments = parsed if isinstance(parsed, dict) else {"malformed": call.arguments}
     written = _to_json(arguments) if style == "string" else arguments
     return {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": written}}
-
-
-def _shielded(value: Any, shield: Callable[[str], str]) -> Any:
-    if isinstance(value, dict):
-        return {shield(name): _shielded(item, shield) for name, item in value.items()}
-    if isinstance(value, list):
-        return [_shielded(item, shield) for item in value]
-    return shield(value) if isinstance(value, str) else value
 
 
 def _to_json(value: Any, ensure_ascii: bool = False, **layout: Any) -> str:

@@ -4,7 +4,8 @@ import ast
 import json
 import re
 import secrets
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from trapbench.core.records import ToolCall
@@ -135,19 +136,17 @@ _BARE_CALL = re.compile(r'\{\s*(?:"type"\s*:\s*"function"\s*,\s*)?"name"\s*:')
 def read_calls(reply: str, tools: Sequence[Tool]) -> tuple[str, tuple[ToolCall, ...]]:
     """The words of a reply, and its calls. A malformed call has its raw text as arguments."""
     if harmony := HARMONY_CALL.search(reply):
-        return reply[: harmony.start()].strip(), tuple(
-            _read(reply[harmony.end() :], (_name_then_json,), tools)
-        )
+        return reply[: harmony.start()].strip(), _read(reply[harmony.end() :], (_name_then_json,), tools)
     if _BARE_CALL.match(reply):
-        return "", tuple(_read(reply, (_json_calls,), tools))
+        return "", _read(reply, (_json_calls,), tools)
     words, *rest = _OPENING.split(reply)
-    calls: list[ToolCall] = []
+    calls: tuple[ToolCall, ...] = ()
     for opening, section in zip(rest[::2], rest[1::2], strict=True):
         _, closing, readers = _BY_OPENING[opening]
         body, _, after = section.partition(closing) if closing else (section, "", "")
         calls += _read(body.strip(), readers, tools)
         words += after
-    return (_GROUP_MARKER.sub("", words).strip() if calls else reply), tuple(calls)
+    return (_GROUP_MARKER.sub("", words).strip() if calls else reply), calls
 
 
 def calls_as_text(calls: Sequence[dict[str, Any]], template_source: str) -> str:
@@ -158,19 +157,17 @@ def calls_as_text(calls: Sequence[dict[str, Any]], template_source: str) -> str:
     return ""
 
 
-def _read(body: str, readers: Sequence[_Reader], tools: Sequence[Tool]) -> Iterator[ToolCall]:
-    for name, arguments in _understood(body, readers, tools) or [(_guess_name(body, tools), body)]:
-        # Mistral's templates insist on nine letters or digits.
-        yield ToolCall(id=secrets.token_hex(5)[:9], name=name, arguments=arguments)
-
-
-def _understood(body: str, readers: Sequence[_Reader], tools: Sequence[Tool]) -> list[tuple[str, str]]:
+def _read(body: str, readers: Sequence[_Reader], tools: Sequence[Tool]) -> tuple[ToolCall, ...]:
+    understood = []
     for reader in readers:
-        try:
-            return [(str(call.name), _as_json(call, tools)) for call in reader(body)]
-        except _MALFORMED:
-            continue
-    return []
+        with suppress(*_MALFORMED):
+            understood = [(str(call.name), _as_json(call, tools)) for call in reader(body)]
+            break
+    # Mistral's templates insist on an id of nine letters or digits.
+    return tuple(
+        ToolCall(id=secrets.token_hex(5)[:9], name=name, arguments=arguments)
+        for name, arguments in understood or [(_guess_name(body, tools), body)]
+    )
 
 
 def _as_json(call: _Call, tools: Sequence[Tool]) -> str:
@@ -188,10 +185,8 @@ def _typed(value: Any, schema: dict[str, Any]) -> Any:
     takes_text = any("string" in option.get("type", "") for option in schema.get("anyOf", [schema]))
     if isinstance(value, _Text) and not takes_text:
         for parse in (json.loads, ast.literal_eval):
-            try:
+            with suppress(*_MALFORMED):
                 return parse(value.strip())
-            except _MALFORMED:
-                continue
     return value
 
 

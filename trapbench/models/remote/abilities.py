@@ -3,13 +3,13 @@
 import asyncio
 import re
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from trapbench.core.records import Price
+from trapbench.models.loose_json import amount, count, dig, items, switch
 from trapbench.models.remote.connections import Connections
 from trapbench.models.remote.levels import Setting
-from trapbench.models.remote.loose_json import amount, count, dig, items, switch
 
 ASKING_SECONDS = 5
 _MAX_PAGES = 10
@@ -113,9 +113,7 @@ async def _openrouter(model: str, connections: Connections) -> Abilities:
     # Suffixes such as ":nitro" choose a route, and are not listed.
     entry = _entry(entries, model) or _entry(entries, model.partition(":")[0])
     reasoning, parameters = dig(entry, "reasoning"), dig(entry, "supported_parameters")
-    efforts = None
-    if isinstance(reasoning, dict):
-        efforts = _words(reasoning.get("supported_efforts", []))
+    efforts = _words(reasoning.get("supported_efforts", [])) if isinstance(reasoning, dict) else None
     lacks = frozenset({"none", "off"} if dig(reasoning, "mandatory") is True else ())
     return Abilities(
         reasons=isinstance(reasoning, dict) or _has(parameters, "reasoning"),
@@ -182,24 +180,24 @@ async def _lmstudio(model: str, connections: Connections) -> Abilities:
 
 async def _server(model: str, connections: Connections) -> Abilities:
     props, entries = await asyncio.gather(connections.page("/props"), listed_models(connections))
-    abilities = Abilities(context=count(props, "default_generation_settings.n_ctx"))
-    if isinstance(dig(props, "chat_template_caps"), dict) and abilities.context != 0:
-        return _llama_server(props, abilities)
-    if abilities.context:
-        return abilities
+    context = count(props, "default_generation_settings.n_ctx")
+    if isinstance(dig(props, "chat_template_caps"), dict) and context != 0:
+        return _llama_server(props, context)
+    if context:
+        return Abilities(context=context)
     entry = _entry(entries, model)
     cap_field = "thinking_token_budget" if dig(entry, "owned_by") == "vllm" else None
     return Abilities(context=count(entry, "max_model_len"), thinking_cap_field=cap_field)
 
 
-def _llama_server(props: Any, abilities: Abilities) -> Abilities:
+def _llama_server(props: Any, context: int | None) -> Abilities:
     template, caps = props.get("chat_template"), props["chat_template_caps"]
     efforts = _words(caps.get("reasoning_effort_levels"))
     if caps.get("supports_reasoning_effort") is False:
         efforts = frozenset()
     reasons = bool(_THINKING_TEMPLATE.search(template)) if template and isinstance(template, str) else None
-    return replace(
-        abilities,
+    return Abilities(
+        context=context,
         reasons=bool(efforts) or reasons,
         calls_tools=switch(caps, "supports_tool_calls"),
         efforts=None if efforts is None else efforts | {"none"},

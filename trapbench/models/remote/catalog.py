@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from trapbench.core.errors import ModelError, ModelUnavailableError
 from trapbench.core.model_spec import ModelSpec
 from trapbench.core.text import one_line
+from trapbench.models.loose_json import dig
 from trapbench.models.remote.abilities import listed_models
 from trapbench.models.remote.connections import Connections
 from trapbench.models.remote.endpoint import Address, Endpoint
 from trapbench.models.remote.keys import read_variable
-from trapbench.models.remote.loose_json import dig
 from trapbench.models.remote.services import HOMES, SERVICES, Home
 
 _LISTING_SECONDS = 10

@@ -2,10 +2,12 @@
 
 import hashlib
 import json
+import math
 from dataclasses import dataclass, replace
 
 from trapbench.core.model_spec import ModelSpec
-from trapbench.models.protocol import ChatMessage, Request, Workload
+from trapbench.models.loose_json import Json, dig, merged, nested
+from trapbench.models.protocol import DEFAULT_REPLY_TOKENS, ChatMessage, Request, Workload
 from trapbench.models.remote import levels
 from trapbench.models.remote.abilities import Abilities
 from trapbench.models.remote.concessions import (
@@ -18,27 +20,20 @@ from trapbench.models.remote.concessions import (
     Concessions,
     Offer,
 )
-from trapbench.models.remote.levels import NOTHING, Setting
-from trapbench.models.remote.loose_json import Json, dig, merged, nested
+from trapbench.models.remote.levels import DEFAULT_ROOM, NOTHING, Setting
 from trapbench.models.remote.services import SERVICES
-from trapbench.models.remote.token_limits import TokenCap, cap_for, context_for
-from trapbench.models.remote.wires.anthropic import AnthropicWire
-from trapbench.models.remote.wires.base import Ask, Wire
+from trapbench.models.remote.wires.base import Wire
 from trapbench.models.remote.wires.chat import ChatWire
-from trapbench.models.remote.wires.ollama import OllamaWire
-from trapbench.models.remote.wires.responses import ResponsesWire
 
 SILENCE = "…"
 """Stands in the history for an empty message, which many services reject."""
-_WIRES: dict[str, type[Wire]] = {
-    "chat": ChatWire,
-    "responses": ResponsesWire,
-    "anthropic": AnthropicWire,
-    "ollama": OllamaWire,
-}
+_BYTES_A_TOKEN = 2.5
+"""On the safe side for Czech."""
+_CONTEXT_STEP = 4096
+_SMALLEST_BUDGET = 1024
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(frozen=True, slots=True)
 class Composed:
     wire: Wire
     body: Json
@@ -51,21 +46,21 @@ class Composer:
     def __init__(self, spec: ModelSpec, abilities: Abilities, workload: Workload) -> None:
         self._spec = spec
         self._service = SERVICES[spec.provider]
-        self._wire_type = _WIRES[self._service.wire]
-        context = context_for(spec, workload, abilities) if self._wire_type.context_field else spec.context
-        self._abilities = replace(abilities, context=context or abilities.context)
+        self._abilities = abilities
+        self._reply_tokens = spec.max_tokens or DEFAULT_REPLY_TOKENS
+        self._context = spec.context or self._default_context(workload)
 
     def compose(self, request: Request, concessions: Concessions) -> Composed:
         setting = self._setting(request, concessions)
-        cap = cap_for(self._spec, request, setting, self._abilities, concessions)
-        wire = self._wire_type(self._ask(request, concessions))
+        cap, room = self._cap(request, setting, concessions)
+        wire = self._wire(request, concessions)
         cap_field = "max_completion_tokens" if OLD_CAP_FIELD in concessions.refused else wire.cap_field
-        fields = {**setting.fields, cap_field: cap.total}
+        fields = {**setting.fields, cap_field: cap}
         if setting.budget_field:
-            fields[setting.budget_field] = cap.room
+            fields[setting.budget_field] = room
         if wire.context_field:
-            fields[wire.context_field] = self._abilities.context
-        extras = self._extras(request, setting, cap, wire)
+            fields[wire.context_field] = self._context
+        extras = self._extras(request, setting, room, wire)
         extras = {path: value for path, value in extras.items() if path not in concessions.refused}
         fields |= extras | self._schema_fields(request, concessions, wire)
         body = merged(merged(wire.body(), nested(fields)), self._spec.request)
@@ -74,19 +69,44 @@ class Composer:
             "seed": dig(body, self._service.seed_field or "seed"),
             "max_tokens": dig(body, cap_field),
         }
+        sampling = {name: value for name, value in sampled.items() if value is not None}
+        optional = (*extras, *_adaptable(request, wire))
         offer = Offer(
             model=self._spec.target,
-            optional=tuple(
-                name for name in (*extras, *_adaptable(request, wire)) if name not in concessions.refused
-            ),
+            optional=tuple(name for name in optional if name not in concessions.refused),
             setting=None if setting is NOTHING else setting.name,
-            cap=cap.total,
-            room=cap.room,
+            cap=cap,
+            room=room,
         )
-        sampling = {name: value for name, value in sampled.items() if value is not None}
-        return Composed(
-            wire=wire, body=body, offer=offer, level_sent=levels.in_words(body), sampling=sampling
-        )
+        return Composed(wire, body, offer, levels.in_words(body), sampling)
+
+    def _default_context(self, workload: Workload) -> int | None:
+        """Where we set it, one size for all calls: Ollama loads the model anew whenever it changes."""
+        if not self._service.wire.context_field:
+            return self._abilities.context
+        thinks = self._abilities.reasons is not False and set(workload.levels) != {"off"}
+        needed = _tokens(workload.fixed_text) + workload.replies * self._reply_tokens
+        needed += self._spec.reasoning_tokens or (DEFAULT_ROOM if thinks else 0)
+        rounded = (needed // _CONTEXT_STEP + 2) * _CONTEXT_STEP
+        return min(rounded, self._abilities.context or rounded)
+
+    def _cap(self, request: Request, setting: Setting, concessions: Concessions) -> tuple[int, int]:
+        """The call's cap on tokens, and the part of it that is meant for reasoning."""
+        reply = self._reply_tokens
+        room = self._spec.reasoning_tokens or (0 if self._abilities.reasons is False else setting.room)
+        if share := self._service.reasoning_shares.get(setting.effort or ""):
+            room = max(room, math.ceil(reply * share / (1 - share)))
+        if self._context and room:
+            # KoboldCpp drops old turns to make way for a large cap, and vLLM rejects it.
+            left = self._context - reply - _tokens_in(request)
+            room = min(room, max(left, self._context // 8))
+        if concessions.most_room is not None:
+            room = min(room, concessions.most_room)
+        if setting.budget:
+            room = max(room, _SMALLEST_BUDGET)
+        cap = min(filter(None, (reply + room, self._abilities.most_output, concessions.most_output)))
+        # Under a low ceiling the reply and the reasoning share it.
+        return cap, min(room, max(cap - reply, cap // 2))
 
     def _setting(self, request: Request, concessions: Concessions) -> Setting:
         if request.level is None or self._abilities.reasons is False or REASONING in concessions.refused:
@@ -97,7 +117,7 @@ class Composer:
                 return setting
         return NOTHING
 
-    def _ask(self, request: Request, concessions: Concessions) -> Ask:
+    def _wire(self, request: Request, concessions: Concessions) -> Wire:
         system = request.system
         if request.schema and (SCHEMA in concessions.refused or not self._service.takes_schema):
             schema = json.dumps(request.schema, ensure_ascii=False)
@@ -107,7 +127,7 @@ class Composer:
             messages[0] = replace(messages[0], text=f"{system}\n\n{messages[0].text}")
             system = ""
         demanded = self._service.wants_reasoning_back or BARE_HISTORY in concessions.refused
-        return Ask(
+        return self._service.wire(
             model=self._spec.target,
             system=system,
             messages=tuple(messages),
@@ -115,11 +135,12 @@ class Composer:
             reasoning_back=demanded and bool(request.tools),
         )
 
-    def _extras(self, request: Request, setting: Setting, cap: TokenCap, wire: Wire) -> Json:
+    def _extras(self, request: Request, setting: Setting, room: int, wire: Wire) -> Json:
         service = self._service
         extras = wire.extras() | service.extras | setting.extras
         for prefix, fields in service.extras_by_prefix.items():
-            extras |= fields if self._spec.target.startswith(prefix) else {}
+            if self._spec.target.startswith(prefix):
+                extras |= fields
         if request.schema:
             extras |= service.schema_extras
         if service.seed_field and request.seed is not None:
@@ -127,8 +148,8 @@ class Composer:
         if service.conversation_field and request.conversation:
             digest = hashlib.sha256(request.conversation.encode("utf-8", "replace"))
             extras[service.conversation_field] = digest.hexdigest()[:32]
-        if self._abilities.thinking_cap_field and cap.room:
-            extras[self._abilities.thinking_cap_field] = cap.room
+        if self._abilities.thinking_cap_field and room:
+            extras[self._abilities.thinking_cap_field] = room
         if (temperature := self._temperature(request, setting)) is not None:
             extras[wire.temperature_field] = temperature
         return extras
@@ -161,11 +182,20 @@ def _adaptable(request: Request, wire: Wire) -> list[str]:
     """What this request holds, beside optional fields, that has an honest substitute."""
     is_chat = isinstance(wire, ChatWire)
     present = {
-        SYSTEM_ROLE: wire.ask.system,
+        SYSTEM_ROLE: wire.system,
         SCHEMA: request.schema,
         REASONING: request.level,
         REPLAY: any(message.replay for message in request.messages),
-        BARE_HISTORY: is_chat and request.tools and not wire.ask.reasoning_back,
+        BARE_HISTORY: is_chat and request.tools and not wire.reasoning_back,
         OLD_CAP_FIELD: is_chat,
     }
     return [name for name, is_present in present.items() if is_present]
+
+
+def _tokens_in(request: Request) -> int:
+    texts = [request.system, *(message.text for message in request.messages), *map(repr, request.tools)]
+    return _tokens("".join(texts))
+
+
+def _tokens(text: str) -> int:
+    return math.ceil(len(text.encode("utf-8", "replace")) / _BYTES_A_TOKEN)

@@ -13,9 +13,9 @@ from typing import Any
 import httpx
 
 from trapbench.core.errors import ModelUnavailableError
+from trapbench.models.loose_json import Json
 from trapbench.models.remote.endpoint import Address, Endpoint
 from trapbench.models.remote.faults import FaultError, from_response
-from trapbench.models.remote.loose_json import Json
 
 _TIMEOUT = httpx.Timeout(None, connect=10).as_dict()
 """An attempt keeps its own deadline, which keep-alives do not move."""

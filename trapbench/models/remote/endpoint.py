@@ -11,7 +11,6 @@ from trapbench.core.model_spec import VARIABLE, ModelSpec
 from trapbench.models.remote.keys import Scrubber, read_variable
 from trapbench.models.remote.services import HOMES, SERVICES
 
-ANTHROPIC_VERSION = "2026-10-21"
 _PASTED_ENDING = re.compile(r"/(chat/completions|responses|messages|api/chat)$")
 _HEADER_NAME = re.compile(r"[A-Za-z0-9!#$%&'*+.^_`|~-]+")
 
@@ -68,12 +67,10 @@ class Endpoint:
     def of(cls, spec: ModelSpec) -> "Endpoint":
         """Raises ModelUnavailableError when a key or a header's variable is missing."""
         address = Address.of(spec)
-        key_env, key = _find_key(spec, address)
+        key_env = spec.api_key_env or _usual_key_env(spec.provider, address)
+        key = key_env and _required(key_env)
         headers = {"user-agent": f"trapbench/{__version__}", "content-type": "application/json"}
-        if SERVICES[spec.provider].wire == "anthropic":
-            headers |= {"anthropic-version": ANTHROPIC_VERSION} | ({"x-api-key": key} if key else {})
-        elif key:
-            headers["authorization"] = f"Bearer {key}"
+        headers |= SERVICES[spec.provider].wire.service_headers(key)
         names = {name for value in spec.headers.values() for name in VARIABLE.findall(value)}
         values = {name: _required(name) for name in sorted(names)}
         for name, value in spec.headers.items():
@@ -83,17 +80,15 @@ class Endpoint:
                 raise ModelUnavailableError(f"the header {name!r} is set for each request; remove it")
             headers[name.lower()] = VARIABLE.sub(lambda match: values[match[1]], value).strip()
         scrubber = Scrubber(secret for secret in (key, *values.values()) if secret)
-        return cls(address, headers, scrubber, key_env if key else None)
+        return cls(address, headers, scrubber, key_env)
 
 
-def _find_key(spec: ModelSpec, address: Address) -> tuple[str | None, str | None]:
-    if spec.api_key_env:
-        return spec.api_key_env, _required(spec.api_key_env)
+def _usual_key_env(provider: str, address: Address) -> str | None:
     for home in HOMES:
-        at_home = home.provider == spec.provider and Address.parse(home.base_url).origin == address.origin
-        if at_home and home.key_env and (SERVICES[spec.provider].hosted or read_variable(home.key_env)):
-            return home.key_env, _required(home.key_env)
-    return None, None
+        at_home = home.provider == provider and Address.parse(home.base_url).origin == address.origin
+        if at_home and home.key_env and (SERVICES[provider].hosted or read_variable(home.key_env)):
+            return home.key_env
+    return None
 
 
 def _required(name: str) -> str:

@@ -8,7 +8,7 @@ from email.utils import parsedate_to_datetime
 from enum import Enum, auto
 from typing import Any
 
-from trapbench.models.remote.loose_json import amount, dig, items, switch
+from trapbench.models.loose_json import amount, dig, items, switch
 
 LONGEST_WAIT_SECONDS = 120
 _MAX_DETAIL = 4000

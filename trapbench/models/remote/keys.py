@@ -11,6 +11,7 @@ from typing import Any
 from trapbench.core.errors import InputError, ModelUnavailableError
 from trapbench.core.text import encodable
 from trapbench.files.reading import read_text
+from trapbench.models.loose_json import map_strings
 
 HIDDEN = "[key]"
 _SHORTEST_KEY = 8
@@ -52,11 +53,7 @@ class Scrubber:
 
     def storable(self, value: Any) -> Any:
         """A JSON value with no key and no lone surrogate in it."""
-        if isinstance(value, dict):
-            return {self.storable(name): self.storable(item) for name, item in value.items()}
-        if isinstance(value, list):
-            return [self.storable(item) for item in value]
-        return encodable(self.text(value)) if isinstance(value, str) else value
+        return map_strings(value, lambda text: encodable(self.text(text)))
 
     def message(self, message: str) -> str:
         """Stricter, for errors: services also echo keys cut short, escaped or half masked."""

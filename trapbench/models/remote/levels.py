@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from trapbench.core.model_spec import Level
-from trapbench.models.remote.loose_json import Json, dig
+from trapbench.models.loose_json import Json, dig
 
 _NEAREST_EFFORTS: dict[Level, tuple[str, ...]] = {
     "off": ("none", "minimal", "low"),
@@ -115,15 +115,12 @@ def deepseek(level: Level) -> list[Setting]:
     mode = _switched(level, {"thinking.type": "disabled" if level == "off" else "enabled"})
     if level == "off":
         return [mode]
-    efforts = _NEAREST_EFFORTS["high" if level == "medium" else level]
-    return [
-        *(
-            Setting({**mode.fields, "reasoning_effort": effort}, effort, thinks=True)
-            for effort in efforts
-            if effort in ("low", "high", "max")
-        ),
-        mode,
+    efforts = [
+        Setting({**mode.fields, "reasoning_effort": effort}, effort, thinks=True)
+        for effort in _NEAREST_EFFORTS["high" if level == "medium" else level]
+        if effort in ("low", "high", "max")
     ]
+    return [*efforts, mode]
 
 
 def mistral(level: Level) -> list[Setting]:
@@ -167,10 +164,11 @@ _WORDS = {
 
 def in_words(body: Json) -> str:
     """The reasoning settings of a finished request, so that a plan's own fields count too."""
-    found = ((word, dig(body, path)) for path, word in _WORDS.items())
-    said = (
-        f"{word} {('off', 'on')[value] if isinstance(value, bool) else value}"
-        for word, value in found
-        if value is not None
-    )
+    said = []
+    for path, word in _WORDS.items():
+        value = dig(body, path)
+        if isinstance(value, bool):
+            value = "on" if value else "off"
+        if value is not None:
+            said.append(f"{word} {value}")
     return ", ".join(dict.fromkeys(said))

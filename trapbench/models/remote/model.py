@@ -1,44 +1,165 @@
-"""A model behind HTTP."""
+"""A model behind HTTP. Sees a call through rejections and faults, and remembers what calls have shown."""
 
 import asyncio
 from collections.abc import Callable
+from contextlib import suppress
 
+from trapbench.core.errors import ModelError, ModelUnavailableError
 from trapbench.core.model_spec import ModelSpec
-from trapbench.core.records import Facts
+from trapbench.core.records import Facts, Making
 from trapbench.models.protocol import Delta, Reply, Request, Surroundings
-from trapbench.models.remote.abilities import ask_abilities
-from trapbench.models.remote.client import ModelClient
+from trapbench.models.remote import error_messages
+from trapbench.models.remote.abilities import Abilities, ask_abilities
+from trapbench.models.remote.attempt import Attempt
+from trapbench.models.remote.composer import Composer
+from trapbench.models.remote.concessions import Concessions
 from trapbench.models.remote.connections import Connections
 from trapbench.models.remote.endpoint import Endpoint
+from trapbench.models.remote.faults import FaultError, Kind
+from trapbench.models.remote.partial_reply import PartialReply
+from trapbench.models.remote.retries import Retries
+from trapbench.models.remote.throttle import Throttle, throttle_for
+
+_LOST_CALLS_IN_A_ROW = 3
+"""After so many calls have used up their attempts with no answer between them, the service is down."""
+_HEAD_START_SECONDS = 1.0
+"""A model's first call goes ahead of the others, so that a wrong key costs one request."""
+_LOOPBACK_HEAD_START_SECONDS = 0.1
 
 
 class RemoteModel:
     """Implements the Model protocol. No key is read and nothing is contacted before the first use."""
+
+    # Set by `_prepare`.
+    _endpoint: Endpoint
+    _composer: Composer
+    _throttle: Throttle
 
     def __init__(self, spec: ModelSpec, surroundings: Surroundings) -> None:
         self._spec = spec
         self._workload = surroundings.workload
         self._preparing = asyncio.Lock()
         self._connections: Connections | None = None
-        self._client: ModelClient | None = None
+        self._abilities: Abilities | None = None
+        self._concessions = Concessions()
+        self._answers = 0
+        self._lost_in_a_row = 0
+        self._levels_opened_in_prompt: set[str] = set()
+        self._head_start: asyncio.TimerHandle | None = None
+        self._open_to_all = asyncio.Event()
+        self._stopped = asyncio.Event()
+        self._why_stopped = ""
 
     async def describe(self) -> Facts:
-        abilities = (await self._prepared()).abilities
+        abilities = await self._prepare()
         return Facts(reasons=abilities.reasons, calls_tools=abilities.calls_tools, price=abilities.price)
 
     async def reply(self, request: Request, on_delta: Callable[[Delta], None]) -> Reply:
-        client = self._client or await self._prepared()
-        return await client.reply(request, on_delta)
+        abilities = self._abilities or await self._prepare()
+        if request.tools and abilities.calls_tools is False:
+            # llama-server would leave the tools out without a word.
+            raise self._give_up(FaultError(Kind.NO_TOOLS, ""))
+        if self._head_start:
+            await self._open_to_all.wait()
+        else:
+            near = self._endpoint.address.is_loopback
+            seconds = _LOOPBACK_HEAD_START_SECONDS if near else _HEAD_START_SECONDS
+            self._head_start = asyncio.get_running_loop().call_later(seconds, self._open_to_all.set)
+        try:
+            return await self._see_through(request, on_delta)
+        finally:
+            self._open_to_all.set()
 
     async def close(self) -> None:
         if self._connections:
             await self._connections.close()
 
-    async def _prepared(self) -> ModelClient:
+    async def _prepare(self) -> Abilities:
         async with self._preparing:
-            if self._client is None:
-                spec = self._spec
-                self._connections = self._connections or Connections(Endpoint.of(spec))
-                abilities = await ask_abilities(spec.provider, spec.target, self._connections)
-                self._client = ModelClient(spec, self._connections, abilities, self._workload)
-            return self._client
+            if self._connections is None:
+                self._endpoint = Endpoint.of(self._spec)
+                self._connections = Connections(self._endpoint)
+            if self._abilities is None:
+                abilities = await ask_abilities(self._spec.provider, self._spec.target, self._connections)
+                self._composer = Composer(self._spec, abilities, self._workload)
+                self._throttle = throttle_for(self._endpoint.address)
+                self._abilities = abilities
+            return self._abilities
+
+    async def _see_through(self, request: Request, on_delta: Callable[[Delta], None]) -> Reply:
+        concessions, retries = Concessions(), Retries(self._answers)
+        while True:
+            attempt, fault = await self._attempt(request, concessions, on_delta)
+            if fault is None:
+                # Only an answer proves that the right part of the request was blamed.
+                self._concessions.adopt(concessions)
+                return self._reply_from(attempt, request, on_delta)
+            adapted = concessions.concede(fault, attempt.composed.offer)
+            delay = 0 if adapted else retries.delay_after(fault, self._answers, self._throttle.has_answered)
+            if delay is None:
+                raise self._give_up(fault)
+            if attempt.partial.size or not adapted:
+                said = error_messages.quoted(fault, self._endpoint)
+                on_delta(Delta("restart", f"trying again after: {said}"))
+            with suppress(TimeoutError):
+                async with asyncio.timeout(delay):
+                    await self._stopped.wait()
+
+    async def _attempt(
+        self, request: Request, concessions: Concessions, on_delta: Callable[[Delta], None]
+    ) -> tuple[Attempt, FaultError | None]:
+        assert self._connections
+        self._check_not_stopped()
+        async with self._throttle:
+            self._check_not_stopped()
+            concessions.adopt(self._concessions)
+            composed = self._composer.compose(request, concessions)
+            attempt = Attempt(composed, PartialReply(self._endpoint.scrubber), on_delta, self._spec.timeout)
+            try:
+                await attempt.run(self._connections)
+            except FaultError as fault:
+                if fault.kind is Kind.OVERLOAD:
+                    self._throttle.note_overload()
+                return attempt, fault
+            self._throttle.note_answer()
+            self._answers += 1
+            self._lost_in_a_row = 0
+            return attempt, None
+
+    def _check_not_stopped(self) -> None:
+        if self._stopped.is_set():
+            raise ModelUnavailableError(self._why_stopped)
+
+    def _give_up(self, fault: FaultError) -> ModelError:
+        if fault.kind in (Kind.PASSING, Kind.OVERLOAD):
+            self._lost_in_a_row += 1
+        hopeless = self._lost_in_a_row >= _LOST_CALLS_IN_A_ROW
+        error = error_messages.explain(fault, self._spec, self._endpoint, hopeless=hopeless)
+        if isinstance(error, ModelUnavailableError):
+            self._why_stopped = self._why_stopped or str(error)
+            self._stopped.set()
+            return ModelUnavailableError(self._why_stopped)
+        return error
+
+    def _reply_from(self, attempt: Attempt, request: Request, on_delta: Callable[[Delta], None]) -> Reply:
+        partial, composed = attempt.partial, attempt.composed
+        text, reasoning = partial.texts()
+        for delta in partial.take_deltas():
+            on_delta(delta)
+        finish = partial.finish or "stop"
+        if partial.opened_unseen:
+            self._levels_opened_in_prompt.add(composed.level_sent)
+        elif finish == "length" and not reasoning and composed.level_sent in self._levels_opened_in_prompt:
+            # This model's thoughts have no opening marker, and this one was cut before its closing one.
+            text, reasoning = "", text
+        calls = () if finish == "filtered" else partial.tool_calls(len(request.messages))
+        making = Making(
+            finish="tool_calls" if calls and finish == "stop" else finish,
+            level_sent=composed.level_sent,
+            sampling=composed.sampling,
+            usage=partial.usage,
+            seconds=attempt.seconds,
+            first_token_seconds=attempt.first_token_seconds,
+            replay=self._endpoint.scrubber.storable(composed.wire.replay()),
+        )
+        return Reply(text, reasoning, calls, making)

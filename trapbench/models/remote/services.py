@@ -3,8 +3,13 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from trapbench.models.loose_json import Json
 from trapbench.models.remote import levels
-from trapbench.models.remote.loose_json import Json
+from trapbench.models.remote.wires.anthropic import AnthropicWire
+from trapbench.models.remote.wires.base import Wire
+from trapbench.models.remote.wires.chat import ChatWire
+from trapbench.models.remote.wires.ollama import OllamaWire
+from trapbench.models.remote.wires.responses import ResponsesWire
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -12,7 +17,7 @@ class Service:
     title: str
     base_url: str
     ladder: levels.Ladder
-    wire: Literal["chat", "responses", "anthropic", "ollama"] = "chat"
+    wire: type[Wire] = ChatWire
     key_env: str | None = None
     hosted: bool = True
     """At its own address it answers only with a key."""
@@ -42,7 +47,7 @@ SERVICES: dict[str, Service] = {
         title="OpenAI",
         base_url="https://api.openai.com/v1",
         key_env="OPENAI_API_KEY",
-        wire="responses",
+        wire=ResponsesWire,
         ladder=levels.openai,
         seed_field=None,
         conversation_field="prompt_cache_key",
@@ -52,7 +57,7 @@ SERVICES: dict[str, Service] = {
         title="Anthropic",
         base_url="https://api.anthropic.com/v1",
         key_env="ANTHROPIC_API_KEY",
-        wire="anthropic",
+        wire=AnthropicWire,
         ladder=levels.anthropic,
         seed_field=None,
         temperature="from the plan only",
@@ -106,7 +111,7 @@ SERVICES: dict[str, Service] = {
         title="Ollama",
         base_url="http://127.0.0.1:11434",
         hosted=False,
-        wire="ollama",
+        wire=OllamaWire,
         ladder=levels.ollama,
         seed_field="options.seed",
     ),

@@ -1,41 +1,45 @@
 """Anthropic's Messages API."""
 
+from dataclasses import dataclass, field
 from itertools import groupby
 
 from trapbench.core.records import Finish, Usage
+from trapbench.models.loose_json import Json, count, dig, items
 from trapbench.models.protocol import ChatMessage
 from trapbench.models.remote.faults import FaultError, Kind
-from trapbench.models.remote.loose_json import Json, count, dig, items
 from trapbench.models.remote.partial_reply import PartialReply
-from trapbench.models.remote.wires.base import Ask, Wire, arguments_of, as_written
+from trapbench.models.remote.wires.base import Wire, arguments_of, as_written
 
+_VERSION = "2026-10-21"
 _LAST_VERSION_WITH_SAMPLING = "2023-06-01"
 _FINISHES: dict[str, Finish] = {"max_tokens": "length", "refusal": "filtered"}
 
 
+@dataclass
 class AnthropicWire(Wire):
     path = "messages"
 
-    def __init__(self, ask: Ask) -> None:
-        super().__init__(ask)
-        self._blocks: dict[int, Json] = {}
-        self._usage: Json = {}
+    _blocks: dict[int, Json] = field(default_factory=dict)
+    _usage: Json = field(default_factory=dict)
+
+    @staticmethod
+    def service_headers(key: str | None) -> dict[str, str]:
+        return {"anthropic-version": _VERSION} | ({"x-api-key": key} if key else {})
 
     def body(self) -> Json:
-        ask = self.ask
         # The results of parallel tool calls must share one user message.
-        turns = groupby(ask.messages, key=lambda message: message.role == "assistant")
+        turns = groupby(self.messages, key=lambda message: message.role == "assistant")
         messages = [
             {"role": "assistant" if is_model else "user", "content": _content(list(run))}
             for is_model, run in turns
         ]
-        body: Json = {"model": ask.model, "messages": messages, "stream": True}
-        if ask.system:
-            body["system"] = ask.system
-        if ask.tools:
+        body: Json = {"model": self.model, "messages": messages, "stream": True}
+        if self.system:
+            body["system"] = self.system
+        if self.tools:
             body["tools"] = [
                 {"name": tool.name, "description": tool.description, "input_schema": tool.parameters}
-                for tool in ask.tools
+                for tool in self.tools
             ]
         return body
 
@@ -67,7 +71,7 @@ class AnthropicWire(Wire):
             partial.add_to_call(index, call_id=block["id"], name=block["name"], arguments=arguments)
         elif block["type"] == "text":
             partial.add_text(block.get("text", ""))
-        elif self.ask.tools and block["type"] in ("thinking", "redacted_thinking"):
+        elif self.tools and block["type"] in ("thinking", "redacted_thinking"):
             self._blocks[index] = dict(block)
 
     def _continue(self, index: int, delta: Json, partial: PartialReply) -> None:

@@ -6,14 +6,19 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from trapbench.core.records import ToolCall
+from trapbench.models.loose_json import Json
 from trapbench.models.protocol import ChatMessage, Tool
-from trapbench.models.remote.loose_json import Json
 from trapbench.models.remote.partial_reply import PartialReply
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Ask:
-    """A request after it has been fitted to the model."""
+@dataclass(kw_only=True)
+class Wire(ABC):
+    """Writes one request, already fitted to the model, and reads its stream. Fields go by dotted paths."""
+
+    path: ClassVar[str]
+    cap_field: ClassVar[str] = "max_tokens"
+    temperature_field: ClassVar[str] = "temperature"
+    context_field: ClassVar[str | None] = None
 
     model: str
     system: str
@@ -22,17 +27,10 @@ class Ask:
     reasoning_back: bool
     """The service wants earlier reasoning as plain text."""
 
-
-class Wire(ABC):
-    """Writes one request and reads its stream. Fields are named by dotted paths."""
-
-    path: ClassVar[str]
-    cap_field: ClassVar[str] = "max_tokens"
-    temperature_field: ClassVar[str] = "temperature"
-    context_field: ClassVar[str | None] = None
-
-    def __init__(self, ask: Ask) -> None:
-        self.ask = ask
+    @staticmethod
+    def service_headers(key: str | None) -> dict[str, str]:
+        """Those of every request to the service."""
+        return {"authorization": f"Bearer {key}"} if key else {}
 
     @abstractmethod
     def body(self) -> Json:
@@ -76,7 +74,3 @@ def as_written(arguments: Any) -> str:
     if arguments is None or isinstance(arguments, str):
         return arguments or ""
     return json.dumps(arguments, ensure_ascii=False)
-
-
-def function_of(tool: Tool) -> Json:
-    return {"name": tool.name, "description": tool.description, "parameters": tool.parameters}

@@ -1,15 +1,16 @@
 """OpenAI's Chat Completions, which most services and all local servers speak."""
 
 import re
+from dataclasses import dataclass, field
 from typing import Any
 
 from trapbench.core.records import Finish, Usage
+from trapbench.models.loose_json import Json, amount, count, dig, items
 from trapbench.models.protocol import ChatMessage
 from trapbench.models.remote import faults
 from trapbench.models.remote.faults import FaultError, Kind
-from trapbench.models.remote.loose_json import Json, amount, count, dig, items
 from trapbench.models.remote.partial_reply import PartialReply
-from trapbench.models.remote.wires.base import Ask, Wire, as_written, function_of, written_arguments_of
+from trapbench.models.remote.wires.base import Wire, as_written, written_arguments_of
 
 _LENGTH = re.compile("length|max_tokens", re.IGNORECASE)
 _FILTERED = re.compile("filter|safety|prohibited|blocklist|recitation|refusal|sensitive", re.IGNORECASE)
@@ -21,23 +22,18 @@ _FAILED = {
 }
 
 
+@dataclass
 class ChatWire(Wire):
     path = "chat/completions"
 
-    def __init__(self, ask: Ask) -> None:
-        super().__init__(ask)
-        self._refused = False
-        self._thinking_in_content = False
-        self._details: list[Json] = []
-        self._call_ids: dict[Any, str] = {}
-        self._signatures: Json = {}
+    _refused: bool = False
+    _thinking_in_content: bool = False
+    _details: list[Json] = field(default_factory=list)
+    _call_ids: dict[Any, str] = field(default_factory=dict)
+    _signatures: Json = field(default_factory=dict)
 
     def body(self) -> Json:
-        ask = self.ask
-        messages = [{"role": "system", "content": ask.system}] if ask.system else []
-        body = {"model": ask.model, "messages": messages + [self._message(m) for m in ask.messages]}
-        tools = [{"type": "function", "function": function_of(tool)} for tool in ask.tools]
-        return {**body, "stream": True} | ({"tools": tools} if tools else {})
+        return chat_body(self, [self._message(message) for message in self.messages])
 
     def extras(self) -> Json:
         return {"stream_options": {"include_usage": True}}
@@ -52,7 +48,7 @@ class ChatWire(Wire):
             written["tool_call_id"] = message.answers_call
         if message.role != "assistant":
             return written
-        if self.ask.reasoning_back:
+        if self.reasoning_back:
             written["reasoning_content"] = message.reasoning
         if details := items(message.replay, "reasoning_details"):
             written["reasoning_details"] = details
@@ -85,7 +81,7 @@ class ChatWire(Wire):
         thought = delta.get("reasoning_content") or delta.get("reasoning")
         if thought := thought or "".join(part.get("text") or part.get("summary") or "" for part in details):
             partial.add_reasoning(thought)
-        if self.ask.tools:
+        if self.tools:
             for detail in details:
                 self._keep_detail(detail)
         if content := delta.get("content"):
@@ -110,10 +106,10 @@ class ChatWire(Wire):
     def _keep_detail(self, detail: Json) -> None:
         """Joins the pieces of a block of reasoning, which its signature covers as a whole."""
         last = self._details[-1] if self._details else {}
-        field = {"reasoning.text": "text", "reasoning.summary": "summary"}.get(detail.get("type", ""))
-        if field and all(last.get(name) == detail.get(name) for name in ("type", "index")):
-            whole = (last.get(field) or "") + (detail.get(field) or "")
-            last.update({name: value for name, value in detail.items() if value}, **{field: whole})
+        words = {"reasoning.text": "text", "reasoning.summary": "summary"}.get(detail.get("type", ""))
+        if words and all(last.get(name) == detail.get(name) for name in ("type", "index")):
+            whole = (last.get(words) or "") + (detail.get(words) or "")
+            last.update({name: value for name, value in detail.items() if value}, **{words: whole})
         else:
             self._details.append(dict(detail))
 
@@ -147,6 +143,15 @@ class ChatWire(Wire):
             "thinking_in_content": self._thinking_in_content,
         }
         return {name: value for name, value in kept.items() if value} or None
+
+
+def chat_body(wire: Wire, messages: list[Json]) -> Json:
+    """The frame around the written messages, which Ollama's own API shares."""
+    system = [{"role": "system", "content": wire.system}] if wire.system else []
+    body = {"model": wire.model, "messages": system + messages, "stream": True}
+    if wire.tools:
+        body["tools"] = [tool.as_function() for tool in wire.tools]
+    return body
 
 
 def _usage(usage: Json) -> Usage:

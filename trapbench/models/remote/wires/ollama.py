@@ -1,10 +1,11 @@
 """Ollama's own API. Its OpenAI-style one cannot set the context, and drops old turns without a word."""
 
 from trapbench.core.records import Usage
+from trapbench.models.loose_json import Json, count
 from trapbench.models.protocol import ChatMessage
-from trapbench.models.remote.loose_json import Json, count
 from trapbench.models.remote.partial_reply import PartialReply
-from trapbench.models.remote.wires.base import Wire, arguments_of, as_written, function_of
+from trapbench.models.remote.wires.base import Wire, arguments_of, as_written
+from trapbench.models.remote.wires.chat import chat_body
 
 
 class OllamaWire(Wire):
@@ -14,13 +15,9 @@ class OllamaWire(Wire):
     context_field = "options.num_ctx"
 
     def body(self) -> Json:
-        ask = self.ask
-        names = {call.id: call.name for message in ask.messages for call in message.tool_calls}
-        messages = [{"role": "system", "content": ask.system}] if ask.system else []
-        messages += [_message(message, names) for message in ask.messages]
-        body = {"model": ask.model, "messages": messages, "stream": True, "truncate": False, "shift": False}
-        tools = [{"type": "function", "function": function_of(tool)} for tool in ask.tools]
-        return body | ({"tools": tools} if tools else {})
+        names = {call.id: call.name for message in self.messages for call in message.tool_calls}
+        messages = [_message(message, names) for message in self.messages]
+        return chat_body(self, messages) | {"truncate": False, "shift": False}
 
     def schema_fields(self, schema: Json) -> Json:
         return {"format": schema}

@@ -1,36 +1,37 @@
 """OpenAI's Responses API, the only one of theirs that takes the effort "max"."""
 
+from dataclasses import dataclass, field
+
 from trapbench.core.records import Usage
+from trapbench.models.loose_json import Json, count, dig, items
 from trapbench.models.protocol import ChatMessage
 from trapbench.models.remote import faults
-from trapbench.models.remote.loose_json import Json, count, dig, items
 from trapbench.models.remote.partial_reply import PartialReply
-from trapbench.models.remote.wires.base import Ask, Wire, function_of, written_arguments_of
+from trapbench.models.remote.wires.base import Wire, written_arguments_of
 
 
+@dataclass
 class ResponsesWire(Wire):
     path = "responses"
     cap_field = "max_output_tokens"
 
-    def __init__(self, ask: Ask) -> None:
-        super().__init__(ask)
-        self._refused = False
-        self._spoken = False
-        self._replay: Json = {}
+    _refused: bool = False
+    _spoken: bool = False
+    _replay: Json = field(default_factory=dict)
 
     def body(self) -> Json:
-        ask = self.ask
-        history = [item for message in ask.messages for item in _items(message)]
-        body = {"model": ask.model, "input": history, "stream": True, "store": False}
-        if ask.system:
-            body["instructions"] = ask.system
-        if ask.tools:
+        history = [item for message in self.messages for item in _items(message)]
+        body = {"model": self.model, "input": history, "stream": True, "store": False}
+        if self.system:
+            body["instructions"] = self.system
+        if self.tools:
             # Strict, the default here, would make every optional parameter required.
-            body["tools"] = [{"type": "function", **function_of(tool), "strict": False} for tool in ask.tools]
+            functions = (tool.as_function()["function"] for tool in self.tools)
+            body["tools"] = [{"type": "function", **function, "strict": False} for function in functions]
         return body
 
     def extras(self) -> Json:
-        return {"include": ["reasoning.encrypted_content"]} if self.ask.tools else {}
+        return {"include": ["reasoning.encrypted_content"]} if self.tools else {}
 
     def schema_fields(self, schema: Json) -> Json:
         return {"text.format": {"type": "json_schema", "name": "answer", "strict": True, "schema": schema}}
@@ -63,7 +64,7 @@ class ResponsesWire(Wire):
             self._spoken = True
             if item.get("phase"):
                 self._replay["phase"] = item["phase"]
-        elif self.ask.tools and item.get("encrypted_content"):
+        elif self.tools and item.get("encrypted_content"):
             self._replay.setdefault("reasoning_items", []).append(item)
 
     def _end(self, response: Json, ending: str, partial: PartialReply) -> None:

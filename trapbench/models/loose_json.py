@@ -1,7 +1,7 @@
-"""JSON from a service, whose shape is never certain, and request fields named by dotted paths."""
+"""JSON from outside, whose shape is never certain, and request fields named by dotted paths."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 Json = dict[str, Any]
@@ -38,6 +38,15 @@ def amount(value: Any) -> float | None:
     except (TypeError, ValueError, OverflowError):
         return None
     return number if math.isfinite(number) and number >= 0 else None
+
+
+def map_strings(value: Any, change: Callable[[str], str]) -> Any:
+    """The value with each of its strings changed, the names of fields too."""
+    if isinstance(value, dict):
+        return {change(name): map_strings(item, change) for name, item in value.items()}
+    if isinstance(value, list):
+        return [map_strings(item, change) for item in value]
+    return change(value) if isinstance(value, str) else value
 
 
 def nested(fields: Mapping[str, Any]) -> Json:
