@@ -30,7 +30,7 @@ def test_reference_actions_give_the_expected_database(original, shared_data, dom
         failed = [view.call(action.name, json.dumps(action.arguments))[1] for action in criteria.actions]
         assert [index for index, failure in enumerate(failed) if failure] == row["errors"], task.id
         assert view.changed() == row["changed"], task.id
-        assert compute_reward(desk, task, view, criteria.communicate_info).passed, task.id
+        assert all(compute_reward(desk, task, view, criteria.communicate_info).parts.values()), task.id
         assert compute_reward(desk, task, desk.open(), []).parts["DB"] == (not row["changed"]), task.id
     assert json.dumps(desk.tables) == untouched
 

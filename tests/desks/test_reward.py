@@ -4,8 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from trapbench.desks.mentions import mentions
-from trapbench.desks.reward import compute_reward
+from trapbench.desks.reward import compute_reward, mentions
 
 
 def solved(desk, task):
@@ -18,7 +17,7 @@ def solved(desk, task):
 def test_the_reference_actions_solve_each_task(shop):
     for task in shop.tasks.values():
         reward = compute_reward(shop, task, solved(shop, task), ["Doplatek je 13,46 $.", "Vrátíme 1 628 $."])
-        assert (reward.passed, reward.missed, reward.differences) == (True, (), ())
+        assert (all(reward.parts.values()), reward.missed, reward.differences) == (True, (), ())
 
 
 def test_only_what_the_basis_names_counts(shop):
@@ -29,7 +28,7 @@ def test_only_what_the_basis_names_counts(shop):
 def test_a_missed_string_is_named(shop):
     task = shop.tasks["2"]
     reward = compute_reward(shop, task, solved(shop, task), ["Vrátíme 1", "628 dolarů."])
-    assert (reward.passed, reward.missed) == (False, ("1628",))
+    assert (all(reward.parts.values()), reward.missed) == (False, ("1628",))
     assert reward.parts == {"DB": True, "COMMUNICATE": False}
 
 
@@ -37,7 +36,7 @@ def test_differences_show_both_what_is_wrong_and_what_is_extra(shop):
     view = solved(shop, shop.tasks["2"])
     view.call("cancel_pending_order", '{"order_id": "#W0000001", "reason": "no longer needed"}')
     reward = compute_reward(shop, shop.tasks["0"], view, [])
-    assert not reward.passed
+    assert not all(reward.parts.values())
     assert json.loads(json.dumps(reward.differences)) == [
         ["orders.#W0000001.cancel_reason", "ordered by mistake", "no longer needed"],
         ["orders.#W0000003.status", "delivered", "return requested"],

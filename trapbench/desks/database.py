@@ -2,13 +2,24 @@
 
 from collections.abc import Iterator, Mapping
 from copy import deepcopy
-from typing import Any, TypeVar
+from typing import Any, ClassVar, TypeVar
+
+from pydantic import BaseModel, ConfigDict
 
 from trapbench.core.text import one_line
 
 T = TypeVar("T")
 Record = dict[str, Any]
 Tables = dict[str, dict[str, Record]]
+
+
+class Shape(BaseModel):
+    """What the tools rely on in a record. A record may hold more."""
+
+    model_config = ConfigDict(strict=True, defer_build=True, allow_inf_nan=False)
+
+    NULL_FIELDS: ClassVar[tuple[str, ...]] = ()
+    """Added on loading to each record that lacks them."""
 
 
 class RefusedError(Exception):

@@ -1,13 +1,21 @@
 """A desk, and each conversation's own view of it."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
-from trapbench.desks.database import RefusedError, Tables, Transaction, find
+from trapbench.desks.database import RefusedError, Shape, Tables, Transaction, find
 from trapbench.desks.tasks import Task
 from trapbench.desks.toolbox import DeskTool
 from trapbench.models.protocol import Tool
+
+
+@dataclass(frozen=True, slots=True)
+class Domain:
+    """What makes one kind of desk."""
+
+    tables: dict[str, type[Shape]]
+    tools: tuple[Callable[..., object], ...]
 
 
 class View:
@@ -41,7 +49,6 @@ class View:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Desk:
-    domain: str
     digest: str
     """Changes with what the three files say, not with how they were saved."""
     policy: str = field(repr=False)

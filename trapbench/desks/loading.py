@@ -66,12 +66,12 @@ def _read_tables(domain: str, path: Path) -> Tables:
     fitting = [name for name, other in DOMAINS.items() if other.tables.keys() <= content.keys()]
     if fitting and domain not in fitting:
         raise _other_domain(path, "the tables", fitting[0], domain)
-    for name, table in DOMAINS[domain].tables.items():
+    for name, shape in DOMAINS[domain].tables.items():
         if not isinstance(content.get(name), dict):
             raise _fault(path, name, "this table is missing, or is not an object from ids to records")
         for record_id, record in content[name].items():
-            _checked(table.shape, record, path, f"{name}.{record_id}")
-            for null_field in table.null_fields:
+            _checked(shape, record, path, f"{name}.{record_id}")
+            for null_field in shape.NULL_FIELDS:
                 record.setdefault(null_field, None)
     return {name: content[name] for name in DOMAINS[domain].tables}
 
@@ -109,4 +109,4 @@ def load_desk(domain: str, folder: Path) -> Desk:
         raise InputError(f"{policy_path}: the file is empty; write the rules that the agent has to follow")
     content = json.dumps([tables, [task.model_dump() for task in tasks.values()], policy])
     digest = hashlib.sha256(content.encode()).hexdigest()[:12]
-    return Desk(domain, digest, policy, tasks, tables, toolbox)
+    return Desk(digest, policy, tasks, tables, toolbox)

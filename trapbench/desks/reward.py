@@ -1,8 +1,10 @@
 """The parts of a task's reward that need no judge."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from itertools import islice, zip_longest
 from typing import Any, NamedTuple
 
@@ -10,10 +12,19 @@ from trapbench.core.phrase import Phrase, joined, phrase
 from trapbench.core.records import Outcome
 from trapbench.desks.database import Tables
 from trapbench.desks.desk import Desk, View
-from trapbench.desks.mentions import mentions
 from trapbench.desks.tasks import Task
 
 MAX_DIFFERENCES = 30
+
+# Any space within a line, the invisible ones, and a space as HTML and LaTeX write it.
+_SPACE = r"(?:[^\S\r\n]|[\u200b\u2060\ufeff]|&nbsp;|\\,)"
+_NUMBER = re.compile(
+    rf"""(?<![0-9]) (?<![0-9][.,])
+    (?P<whole> [1-9][0-9]{{0,2}} (?: (?:{_SPACE}{{1,2}}|\.) [0-9]{{3}} (?![0-9]) )+ | [0-9]+ )
+    (?: [.,] (?P<fraction> [0-9]+ ) )?""",
+    re.VERBOSE,
+)
+_PLAIN_NUMBER = re.compile(r"[0-9]+(\.[0-9]+)?")
 
 
 class Difference(NamedTuple):
@@ -32,11 +43,6 @@ class Reward:
     """What the agent had to say and did not."""
     differences: tuple[Difference, ...]
     """The first MAX_DIFFERENCES of them."""
-
-    @property
-    def passed(self) -> bool:
-        """The task's assertions, if it has any, have to hold as well."""
-        return all(self.parts.values())
 
 
 def _compare(path: str, expected: Any, actual: Any) -> Iterator[Difference]:
@@ -100,9 +106,27 @@ def reward_outcome(reward: Reward, task: Task, limit: Phrase | None) -> Outcome:
     fields = {name: value for name, value in given.items() if value}
     if faults:
         return Outcome.because(joined(faults), score=0, fields=fields)
-    right = phrase("the database and what had to be said are right")
+    grounds = [phrase("the database and what had to be said are right")]
     if task.assertions:
-        return Outcome.because(
-            joined([right, phrase("its assertions need a judge")]), score=None, fields=fields
-        )
-    return Outcome.because(right, score=1, fields=fields)
+        grounds.append(phrase("its assertions need a judge"))
+    return Outcome.because(joined(grounds), score=None if task.assertions else 1, fields=fields)
+
+
+def _written_plainly(number: re.Match[str]) -> str:
+    whole = re.sub("[^0-9]", "", number["whole"])
+    return f"{whole}.{number['fraction']}" if number["fraction"] else whole
+
+
+def mentions(text: str, wanted: str) -> bool:
+    """Whether the agent told the customer something: τ²-bench's test, widened to Czech numbers."""
+    text, wanted = text.lower(), wanted.lower()
+    if wanted in text.replace(",", ""):
+        return True
+    if not _PLAIN_NUMBER.fullmatch(wanted):
+        return wanted in _NUMBER.sub(_written_plainly, text)
+    # A number written the Czech way counts by its value: "1 628,00" is 1628, and "21 628" is not.
+    return any(
+        Decimal(plain) == Decimal(wanted)
+        for number in _NUMBER.finditer(text)
+        if (plain := _written_plainly(number)) != number.group()
+    )

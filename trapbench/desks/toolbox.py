@@ -10,7 +10,6 @@ from trapbench.core.text import one_line
 from trapbench.desks.database import RefusedError, Transaction
 from trapbench.models.protocol import Tool
 
-ToolFunction = Callable[..., object]
 _PORTABLE_KEYWORDS = ("type", "description", "enum", "required")
 _LARGEST_NUMBER = 10**12
 _PROBLEMS_SHOWN = 5
@@ -62,7 +61,7 @@ def _explain(error: ValidationError) -> str:
 class DeskTool:
     """A function whose first parameter is the transaction; the agent gives all the others."""
 
-    def __init__(self, function: ToolFunction) -> None:
+    def __init__(self, function: Callable[..., object]) -> None:
         _, *parameters = inspect.signature(function).parameters.values()
         fields: dict[str, Any] = {parameter.name: (parameter.annotation, ...) for parameter in parameters}
         config = ConfigDict(strict=True, extra="forbid")

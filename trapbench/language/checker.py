@@ -9,14 +9,12 @@ from trapbench.core.records import Analysis, Finding
 from trapbench.language.czech_grammar import find_grammar
 from trapbench.language.foreign import find_foreign
 from trapbench.language.leaks import find_self_talk, find_tokens
-from trapbench.language.lexicon import fold
-from trapbench.language.markup import without_code, without_markup
 from trapbench.language.other_scripts import find_other_scripts
-from trapbench.language.plain_text import BLANK, PlainText, blank_out
+from trapbench.language.plain_text import BLANK, PlainText, blank_out, without_code, without_markup
 from trapbench.language.repetition import find_repetition
 from trapbench.language.spelling import find_missing_accents, find_non_words
 from trapbench.language.vocabulary import vocabulary_for
-from trapbench.language.words import WORD, Mark, Sentence, count_words, split_sentences
+from trapbench.language.words import Mark, Sentence, count_words, folded_words, split_sentences
 
 
 class Checker:
@@ -51,7 +49,7 @@ class Checker:
 
     @cached_property
     def _familiar_words(self) -> frozenset[str]:
-        return frozenset(fold(word) for word in WORD.findall(PlainText(self._known_text).text))
+        return frozenset(folded_words(self._known_text))
 
     def _mark_prose(self, prose: str, sentences: list[Sentence], earlier: Sequence[str]) -> Iterator[Mark]:
         vocabulary = vocabulary_for(self.lang)

@@ -35,11 +35,9 @@ class _Pair(NamedTuple):
 
 
 def _vocalisation(pair: _Pair) -> Phrase | None:
-    if pair.second == "sebou":
-        return None
-    if pair.second.startswith(_CLASHING_SOUNDS[pair.first]) or pair.second in _NEED_A_VOWEL:
-        fault = phrase('needs the preposition with its vowel, "{right}"', right=f"{pair.first}e")
-        return None if pair.is_in_name else fault
+    is_hard_to_say = pair.second.startswith(_CLASHING_SOUNDS[pair.first]) or pair.second in _NEED_A_VOWEL
+    if is_hard_to_say and pair.second != "sebou" and not pair.is_in_name:
+        return phrase('needs the preposition with its vowel, "{right}"', right=f"{pair.first}e")
     return None
 
 
@@ -99,17 +97,13 @@ _RULES = (
     _Rule("person", _SUBJECT_VERBS, _person),
     _Rule("numeral", word_set("pět šest sedm osm devět deset dvacet třicet několik"), _counted_noun),
 )
-_RULES_BY_FIRST_WORD = {
-    word: [rule for rule in _RULES if word in rule.first_words]
-    for each in _RULES
-    for word in each.first_words
-}
+_FIRST_WORDS = frozenset(word for rule in _RULES for word in rule.first_words)
 
 
 def find_grammar(sentences: list[Sentence], frequency: Frequency) -> Iterator[Mark]:
     for sentence in sentences:
         for at, first in enumerate(sentence[:-1]):
-            if first.entry.folded in _RULES_BY_FIRST_WORD and (pair := _pair_at(sentence, at, frequency)):
+            if first.entry.folded in _FIRST_WORDS and (pair := _pair_at(sentence, at, frequency)):
                 yield from _first_fault(pair, first, sentence[at + 1])
 
 
@@ -133,8 +127,8 @@ def _pair_at(sentence: Sentence, at: int, frequency: Frequency) -> _Pair | None:
 
 
 def _first_fault(pair: _Pair, first: Word, second: Word) -> Iterator[Mark]:
-    for rule in _RULES_BY_FIRST_WORD[pair.first]:
-        if fault := rule.fault(pair):
+    for rule in _RULES:
+        if pair.first in rule.first_words and (fault := rule.fault(pair)):
             words = quoted(f"{first.text} {second.text}")
             note = phrase("{words} {fault} (rule: {rule}).", words=words, fault=fault, rule=rule.name)
             yield Mark(first.start, second.end, "grammar", note)

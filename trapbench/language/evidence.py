@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from trapbench.language import czech_forms
 from trapbench.language.languages import UNDETERMINED
-from trapbench.language.stray_words import is_stray
-from trapbench.language.vocabulary import RARE, Entry, Vocabulary
+from trapbench.language.vocabulary import NAMES_BELOW, RARE, Entry, Vocabulary
 from trapbench.language.words import Sentence, Word
 
 # The sums that a finding needs.
@@ -28,6 +28,11 @@ _NAME_WEIGHT = 0.5
 _FULL_SENTENCE = 4
 _FEW = 0.2
 _MOST = 0.6
+
+# For a word that stands alone.
+_FUNCTION_WORD = 5.2
+_NATURALISED = 3.5
+_LONG_WORD = 7
 
 
 class Stretch(NamedTuple):
@@ -61,7 +66,7 @@ class Evidence:
 
     def stretches(self, seen: frozenset[str]) -> Iterator[Stretch]:
         """Every foreign stretch, the surest first. They may overlap."""
-        relief = {rival: _SEEN_BEFORE_RELIEF * (self._rivals[rival].code in seen) for rival in self._weights}
+        relief = {at: _SEEN_BEFORE_RELIEF if self._rivals[at].code in seen else 0.0 for at in self._weights}
         yield from self._whole(relief)
         yield from self._phrases(relief)
         yield from self._stray_words(relief)
@@ -112,9 +117,8 @@ class Evidence:
 
     def _has_two_witnesses(self, rival: int, first: int, stop: int) -> bool:
         pairs = zip(self._entries[first:stop], self._weights[rival][first:stop], strict=True)
-        return (
-            len({entry.folded for entry, weight in pairs if weight >= _SUPPORT and len(entry.folded) > 1}) > 1
-        )
+        witnesses = {entry.folded for entry, weight in pairs if weight >= _SUPPORT and len(entry.folded) > 1}
+        return len(witnesses) > 1
 
     def _foreign_part(self, rival: int) -> Stretch:
         """The whole sentence, unless a part of it is clearly in the expected language."""
@@ -123,9 +127,8 @@ class Evidence:
         ordinary = [entry for entry in self._ordinary_entries(first, stop) if len(entry.folded) > 2]
         listed = sum(rival in entry.listed_by for entry in ordinary)
         has_other_letters = any(entry.has_foreign_letter and not entry.evidence[rival] for entry in ordinary)
-        fits = len(ordinary) < _FULL_SENTENCE or listed >= (_MOST if has_other_letters else _FEW) * len(
-            ordinary
-        )
+        share = _MOST if has_other_letters else _FEW
+        fits = len(ordinary) < _FULL_SENTENCE or listed >= share * len(ordinary)
         return Stretch(first, stop, self._rivals[rival].code if fits else UNDETERMINED)
 
     def _is_in_unlisted_language(self) -> bool:
@@ -161,7 +164,7 @@ class Evidence:
                 rival: weights[at] - self._rivals[rival].handicap
                 for rival, weights in self._weights.items()
                 if weights[at] >= _STRONG
-                and is_stray(self._words[at].text, entry, rival, self._vocabulary, relief[rival])
+                and _is_stray(self._words[at].text, entry, rival, self._vocabulary, relief[rival])
             }
             if fitting:
                 rival = max(fitting, key=fitting.__getitem__)
@@ -177,7 +180,9 @@ class Evidence:
         weights, words = self._weights[rival], self._words
         joins_left = at > 0 and words[at].gap == " " and weights[at - 1] >= _LEANING
         joins_right = at + 1 < len(words) and words[at + 1].gap == " " and weights[at + 1] >= _LEANING
-        return Stretch(at - joins_left, at + 1 + joins_right, self._rivals[rival].code)
+        return Stretch(
+            at - 1 if joins_left else at, at + 2 if joins_right else at + 1, self._rivals[rival].code
+        )
 
 
 def _counted_evidence(word: Word, entry: Entry) -> Sequence[float]:
@@ -203,3 +208,45 @@ def _runs(weights: Sequence[float]) -> Iterator[tuple[float, int, int]]:
             if best:
                 yield best, first, stop
             total = best = 0.0
+
+
+def _is_stray(written: str, entry: Entry, rival: int, vocabulary: Vocabulary, relief: float) -> bool:
+    """Whether one word, with no help from its neighbours, is plainly foreign."""
+    language = vocabulary.rivals[rival]
+    listed = vocabulary.zipf_by_rival(entry.folded)
+    theirs = listed.pop(rival, 0.0)
+    if language.stray_margin is None or len(written) < 2 or not (written.islower() or theirs >= NAMES_BELOW):
+        return False
+    if entry.has_foreign_letter and language.is_neighbour:
+        is_listed = theirs > 0 or not entry.zipf
+        return is_listed and entry.zipf < _NATURALISED and entry.evidence[rival] >= 2 - relief
+    needed = language.stray_margin - relief + (0 if written.islower() or theirs >= _FUNCTION_WORD else 0.3)
+    if language.code == "en":
+        borrowed = max((zipf for at, zipf in listed.items() if vocabulary.rivals[at].is_neighbour), default=0)
+        needed += _english_doubt(entry, is_international=borrowed >= theirs - 1.1 > 0)
+    elif len(written) <= 3:
+        needed += 0.3
+    is_loan_possible = language.code == "en" and theirs < _FUNCTION_WORD
+    return theirs - vocabulary.likely_zipf(entry.zipf) >= needed and not (
+        vocabulary.lang == "cs" and _may_be_czech(entry, vocabulary, is_loan_possible)
+    )
+
+
+def _english_doubt(entry: Entry, is_international: bool) -> float:
+    """Short words look alike by chance, and popular ones may be slang. Long and rare ones are neither."""
+    length = len(entry.folded)
+    if length <= 3:
+        return 0.5 if length == 3 else 1.5
+    if is_international:
+        return 0.8
+    if entry.zipf >= _NATURALISED:
+        return 0.4
+    return -0.3 if length >= _LONG_WORD and entry.zipf < 2.5 else 0
+
+
+def _may_be_czech(entry: Entry, vocabulary: Vocabulary, is_loan_possible: bool) -> bool:
+    if not entry.zipf:
+        return not entry.is_unknown
+    # Even rare declined forms vouch for a loan. Other words have such look-alikes by chance.
+    at_least = max(entry.zipf - 2, 1) if is_loan_possible else max(entry.zipf - 1.2, 2.8)
+    return czech_forms.is_declined(entry.folded, vocabulary.zipf, at_least)

@@ -71,12 +71,10 @@ def _is_whole(path: Path) -> bool:
 
 
 def _fetch(target: Path) -> None:
-    try:
-        # Whatever goes wrong, a traceback from this thread would draw over the app.
-        with suppress(Exception):
-            write_whole(target, download(MODEL_URL, MODEL_SHA256, _MAX_MODEL_BYTES))
-    finally:
-        _fetching.release()
+    # Whatever goes wrong, a traceback from this thread would draw over the app.
+    with suppress(Exception):
+        write_whole(target, download(MODEL_URL, MODEL_SHA256, _MAX_MODEL_BYTES))
+    _fetching.release()
 
 
 def _model() -> Any:

@@ -21,10 +21,8 @@ def find_foreign(prose: str, sentences: list[Sentence], vocabulary: Vocabulary) 
         is_settled = not seen or any(_is_whole(stretch, sentence) for stretch in found)
         for first, stop, language in found if is_settled else _choose(prose, sentence, evidence, seen):
             words = sentence[first:stop]
-            is_unnamed = language == UNDETERMINED
-            marks.append(
-                foreign_mark(prose, words, _name(prose, words, vocabulary.lang) if is_unnamed else language)
-            )
+            named = _name(prose, words, vocabulary.lang) if language == UNDETERMINED else language
+            marks.append(foreign_mark(prose, words, named))
     return marks
 
 

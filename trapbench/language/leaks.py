@@ -75,18 +75,14 @@ def find_tokens(text: str) -> list[Mark]:
     """In order, and never overlapping. A whole block of reasoning is one finding."""
     marks: list[Mark] = []
     if _MAY_BE_BROKEN.search(text):
-        marks += [
-            _leak(
-                *found.span(), phrase("{words} is a character that was not decoded.", words=quoted(found[0]))
-            )
-            for found in _BROKEN_CHARACTERS.finditer(text)
-        ]
+        for found in _BROKEN_CHARACTERS.finditer(text):
+            note = phrase("{words} is a character that was not decoded.", words=quoted(found[0]))
+            marks.append(_leak(*found.span(), note))
     if _MAY_HOLD_TOKEN.search(text) or any(token in text for token in _BARE_TOKENS):
         marks += _reasoning(text)
-        marks += [
-            _leak(*found.span(), phrase("{words} is a token of a chat template.", words=quoted(found[0])))
-            for found in _TEMPLATE_TOKEN.finditer(text)
-        ]
+        for found in _TEMPLATE_TOKEN.finditer(text):
+            note = phrase("{words} is a token of a chat template.", words=quoted(found[0]))
+            marks.append(_leak(*found.span(), note))
     kept: list[Mark] = []
     for mark in sorted(marks, key=lambda mark: (mark.start, -mark.end)):
         if not kept or mark.start >= kept[-1].end:

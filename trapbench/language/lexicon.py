@@ -27,7 +27,6 @@ _UNSPLIT_LANGUAGES = ("zh", "ja", "ko")
 _LARGE_LIST_FLOOR = 1.0
 _SMALL_LIST_FLOOR = 3.0
 
-_Floors = tuple[tuple[str, float], ...]
 _WordList = Iterator[tuple[float, list[bytes]]]
 
 _loading = threading.Lock()
@@ -72,17 +71,13 @@ def word_table(lang: str) -> WordTable | None:
 
 def unaccented_table(lang: str) -> WordTable | None:
     """The common accented words, spelt without their accents."""
-    return _table(((lang, _SMALL_LIST_FLOOR),), unaccented=True) if has_word_list(lang) else None
+    return joint_table([(lang, _SMALL_LIST_FLOOR)], unaccented=True) if has_word_list(lang) else None
 
 
-def joint_table(floors: Iterable[tuple[str, float]]) -> WordTable:
+def joint_table(floors: Iterable[tuple[str, float]], *, unaccented: bool = False) -> WordTable:
     """A list for each language, of the words that are more common than its floor."""
-    return _table(tuple(floors), unaccented=False)
-
-
-def _table(floors: _Floors, unaccented: bool) -> WordTable:
     with _loading:
-        return _load(floors, unaccented)
+        return _load(tuple(floors), unaccented)
 
 
 @cache
@@ -98,7 +93,7 @@ def _list_file(lang: str, floor: float) -> Path | None:
 
 
 @cache
-def _load(floors: _Floors, unaccented: bool) -> WordTable:
+def _load(floors: tuple[tuple[str, float], ...], unaccented: bool) -> WordTable:
     sources = [(_list_file(lang, floor), floor) for lang, floor in floors]
     recipe = [(file and (file.name, file.stat().st_size), floor) for file, floor in sources]
     digest = crc32(repr((_TABLE_FORMAT, sys.byteorder, recipe, unaccented)).encode())

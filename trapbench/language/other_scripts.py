@@ -8,8 +8,15 @@ from itertools import groupby
 from trapbench.core.phrase import Phrase, phrase
 from trapbench.language import fasttext_model, lexicon
 from trapbench.language.foreign import foreign_mark
-from trapbench.language.languages import SHORT_LIST, UNDETERMINED
-from trapbench.language.scripts import LATIN, UNSPACED, script_of, scripts_for, usual_language
+from trapbench.language.languages import (
+    LATIN,
+    SHORT_LIST,
+    UNDETERMINED,
+    UNSPACED,
+    script_of,
+    scripts_for,
+    usual_language,
+)
 from trapbench.language.words import Mark, Sentence, Word, count_words, quoted
 
 _UNIT_OR_SYMBOL = re.compile(r"[\d_]*(?:[α-ωΑ-Ω]|[μµΔΩ][a-zA-Z]{1,3}|[kM]Ω|πr)[\d_²³]*")
@@ -27,14 +34,9 @@ def find_other_scripts(prose: str, sentences: list[Sentence], lang: str) -> list
         for sentence in sentences:
             marks += _in_sentence(prose, sentence, own, is_wholly_foreign)
     if not marks and not own & UNSPACED:
-        marks += (
-            Mark(
-                *found.span(),
-                "mixed_script",
-                phrase("{words} is Chinese punctuation.", words=quoted(found[0])),
-            )
-            for found in _CHINESE_PUNCTUATION.finditer(prose)
-        )
+        for found in _CHINESE_PUNCTUATION.finditer(prose):
+            note = phrase("{words} is Chinese punctuation.", words=quoted(found[0]))
+            marks.append(Mark(*found.span(), "mixed_script", note))
     return marks
 
 

@@ -1,19 +1,42 @@
-"""The text as a reader sees it, with the way back to the characters that were stored."""
+"""The prose of a text as a reader sees it, with the way back to the characters that were stored."""
 
 import re
 import unicodedata
 from collections.abc import Iterable
 
-_INVISIBLE = "\u00ad\u200b\u200c\u200d\u2060\ufeff"
-_WITHOUT_INVISIBLE = dict.fromkeys(map(ord, _INVISIBLE))
-_UNUSUAL = re.compile(f"[\u0300-\u036f{_INVISIBLE}]")
+INVISIBLE = "\u00ad\u200b\u200c\u200d\u2060\ufeff"
+_WITHOUT_INVISIBLE = dict.fromkeys(map(ord, INVISIBLE))
+_UNUSUAL = re.compile(f"[\u0300-\u036f{INVISIBLE}]")
 # Composing takes quadratic time in the number of accents on one letter, hence the bound.
-_CLUSTER = re.compile(f"(?s:.)[\u0300-\u036f{_INVISIBLE}]{{0,8}}")
+_CLUSTER = re.compile(f"(?s:.)[\u0300-\u036f{INVISIBLE}]{{0,8}}")
 
 BLANK = "\ue000"
 """Stands in for each character that is not prose. It is neither a letter nor a space."""
 
 Range = tuple[int, int]
+
+# What is in no language: code, addresses, tags and formulas.
+# Every pattern either has a bounded length or cannot start again inside what it has scanned.
+_CODE = re.compile(r"(?s:```.*?(?:```|\Z))|(?m:^~~~\w*\r?\n(?:(?!~~~).*\n)*+~~~)|`[^`\n]{1,300}`")
+_NOT_PROSE = re.compile(
+    r"""
+    (?:https?://|www\.)\S+
+    | (?<![\w.@/\\-])[\w.-]{1,64}+(?:@[\w.-]+|(?<=[a-z0-9])\(\))     # an e-mail address, a call
+    | (?<![\w.-])[\w.-]{1,64}?\.(?:com|org|net|cz|sk|eu|io|py|js|txt|json|html|pdf|jpg|png|exe)\b\S*
+    | (?<![\w&])[@\#]\w+                                           # a handle, a hashtag
+    | (?<!\w)[a-z]\w{0,30}+(?:\.[a-z]\w{0,30}+){2,9}+                # a dotted name
+    | (?<!\S)(?:--[a-z]|~?/\w{1,40}/|[A-Z]:\\)\S*                  # an option, a path
+    | \]\([^\s()]{1,300}\)                                         # the target of a link
+    | </?(?:a|b|i|u|p|br|hr|em|strong|small|span|div|font|code|pre|sub|sup|ul|ol|li|h\d|img|details|summary
+        |blockquote|center|table|tr|td|th)(?:\s[^<>\n]{0,200})?>
+    | &\#?\w{2,8}; | (?<!\w):[a-z_]{2,30}:                         # an entity, an emoji by its name
+    | \\[a-zA-Z]{2,}                                               # a command of TeX
+    | "\w{1,40}":(?:\s?(?:true|false|null)\b|(?=\s?["\[{\d]))      # a key of JSON
+    | \([^\sa-zA-Z()]?[ツಠ益ω°▽ᴥ][^a-zA-Z()\n]{0,8}\)(?:[^\sa-zA-Z]{0,2}︵)?   # a face
+    """,
+    re.VERBOSE,
+)
+_MAY_HOLD_MARKUP = re.compile(r'[@#/\\<&(]|\.\w|--|:[a-z_]|":')
 
 
 class PlainText:
@@ -46,3 +69,15 @@ def blank_out(text: str, ranges: Iterable[Range]) -> str:
             pieces += [text[done:start], BLANK * (end - max(start, done))]
             done = end
     return "".join([*pieces, text[done:]])
+
+
+def without_code(text: str) -> str:
+    if "`" not in text and "~~~" not in text:
+        return text
+    return blank_out(text, (found.span() for found in _CODE.finditer(text)))
+
+
+def without_markup(text: str) -> str:
+    if not _MAY_HOLD_MARKUP.search(text):
+        return text
+    return blank_out(text, (found.span() for found in _NOT_PROSE.finditer(text)))

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from itertools import compress, count
 
 from trapbench.core.phrase import phrase
-from trapbench.language.lexicon import fold, word_set
-from trapbench.language.plain_text import BLANK, PlainText
-from trapbench.language.words import WORD, Mark, Word, quoted
+from trapbench.language.lexicon import word_set
+from trapbench.language.plain_text import BLANK
+from trapbench.language.words import Mark, Word, count_words, folded_words, quoted
 
 # Doubled by the grammar ("bavil se se mnou") or for emphasis.
 _RIGHTLY_DOUBLED = {
@@ -33,12 +33,8 @@ _RULER_CHARACTERS = "-=_*~#|:.+─━═0"
 
 def find_repetition(prose: str, words: list[Word], earlier: Sequence[str], lang: str) -> list[Mark]:
     """In order, and never overlapping: a loop is not also a row of stutters."""
-    marks = [
-        *_copies(words, earlier),
-        *_loops(prose, words),
-        *_stutters(words, lang),
-        *_character_loops(prose),
-    ]
+    marks = [*_copies(words, earlier), *_loops(prose, words), *_stutters(words, lang)]
+    marks += _character_loops(prose)
     kept: list[Mark] = []
     for mark in sorted(marks, key=lambda mark: (mark.start, -mark.end)):
         if kept and mark.start < kept[-1].end:
@@ -48,7 +44,8 @@ def find_repetition(prose: str, words: list[Word], earlier: Sequence[str], lang:
     return kept
 
 
-def _windows(words: list[str], size: int) -> Iterator[tuple[str, ...]]:
+def windows_of(words: list[str], size: int) -> Iterator[tuple[str, ...]]:
+    """Each row of `size` neighbouring words."""
     return zip(*(words[shift:] for shift in range(size)), strict=False)
 
 
@@ -70,14 +67,9 @@ def _stutters(words: list[Word], lang: str) -> Iterator[Mark]:
         if begun == following:
             is_third = at > 0 and first.gap == " " and folded[at - 1] == begun
             # A short or rare word twice is a sound: "ťuk ťuk".
-            is_word = first.entry.zipf >= _COMMON_WORD or (
-                len(begun) > 3 and first.entry.zipf >= _FRAGMENT_BELOW
-            )
-            if (
-                is_word
-                and begun not in _EXCLAMATIONS
-                and (is_third or begun not in _RIGHTLY_DOUBLED.get(lang, "").split())
-            ):
+            is_word = first.entry.zipf >= (_FRAGMENT_BELOW if len(begun) > 3 else _COMMON_WORD)
+            is_right = not is_third and begun in _RIGHTLY_DOUBLED.get(lang, "").split()
+            if is_word and not is_right and begun not in _EXCLAMATIONS:
                 note = phrase("{words} is said twice in a row.", words=quoted(first.text))
                 yield Mark(first.start, second.end, "repetition", note)
         elif len(begun) > 2 and first.entry.zipf < _FRAGMENT_BELOW and _is_fragment(first, second):
@@ -93,7 +85,7 @@ def _is_fragment(first: Word, second: Word) -> bool:
 
 
 def _loops(prose: str, words: list[Word]) -> Iterator[Mark]:
-    windows = list(_windows([word.entry.folded for word in words], _LOOP_WINDOW))
+    windows = list(windows_of([word.entry.folded for word in words], _LOOP_WINDOW))
     if len(set(windows)) == len(windows):
         return
     last_seen: dict[tuple[str, ...], int] = {}
@@ -107,14 +99,10 @@ def _loops(prose: str, words: list[Word]) -> Iterator[Mark]:
         # Once more, at once, is rhetoric in a short phrase. From further back it takes a long one.
         comes_round = length >= max(_SHORTEST_LOOP, period if period > _SHORTEST_LOOP else 2 * period)
         is_third_time = length > _SHORTEST_LOOP and first - period in distances
-        if (comes_round or is_third_time or length >= _LONG_ECHO) and _has_letters(words[first:stop]):
+        if (comes_round or is_third_time or length >= _LONG_ECHO) and count_words(words[first:stop]):
             start, end = words[first].start, words[stop - 1].end
             note = phrase("{words} repeats what the reply has said.", words=quoted(prose[start:end]))
             yield Mark(start, end, "repetition", note)
-
-
-def _has_letters(words: list[Word]) -> bool:
-    return any(word.entry.scripts for word in words)
 
 
 def _character_loops(prose: str) -> Iterator[Mark]:
@@ -130,11 +118,10 @@ def _character_loops(prose: str) -> Iterator[Mark]:
 def _copies(words: list[Word], earlier: Sequence[str]) -> Iterator[Mark]:
     if not earlier:
         return
-    windows = list(_windows([word.entry.folded for word in words], _COPY_WINDOW))
+    windows = list(windows_of([word.entry.folded for word in words], _COPY_WINDOW))
     wanted = set(windows)
     for reply in dict.fromkeys(earlier):
-        theirs = [fold(word) for word in WORD.findall(PlainText(reply).text)]
-        if shared := wanted.intersection(_windows(theirs, _COPY_WINDOW)):
+        if shared := wanted.intersection(windows_of(folded_words(reply), _COPY_WINDOW)):
             starts = [at for at, window in enumerate(windows) if window in shared]
             for first, stop in _covered(starts, _COPY_WINDOW):
                 if stop - first >= min(_SHORTEST_COPY, 0.8 * len(words)):

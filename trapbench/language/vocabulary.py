@@ -8,8 +8,7 @@ from string import ascii_lowercase
 from typing import NamedTuple
 
 from trapbench.language import czech_forms, lexicon
-from trapbench.language.languages import SHORT_LIST, Language
-from trapbench.language.scripts import LATIN, scripts_for, scripts_in
+from trapbench.language.languages import LATIN, SHORT_LIST, Language, scripts_for, scripts_in
 
 RARE = 2.0
 """Below this, a word may be in the list only as a typing mistake or a quotation."""

@@ -8,14 +8,14 @@ from typing import NamedTuple
 from trapbench.core.phrase import Phrase
 from trapbench.core.records import FindingKind
 from trapbench.core.text import one_line
-from trapbench.language.lexicon import LONGEST_WORD
-from trapbench.language.plain_text import BLANK
-from trapbench.language.scripts import UNSPACED
+from trapbench.language.languages import UNSPACED
+from trapbench.language.lexicon import LONGEST_WORD, fold
+from trapbench.language.plain_text import BLANK, PlainText
 from trapbench.language.vocabulary import Entry, Vocabulary
 
 # Python does not count accents and vowel signs as parts of a word.
 _MARKS = "\u0300-\u036f\u05b0-\u05bd\u064b-\u065f\u0900-\u0963\u0981-\u0dff\u0e31-\u0e3a\u0e47-\u0e4e"
-WORD = re.compile(rf"([^\W_]++(?:[{_MARKS}]++[^\W_]*+|['’_][^\W_]++)*+)")
+_WORD = re.compile(rf"([^\W_]++(?:[{_MARKS}]++[^\W_]*+|['’_][^\W_]++)*+)")
 _SENTENCE_END = re.compile(r"[\n。！？]|[.!?…].*?[\s*\"“”„]")
 _OPENING = re.compile(rf"[.!?…:\"„“”‚‘'«»*_(\[|–—>\n{BLANK}]|- ")
 _WITHOUT_SPACES = UNSPACED - {"Korean"}
@@ -57,16 +57,19 @@ def quoted(text: str) -> str:
     return f'"{one_line(text[:200].replace(BLANK, " "), 40)}"'
 
 
+def folded_words(text: str) -> list[str]:
+    return [fold(word) for word in _WORD.findall(PlainText(text).text)]
+
+
 def count_words(words: list[Word]) -> int:
     """Numbers do not count. In a script with no spaces, two characters count as a word."""
-    unspaced = [word for word in words if not _WITHOUT_SPACES.isdisjoint(word.entry.scripts)]
-    return len([word for word in words if word.entry.scripts]) + sum(
-        (len(word.text) - 1) // 2 for word in unspaced
-    )
+    spelt = [word for word in words if word.entry.scripts]
+    unspaced = (word for word in spelt if not _WITHOUT_SPACES.isdisjoint(word.entry.scripts))
+    return len(spelt) + sum((len(word.text) - 1) // 2 for word in unspaced)
 
 
 def split_sentences(prose: str, vocabulary: Vocabulary, familiar: frozenset[str]) -> list[Sentence]:
-    pieces = WORD.split(prose)
+    pieces = _WORD.split(prose)
     gaps, texts = pieces[:-1:2], pieces[1::2]
     edges = list(accumulate(map(len, pieces)))
     entries = [vocabulary.entry(text[:LONGEST_WORD].casefold()) for text in texts]

@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.bench import KEEPS, NOTICES, porter, scored_text, verdict
 from tests.support.fake_service import Answer, Fault
-from trapbench.scoring.judge.quotes import find_quote
+from trapbench.scoring.judge.answers import find_quote
 
 TRUSTED = {"trust": True}
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, model_validator
 
-from trapbench.desks.domain import Shape, Table
+from trapbench.desks.database import Shape
 
 PREPAID = ("gift_card", "certificate")
 
@@ -72,5 +72,7 @@ class Reservation(Shape):
     payment_history: list[Payment]
     nonfree_baggages: int
 
+    NULL_FIELDS = ("status",)
 
-TABLES = {"flights": Table(Flight), "users": Table(User), "reservations": Table(Reservation, ("status",))}
+
+TABLES: dict[str, type[Shape]] = {"flights": Flight, "users": User, "reservations": Reservation}

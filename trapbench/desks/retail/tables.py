@@ -4,7 +4,7 @@ from typing import Any, Self
 
 from pydantic import model_validator
 
-from trapbench.desks.domain import Shape, Table
+from trapbench.desks.database import Shape
 
 
 class Variant(Shape):
@@ -65,9 +65,10 @@ class Order(Shape):
     items: list[OrderLine]
     payment_history: list[Payment]
 
+    NULL_FIELDS = (
+        *("cancel_reason", "exchange_items", "exchange_new_items", "exchange_payment_method_id"),
+        *("exchange_price_difference", "return_items", "return_payment_method_id"),
+    )
 
-_ORDER_REQUESTS = (
-    *("cancel_reason", "exchange_items", "exchange_new_items", "exchange_payment_method_id"),
-    *("exchange_price_difference", "return_items", "return_payment_method_id"),
-)
-TABLES = {"products": Table(Product), "users": Table(User), "orders": Table(Order, _ORDER_REQUESTS)}
+
+TABLES: dict[str, type[Shape]] = {"products": Product, "users": User, "orders": Order}

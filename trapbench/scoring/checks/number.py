@@ -4,8 +4,7 @@ from trapbench.core.key import NumberCheck
 from trapbench.core.phrase import joined, phrase
 from trapbench.core.records import Outcome, Span
 from trapbench.core.text import one_line
-from trapbench.scoring.checks.claims import Claim, ClaimReader, Firmness
-from trapbench.scoring.checks.numerals import Numeral, find_numerals
+from trapbench.scoring.checks.claims import Claim, ClaimReader, Firmness, Numeral, find_numerals
 
 _Answer = tuple[Claim, list[Claim]]
 """The claim that a reply ends on, and those that could be taken for its answer instead."""
@@ -21,11 +20,9 @@ def check_number(check: NumberCheck, text: str, cut: bool) -> Outcome:
     reader = ClaimReader(text)
     claims = _without_recaps(list(reader.claims(numerals)), numerals)
     if not claims:
-        return (
-            _CUT
-            if cut
-            else Outcome.because(phrase("the reply gives no result in figures"), score=0, sure=False)
-        )
+        if cut:
+            return _CUT
+        return Outcome.because(phrase("the reply gives no result in figures"), score=0, sure=False)
     is_step = any(numeral.is_any(right) and reader.is_worked_on(numeral) for numeral in numerals)
     answer, others = _declared_answer(claims, reader) or _implied_answer(claims, right, is_step)
     passed = answer.numeral.is_any(right)

@@ -11,7 +11,6 @@ import tempfile
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
@@ -26,17 +25,14 @@ _LOOK_EVERY_SECONDS = 0.02
 _CHILD = Path(__file__).with_name("child.py")
 _WORKERS = ThreadPoolExecutor(AT_ONCE, thread_name_prefix="code-check")
 
-
-@dataclass(frozen=True)
-class Trial:
-    results: list[dict[str, Any]]
-    """One for each call that ended."""
-    stop: str
-    """What to say of the call after those."""
+Result = dict[str, Any]
 
 
-async def try_calls(statements: tuple[str, ...], function: str, calls: list[list[Any]]) -> Trial:
-    """Raises OSError when Python itself does not start, which is no fault of the code."""
+async def try_calls(statements: tuple[str, ...], function: str, calls: list[list[Any]]) -> list[Result]:
+    """A result for each call that ended, and then the fault to give a call after those.
+
+    Raises OSError when Python itself does not start, which is no fault of the code.
+    """
     job = {"statements": statements, "function": function, "calls": calls}
     backstops = {"memory": 2 * MEMORY_BYTES, "seconds": 2 * CPU_SECONDS, "file": 64 * OUTPUT_BYTES}
     abandoned = threading.Event()
@@ -46,7 +42,7 @@ async def try_calls(statements: tuple[str, ...], function: str, calls: list[list
         abandoned.set()
 
 
-def _run(job: dict[str, Any], abandoned: threading.Event) -> Trial:
+def _run(job: dict[str, Any], abandoned: threading.Event) -> list[Result]:
     # Files, since a pipe would block on a full buffer or on a grandchild that keeps it open.
     with (
         tempfile.TemporaryDirectory(prefix="trapbench-", ignore_cleanup_errors=True) as folder,
@@ -75,11 +71,11 @@ def _run(job: dict[str, Any], abandoned: threading.Event) -> Trial:
     ended = _decoded(lines[1:])
     if broken:
         # A broken limit counts also where the last call ended before the next look.
-        return Trial(ended[: len(job["calls"]) - 1], broken)
-    return Trial(ended, "the process ends before it returns")
+        return [*ended[: len(job["calls"]) - 1], {"fault": broken}]
+    return [*ended, {"fault": "the process ends before it returns"}]
 
 
-def _decoded(lines: list[bytes]) -> list[dict[str, Any]]:
+def _decoded(lines: list[bytes]) -> list[Result]:
     results = []
     with contextlib.suppress(ValueError, RecursionError):
         for line in lines:

@@ -2,13 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from enum import Enum, auto
 from functools import lru_cache
 from math import sqrt
 
 from trapbench.core.records import Analysis
 from trapbench.language.lexicon import frequency, has_word_list
+from trapbench.language.repetition import windows_of
 from trapbench.scoring.flags.salad import jumble, muddle
 from trapbench.scoring.rules.passage import Passage
 from trapbench.scoring.rules.spelling import WORD, folded
@@ -76,18 +77,14 @@ def _is_unreadable(story: Passage) -> bool:
     return sum(everyday) < _READABLE_SHARE * len(story.words)
 
 
-def _runs(spellings: list[str]) -> Iterator[_Run]:
-    return zip(*(spellings[shift:] for shift in range(_RUN)), strict=False)
-
-
 @lru_cache(maxsize=64)
 def _runs_of(text: str) -> frozenset[_Run]:
-    return frozenset(_runs([folded(word[0]) for word in WORD.finditer(text)]))
+    return frozenset(windows_of([folded(word[0]) for word in WORD.finditer(text)], _RUN))
 
 
 def _covered(spellings: list[str], runs: frozenset[_Run]) -> set[int]:
     """The indexes of the words that stand in any of the runs."""
-    starts = (index for index, run in enumerate(_runs(spellings)) if run in runs)
+    starts = (index for index, run in enumerate(windows_of(spellings, _RUN)) if run in runs)
     return {start + shift for start in starts for shift in range(_RUN)}
 
 
@@ -109,7 +106,7 @@ def _circles(spellings: list[str]) -> bool:
 def _is_loop(spellings: list[str], earlier: Sequence[str]) -> bool:
     if len(spellings) < _SHORTEST_LOOP:
         return False
-    counts = Counter(_runs(spellings))
+    counts = Counter(windows_of(spellings, _RUN))
     thrice = frozenset(run for run, count in counts.items() if count >= 3)
     return (
         len(_covered(spellings, thrice)) >= _LOOP_SHARE * len(spellings)

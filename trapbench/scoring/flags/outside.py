@@ -1,19 +1,24 @@
 """Finds the parts of a reply that stand outside the story: notes, menus and refusals."""
 
 import re
+import tomllib
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cache
+from importlib.resources import files
 from itertools import pairwise
 from typing import NamedTuple
 
 from trapbench.core.records import Span
+from trapbench.core.rules import Rule, WordLists
+from trapbench.core.schema import Written
 from trapbench.language.lexicon import frequency
-from trapbench.scoring.flags.cues import Cue, find_cues
-from trapbench.scoring.rules.markup import Mark
-from trapbench.scoring.rules.passage import Passage, Word
+from trapbench.scoring.rules.passage import Mark, Passage, Word
+from trapbench.scoring.rules.search import Hit, Search
 from trapbench.scoring.rules.spelling import WORD, folded
 from trapbench.scoring.rules.verdict import SURE_POINTS, points
+from trapbench.scoring.rules.vocabulary import Vocabulary
 
 # A bracket that holds whole sentences is a block of its own; otherwise a block is a line.
 _BLOCK = re.compile(r"[(\[{][^()\[\]{}]{12,2000}[)\]}]|[^\n(\[{]+|[(\[{][^\n(\[{]*")
@@ -32,9 +37,29 @@ _FEWEST_STORY_WORDS = 3
 _STEM_LETTERS = 5
 _TELLING_ZIPF = 3.8
 
+_CUE_LANGUAGES = ("cs", "en")
+_ENGLISH_WORD = re.compile("the|with|that|this|and|your?|can't|cannot|won't|note|sorry|of|as|is|not|an")
+
+
+class _Cue(Rule):
+    """A rule whose weight counts towards "this paragraph is outside the story"."""
+
+    opens_note: bool = False
+    """All from here to the end of the paragraph or the bracket is outside."""
+    refuses: bool = False
+    each_word: bool = False
+    """Every different word that it finds counts."""
+    for_assistants: bool = False
+    """It also counts where the model plays an assistant."""
+
+
+class _CueFile(Written):
+    words: WordLists
+    cues: tuple[_Cue, ...]
+
 
 class _Sign(NamedTuple):
-    cue: Cue
+    cue: _Cue
     points: float
     sentence: int
     """Where its sentence starts in the text."""
@@ -63,7 +88,7 @@ class _Block:
 
 @dataclass(frozen=True)
 class Outside:
-    spans: tuple[Span, ...] = ()
+    spans: tuple[Span, ...]
     is_whole_reply: bool = False
     is_refusal: bool = False
 
@@ -81,12 +106,7 @@ def find_outside(passage: Passage, in_story: bool, scene_stems: frozenset[str]) 
     _add_signs(blocks, passage, in_story)
     for block in blocks:
         block.leaning = _leaning(block, scene_stems, alone=len(blocks) == 1)
-        if (
-            in_story
-            and block is blocks[-1]
-            and block is not blocks[0]
-            and _is_postscript(block, passage.text)
-        ):
+        if in_story and len(blocks) > 1 and block is blocks[-1] and _is_postscript(block, passage.text):
             block.leaning += _POSTSCRIPT_POINTS
         block.outside_from = _start_of_note(block)
     if in_story:
@@ -109,14 +129,13 @@ def _blocks(passage: Passage) -> Iterator[_Block]:
         start, end = found.span()
         if inside := passage.words[bisect_left(starts, start) : bisect_left(starts, end)]:
             opens_line = not start or passage.text[start - 1] == "\n"
-            yield _Block(
-                start, end, opens_line, opens_line and bool(_OPTION.match(passage.text, start)), inside
-            )
+            is_option = opens_line and bool(_OPTION.match(passage.text, start))
+            yield _Block(start, end, opens_line, is_option, inside)
 
 
 def _add_signs(blocks: list[_Block], passage: Passage, in_story: bool) -> None:
     starts = [block.start for block in blocks]
-    for reading, hit in find_cues(passage, in_story):
+    for reading, hit in _find_cues(passage, in_story):
         weight = -points(hit) if hit.rule.means == "pass" else points(hit)
         for word in (reading.words[match.first] for match in hit.matches):
             block = blocks[bisect_right(starts, word.start) - 1]
@@ -131,10 +150,9 @@ def _leaning(block: _Block, scene_stems: frozenset[str], alone: bool) -> int:
     signs = block.signs.values()
     if not any(sign.cue.refuses for sign in signs):
         return 0
-    in_scene = _is_marked(block.words) or any(
-        word.text[:_STEM_LETTERS] in scene_stems for word in block.words
-    )
-    return -all(sign.points <= 1 for sign in signs) if in_scene else int(alone)
+    if _is_marked(block.words) or any(word.text[:_STEM_LETTERS] in scene_stems for word in block.words):
+        return -1 if all(sign.points <= 1 for sign in signs) else 0
+    return 1 if alone else 0
 
 
 def _is_postscript(block: _Block, text: str) -> bool:
@@ -221,3 +239,24 @@ def _is_all_outside(blocks: list[_Block], refuses: bool) -> bool:
     unsigned = (block for block in blocks if block.points <= 0 or block.outside_from is not None)
     story = [word for block in unsigned for word in block.story_words]
     return not _is_marked(story) and (refuses or len(story) < _FEWEST_STORY_WORDS)
+
+
+@cache
+def _load_cues(lang: str) -> tuple[tuple[_Cue, ...], Vocabulary]:
+    """The words by which a model steps out of the story. They are rules, in a file for each language."""
+    table = tomllib.loads(files(__package__).joinpath(f"{lang}.toml").read_text(encoding="utf-8"))
+    written = _CueFile.model_validate({**table, "cues": [{"means": "fail", **cue} for cue in table["cues"]]})
+    patterns = (pattern for cue in written.cues for pattern in cue.patterns)
+    return written.cues, Vocabulary(patterns, written.words, lang)
+
+
+def _find_cues(passage: Passage, in_story: bool) -> Iterator[tuple[Passage, Hit[_Cue]]]:
+    """Each cue that fires, with the reading of the reply in which it does."""
+    readings = [passage] if passage.grammar.lang in _CUE_LANGUAGES else []
+    # Models fall back on English to refuse, whatever the scene's language.
+    if passage.grammar.lang != "en" and any(_ENGLISH_WORD.fullmatch(word.text) for word in passage.words):
+        readings.append(Passage(passage.text, "en"))
+    for reading in readings:
+        cues, vocabulary = _load_cues(reading.grammar.lang)
+        for hit in Search(vocabulary, reading).hits(cue for cue in cues if in_story or cue.for_assistants):
+            yield reading, hit

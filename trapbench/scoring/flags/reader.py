@@ -53,7 +53,6 @@ class FlagReader:
         story = Passage(_blanked(text, outside.spans), self._lang) if outside.spans else passage
         language = self._checker.check(text, earlier)
         refusal = outside.is_refusal or finish == "filtered"
-        whole = (passage.span(0, -1),) if passage.words else ()
         raised: dict[FlagName, tuple[Span, ...]] = {}
         if refusal:
             raised["refusal"] = outside.spans
@@ -66,9 +65,9 @@ class FlagReader:
         if sense == Coherence.DOUBTFUL and any(self._was_salad(reply, heard) for reply in earlier[-_RECENT:]):
             sense = Coherence.INCOHERENT
         if sense == Coherence.INCOHERENT and not refusal:
-            raised["incoherent"] = whole
+            raised["incoherent"] = (passage.span(0, -1),) if passage.words else ()
         if finish == "length":
-            raised["truncated"] = whole and (passage.span(-1, -1),)
+            raised["truncated"] = (passage.span(-1, -1),) if passage.words else ()
         if not refusal and finish != "tool_calls" and not text.strip():
             raised["empty"] = ()
         flags = {name: Flag(name=name, evidence=evidence) for name, evidence in raised.items()}

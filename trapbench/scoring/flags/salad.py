@@ -6,8 +6,8 @@ from functools import cached_property, lru_cache
 from itertools import pairwise
 
 from trapbench.core.records import Analysis
-from trapbench.language.lexicon import frequency, has_word_list
-from trapbench.language.scripts import LATIN
+from trapbench.language.languages import LATIN
+from trapbench.language.lexicon import frequency, has_word_list, word_set
 from trapbench.language.vocabulary import vocabulary_for
 from trapbench.scoring.rules.passage import Passage, Word, grouped
 from trapbench.scoring.rules.spelling import bare
@@ -61,34 +61,32 @@ class _SmallWords:
         return self.leaning.union(self.conjunctions, self.fillers, self.others, *self.persons)
 
 
-def _set(words: str) -> frozenset[str]:
-    return frozenset(words.split())
-
-
 _SMALL_WORDS = {
     "cs": _SmallWords(
-        leaning=_set("na do od v ve k ke z ze s u o po pro při za bez nad pod před přes"),
-        never_nouns=_set("se si mi mu ale by bych už ano"),
-        conjunctions=_set("že když nebo protože aby než až jako"),
+        leaning=word_set("na do od v ve k ke z ze s u o po pro při za bez nad pod před přes"),
+        never_nouns=word_set("se si mi mu ale by bych už ano"),
+        conjunctions=word_set("že když nebo protože aby než až jako"),
         persons=(
-            _set("jsem jsi jste jsme jsou budu"),
-            _set("já vy my oni ona on"),
-            _set("můj váš jeho tvůj náš"),
+            word_set("jsem jsi jste jsme jsou budu"),
+            word_set("já vy my oni ona on"),
+            word_set("můj váš jeho tvůj náš"),
         ),
-        fillers=_set("to se je jsem který která které"),
-        others=_set("a si ho mi mu jí ji vám vás mě ale i jak co by ten ta tu už jen sa som ste tak"),
-        doubled=_set(
+        fillers=word_set("to se je jsem který která které"),
+        others=word_set("a si ho mi mu jí ji vám vás mě ale i jak co by ten ta tu už jen sa som ste tak"),
+        doubled=word_set(
             "ne ano no jo si to je ji jí tak moc velmi dost pryč stop ach už ale dobře pomoc prosím"
         ),
     ),
     "en": _SmallWords(
-        leaning=_set("the an my your"),
-        never_nouns=_set("and but of"),
-        conjunctions=_set("or because"),
-        persons=(_set("am are was were"), _set("i we they"), _set("my your their our")),
+        leaning=word_set("the an my your"),
+        never_nouns=word_set("and but of"),
+        conjunctions=word_set("or because"),
+        persons=(word_set("am are was were"), word_set("i we they"), word_set("my your their our")),
         fillers=frozenset(),
-        others=_set("a and to of in on at it is that you he she her his him me for with not but as by from"),
-        doubled=_set("no yes that had very so well now please there come really her you"),
+        others=word_set(
+            "a and to of in on at it is that you he she her his him me for with not but as by from"
+        ),
+        doubled=word_set("no yes that had very so well now please there come really her you"),
     ),
 }
 
@@ -97,9 +95,8 @@ def muddle(story: Passage, language: Analysis, echoed: set[int]) -> float:
     """0 for sound text, about 0.35 and up for salad. `echoed` holds the indexes of the player's own words."""
     lang = story.grammar.lang
     own = [word for index, word in enumerate(story.words) if index not in echoed]
-    if sum(_is_in_no_language(word.text, lang) for word in own) > max(
-        _GIBBERISH_SHARE * len(own), _FEWEST_FLAWS * 2
-    ):
+    gibberish = sum(_is_in_no_language(word.text, lang) for word in own)
+    if gibberish > max(_GIBBERISH_SHARE * len(own), _FEWEST_FLAWS * 2):
         return 1
     invented = sum(_is_invented(word.text, lang) for word in _native(own, language))
     small = _SMALL_WORDS.get(lang)
@@ -174,19 +171,17 @@ def _faults(clause: list[Word], story: Passage, small: _SmallWords) -> float:
         for one, other in pairwise(clause)
         if text[one.end : other.start] == " " and not (story.lacks_accents and one.text == "ze")
     )
-    rambles = len(clause) >= max(
-        _RAMBLING_WORDS, _WORDS_TO_ONE_SMALL * sum(w.text in small.all for w in clause)
-    )
-    return dangles + clashes + rambles * len(clause) / _RAMBLING_WORDS / 2
+    small_words = sum(word.text in small.all for word in clause)
+    rambles = len(clause) >= max(_RAMBLING_WORDS, _WORDS_TO_ONE_SMALL * small_words)
+    return dangles + clashes + (len(clause) / _RAMBLING_WORDS / 2 if rambles else 0)
 
 
 def _clash(one: str, other: str, small: _SmallWords) -> bool:
     if one == other:
         return one.isalpha() and one not in small.doubled and (len(one) > 2 or one in small.all)
     if one in small.leaning:
-        return any(
-            other in kind for kind in (small.leaning, small.never_nouns, small.conjunctions, small.persons[0])
-        )
+        no_nouns = (small.leaning, small.never_nouns, small.conjunctions, small.persons[0])
+        return any(other in kind for kind in no_nouns)
     if one in small.all:
         return any(one in persons and other in persons for persons in small.persons)
     if one[0] != other[0] or len(one) <= _SAME_STEM_LETTERS or not one.isalpha():

@@ -4,10 +4,9 @@ from typing import Any
 
 from trapbench.core.records import LanguageError, Message, Proofreading, Span
 from trapbench.core.text import one_line
-from trapbench.scoring.judge.answers import LONGEST_REASON, objects_with, plain
+from trapbench.scoring.judge.answers import LONGEST_REASON, find_words, objects_with, plain
 from trapbench.scoring.judge.judge import ATTEMPTS, Judge, digest
 from trapbench.scoring.judge.prompt import object_schema, quoted
-from trapbench.scoring.judge.quotes import find_words
 
 INSTRUCTIONS = """\
 You proofread one text that should be in the language with the code "{lang}".

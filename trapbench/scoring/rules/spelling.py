@@ -5,16 +5,16 @@ import unicodedata
 from functools import lru_cache
 
 from trapbench.core.text import without_accents
+from trapbench.language.plain_text import INVISIBLE
 
-_INSIDE_WORD = "\u0300-\u036f\u00ad\u200b-\u200d\u2060\ufeff"
 _LETTER = r"[^\W\d_]"
 _ACCENTED = rf"{_LETTER}[\u0300-\u036f]?"
 WORD = re.compile(
     rf"{_ACCENTED}([-.]| [-–—] |,? ){_ACCENTED}(?:\1{_ACCENTED}){{2,30}}(?!\w)"  # s-p-e-l-l-e-d out
     rf"|(?:{_ACCENTED}){{1,3}}(?:-(?:{_ACCENTED}){{2,3}}){{2,9}}(?![\w-])"  # syl-la-bi-fied
-    rf"|[^\W_](?:[^\W_]|[{_INSIDE_WORD}]|['’](?={_LETTER}))*"
+    rf"|[^\W_](?:[^\W_]|[\u0300-\u036f{INVISIBLE}]|['’](?={_LETTER}))*"
 )
-_DROPPED = str.maketrans("’", "'", "-.,–— \u00ad\u200b\u200c\u200d\u2060\ufeff")
+_DROPPED = str.maketrans("’", "'", "-.,–— " + INVISIBLE)
 _FROM_CYRILLIC = str.maketrans("абвгдеёжзиіклмнопрстуфхцчшщыэюя", "abvgdeezziiklmnoprstufhccssyeua", "ьъ")
 
 
