@@ -8,6 +8,7 @@ import pytest
 from tests.support.app import (
     GOOD,
     WIDE,
+    NearHost,
     good_or_weak,
     notifications,
     playing_app,
@@ -18,6 +19,7 @@ from tests.support.app import (
 )
 from tests.support.fake_service import Answer, FakeService, Fault, ToolUse
 from trapbench.files.plans import read_plan
+from trapbench.runs.finish import finish
 from trapbench.store.writer import RunWriter
 
 
@@ -244,3 +246,20 @@ async def test_a_key_typed_after_the_engine_started_reaches_it(monkeypatch):
             await pilot.press("r")
             await until(pilot, " FINISHED")
     assert {call.headers["authorization"] for call in service.calls} == {"Bearer typed-into-a-form"}
+
+
+async def test_quitting_while_the_report_is_written_is_no_interruption(monkeypatch):
+    writing, usual = asyncio.Event(), NearHost.do
+
+    async def slow_to_report(host, function, *arguments):
+        if function is finish:
+            writing.set()
+            await asyncio.sleep(0.3)
+        return await usual(host, function, *arguments)
+
+    monkeypatch.setattr(NearHost, "do", slow_to_report)
+    with FakeService(good_or_weak) as service:
+        async with playing_app(service).run_test() as pilot:
+            await writing.wait()
+            await pilot.app.action_quit()
+    assert (pilot.app.status, Path("transcripts/run/report.md").exists()) == (0, True)

@@ -2,6 +2,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from textual.events import Key
 
 from tests.support.app import WIDE, good_or_weak, notifications, playing_app, screen_text, until
 from tests.support.fake_service import FakeService
@@ -134,3 +135,13 @@ async def test_the_screens_are_drawn_without_colour(monkeypatch, size):
                 s.style.color.get_truecolor() for line in lines for s in line if s.style and s.style.color
             ]
             assert all(colour.red == colour.green == colour.blue for colour in colours), key
+
+
+async def test_a_key_that_arrives_twice_opens_one_run():
+    async with TrapbenchApp().run_test() as pilot:
+        await until(pilot, "Start with the example")
+        for _ in range(2):
+            pilot.app.post_message(Key("e", "e"))
+        await until(pilot, "example-D #1")
+        await pilot.press("escape")
+        await until(pilot, "Start with the example")

@@ -1,5 +1,8 @@
 """Services that fail, keys, and money."""
 
+from contextlib import suppress
+
+import psutil
 import pytest
 
 from tests.support.bench import conversation, files_of, labels_of, porter, scored_text, verdict
@@ -101,3 +104,20 @@ def test_the_cost_is_estimated_before_any_call(bench):
 
 def test_a_budget_says_what_it_cannot_count(bench):
     assert "its cost is unknown" in bench.run(budget=1).stderr
+
+
+def test_many_replies_are_scored_alike_beside_the_engine_and_after_that_process_dies(bench):
+    def kill_the_scorer_at_the_last_turn(call):
+        for child in psutil.Process().children() if call.turn == 3 else ():
+            with suppress(psutil.Error):
+                if "trapbench.engine.reader" in child.cmdline():
+                    killed.append(child.kill())
+        return porter(call)
+
+    killed = []
+    bench.run(samples=20, out="whole")
+    bench.model = kill_the_scorer_at_the_last_turn
+    bench.run(samples=20)
+    assert killed
+    assert bench.scores("T2") == [1] * 20
+    assert bench.table() == bench.table("whole")

@@ -33,14 +33,14 @@ class TrapbenchApp(App[None]):
         super().__init__()
         self.session = session
         self._own_run = session.run.folder.resolve() if session and session.first_work else None
-        self._endings: dict[Path, int] = {}
+        self._statuses: dict[Path, int] = {}
 
     @property
     def status(self) -> int:
         """That of the run which the command plays; with none, the worst of those that were played."""
         if self._own_run:
-            return self._endings[self._own_run]
-        return max(self._endings.values(), default=0)
+            return self._statuses[self._own_run]
+        return max(self._statuses.values(), default=0)
 
     def run_to_status(self) -> int:
         self.run()
@@ -66,6 +66,8 @@ class TrapbenchApp(App[None]):
     def _open_run(self, opened: RunOpened) -> None:
         from trapbench.app.run.screen import RunScreen
 
+        if self.session not in (None, opened.session):  # its key was pressed twice
+            return
         self.session = opened.session
         self.push_screen(screen := RunScreen(opened.session))
         if opened.action:
@@ -91,8 +93,8 @@ class TrapbenchApp(App[None]):
         if session := self.session:
             self.session = None
             await session.close()
-            if session.ending is not None:
-                self._endings[session.run.folder.resolve()] = session.ending.value
+            if session.status is not None:
+                self._statuses[session.run.folder.resolve()] = session.status
 
     async def action_quit(self) -> None:
         await self.close_session()

@@ -4,12 +4,11 @@ import asyncio
 import shutil
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
-from enum import IntEnum
 from pathlib import Path
 from typing import Any, TypeVar, TypeVarTuple, overload
 
 from trapbench.analysis.results import Results, gather
-from trapbench.core.errors import EXPECTED, InputError, explain
+from trapbench.core.errors import DONE, EXPECTED, INTERRUPTED, UNFINISHED, InputError, explain
 from trapbench.core.events import Call, CallEnded, CallStarted, Event, Notice, Recorded, Revised, Streamed
 from trapbench.core.folders import example_folder
 from trapbench.core.records import Branch, Message
@@ -23,14 +22,6 @@ from trapbench.store.run import Run
 
 T = TypeVar("T")
 Arguments = TypeVarTuple("Arguments")
-
-
-class Ending(IntEnum):
-    """How playing ended, as an exit status."""
-
-    DONE = 0
-    FAILED = 1
-    STOPPED = 130
 
 
 @dataclass
@@ -52,15 +43,18 @@ class Session:
         """Grows with every event but streamed text."""
         self.notices: list[Notice] = []
         self.on_notice: Callable[[Notice], None] = lambda _notice: None
-        self.ending = Ending.STOPPED if first_work else None
-        """None until playing has shown whether the run is whole."""
+        self.status = INTERRUPTED if first_work else None
+        """As a command's exit status. None until playing has shown whether the run is whole."""
+        self.report: Path | None = None
+        """Where it was last written."""
         self.progress: Progress | None = None
         self.paused = False
         self._streams: dict[Slot, dict[Call, Stream]] = {}
         self._host: HostLink | None = None
         self._opening = asyncio.Lock()
-        self._task: asyncio.Task[Path | None] | None = None
+        self._task: asyncio.Task[None] | None = None
         self._queued: list[Work] = []
+        """What is being played, and then what waits."""
         self._unreported = False
         # Several runs are gathered at once, since that is what refuses those that do not match.
         self._results = (self.version, gather(self.runs)) if len(self.runs) > 1 else None
@@ -150,60 +144,57 @@ class Session:
         self.paused = paused
         await self.do(Host.pause, paused)
 
-    def queue(self, work: Work) -> "asyncio.Task[Path | None] | None":
-        """Do the work after what is being played now.
-
-        Returns the task, if that takes a new one. Its result is the report's path, or None after an error.
-        """
-        if work not in self._queued:
+    def queue(self, work: Work) -> "asyncio.Task[None] | None":
+        """Do the work after what is being played now. Returns the task, if that takes a new one."""
+        if work not in self._queued[1:]:
             self._queued.append(work)
         if self.playing:
             return None
         self._task = asyncio.create_task(self._play())
         return self._task
 
-    async def _play(self) -> Path | None:
-        report = None
+    async def _play(self) -> None:
         try:
             await self.make_writable()
             while self._queued:
-                work, self.progress = self._queued.pop(0), Progress(self.run)
+                work, self.progress = self._queued[0], Progress(self.run)
                 finished = await self.do(play, work)
+                del self._queued[0]
                 if work.conversations or work == self.first_work or not finished:
-                    self.ending = Ending.DONE if finished else Ending.FAILED
+                    self.status = DONE if finished else UNFINISHED
                 if not self._queued:
-                    report = await self._report()
+                    await self._write_report()
         except EXPECTED as error:
-            self.ending = Ending.FAILED
+            self.status = UNFINISHED
             self._hear(Notice(explain(error), warning=True))
         finally:
             self._queued.clear()
             self.version += 1
             if not self.is_writable:
                 self._streams, self.paused = {}, False
-        return report
 
-    async def _report(self) -> Path | None:
+    async def _write_report(self) -> None:
         """A failure here loses nothing, since the report can be made again from the records."""
-        self._unreported = False
+        self._unreported, self.report = False, None
         try:
-            return await self.do(finish)
+            self.report = await self.do(finish)
         except EXPECTED as error:
             self._hear(Notice(explain(error), warning=True))
-            return None
 
     async def stop(self) -> None:
         if self._task and self.playing:
-            self.ending = Ending.STOPPED
-            self._task.cancel()
+            if self._queued:  # or else only the report is still being written
+                self.status = INTERRUPTED
+                self._task.cancel()
             await asyncio.wait([self._task])
         if self.paused and self.is_writable:
             await self.pause(False)
 
     async def close(self) -> None:
         await self.stop()
-        if self._unreported and self.is_writable:
-            await self._report()
-        if host := self._host:
-            self._host = None
-            await host.close()
+        if self._unreported:
+            await self._write_report()
+        async with self._opening:
+            if host := self._host:
+                self._host = None
+                await host.close()

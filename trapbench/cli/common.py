@@ -10,8 +10,6 @@ import click
 
 from trapbench.core.text import printable
 
-DONE, UNFINISHED, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
-
 
 class HomePath(click.Path):
     """A path in which `~` works also where no shell has expanded it."""

@@ -7,9 +7,9 @@ import sys
 import click
 
 from trapbench.analysis.results import gather
-from trapbench.cli.common import DONE, INTERRUPTED, UNFINISHED, as_typed, on_terminal, tell
+from trapbench.cli.common import as_typed, on_terminal, tell
 from trapbench.cli.output import show_blocks
-from trapbench.core.errors import TrapbenchError
+from trapbench.core.errors import DONE, INTERRUPTED, UNFINISHED, TrapbenchError
 from trapbench.core.events import Event, Notice
 from trapbench.core.wording import ENGLISH
 from trapbench.engine import engine
@@ -18,7 +18,7 @@ from trapbench.engine.engine import Work
 from trapbench.engine.progress import Progress
 from trapbench.report.outlines import SUMMARY, write
 from trapbench.runs.finish import finish
-from trapbench.store.folder import REPORT, open_run
+from trapbench.store.folder import open_run
 from trapbench.store.run import Run
 
 REDRAW_SECONDS, LOG_SECONDS = 0.25, 5
@@ -52,13 +52,13 @@ def _play_in_app(bus: Bus, work: Work, demo: bool) -> int:
     from trapbench.app.app import TrapbenchApp
     from trapbench.app.session import Session
 
-    folder = bus.run.folder
     bus.writer.close()  # the app's host takes the lock
-    status = TrapbenchApp(Session([bus.run], work, demo=demo)).run_to_status()
+    session = Session([bus.run], work, demo=demo)
+    status = TrapbenchApp(session).run_to_status()
     if status != INTERRUPTED:
-        show_blocks(write(SUMMARY, gather([open_run(folder)]), ENGLISH))
-        if (folder / REPORT).exists():
-            tell(f"\nThe whole report: {folder / REPORT}")
+        show_blocks(write(SUMMARY, gather([open_run(bus.run.folder)]), ENGLISH))
+        if session.report:
+            tell(f"\nThe whole report: {session.report}")
     return status
 
 

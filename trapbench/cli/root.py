@@ -6,8 +6,8 @@ from typing import Any
 import click
 
 from trapbench import __version__
-from trapbench.cli.common import BAD_INPUT, INTERRUPTED, UNFINISHED, on_terminal, tell
-from trapbench.core.errors import EXPECTED, InputError, explain
+from trapbench.cli.common import on_terminal, tell
+from trapbench.core.errors import BAD_INPUT, EXPECTED, INTERRUPTED, UNFINISHED, InputError, explain
 
 MODULES = (
     *("demo", "run", "resume", "report", "open", "score", "resample", "import_", "grade", "language"),

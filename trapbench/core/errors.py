@@ -1,5 +1,8 @@
 """Errors that reach the user. Each message names the cause and says what to do next."""
 
+DONE, UNFINISHED, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
+"""A command's exit statuses."""
+
 
 class TrapbenchError(Exception):
     """Shown as its message, never as a traceback."""

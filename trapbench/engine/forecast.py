@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from math import fsum
 
 from trapbench.core.layout import Size
 from trapbench.core.model_spec import Level, ModelSpec
@@ -121,7 +122,7 @@ def _judge_calls(judge: JudgeSpec, configuration: Configuration, sizes: Mapping[
     items = (item for slot in sizes for item in configuration.layout.items_at[slot.turn])
     read = sum(item.kind != "binary" or bool(judge.read_all and item.trap.rules) for item in items)
     proofread = sum(size.replies for slot, size in sizes.items() if judge.proofread >= max(slot.sample, 1))
-    return read + proofread + round(sum(size.judge_calls for size in sizes.values()))
+    return read + proofread + int(fsum(size.judge_calls for size in sizes.values()))
 
 
 def _exam_calls(setup: Setup, run: Run | None) -> int:

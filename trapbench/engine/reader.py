@@ -1,9 +1,11 @@
 """Puts replies to the assessor: on a thread, or in a process of its own when they pour in."""
 
 import asyncio
+from contextlib import suppress
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple, cast
 
+from trapbench.core.errors import ModelUnavailableError
 from trapbench.core.folders import cache_folder
 from trapbench.core.processes.child import Child, environment_without_keys
 from trapbench.core.processes.parent import Parent, serve
@@ -72,7 +74,8 @@ class Reader:
             self._child.send(reply)
         async with self._turn:  # first come, first served, which is the order of the child's answers too
             if self._child:
-                return cast(Assessment, await self._child.receive())
+                with suppress(ModelUnavailableError):  # if it has died, its work is done here
+                    return cast(Assessment, await self._child.receive())
             return await asyncio.to_thread(self._here.assess, reply)
 
 

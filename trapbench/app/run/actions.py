@@ -2,16 +2,15 @@
 
 import asyncio
 from dataclasses import replace
-from pathlib import Path
 
 from textual import work as worker
 
 from trapbench.app.run.live import LivePane
-from trapbench.app.session import Ending, Session
+from trapbench.app.session import Session
 from trapbench.app.signals import RunClosed
 from trapbench.app.widgets.form import Entry, FormDialog, Switch, confirm
 from trapbench.app.widgets.screen import BaseScreen
-from trapbench.core.errors import InputError
+from trapbench.core.errors import UNFINISHED, InputError
 from trapbench.core.setup import Slot
 from trapbench.engine.bus import Bus
 from trapbench.engine.engine import SCORING_ONLY, Work
@@ -36,13 +35,16 @@ class RunActions(BaseScreen[None]):
             self._announce_end(task, quietly=work == SCORING_ONLY)
 
     @worker(group="playing")
-    async def _announce_end(self, task: "asyncio.Task[Path | None]", *, quietly: bool) -> None:
+    async def _announce_end(self, task: "asyncio.Task[None]", *, quietly: bool) -> None:
         await asyncio.wait([task])
-        if task.cancelled() or (report := task.result()) is None or quietly:
+        if task.cancelled():
             return
-        if self.session.ending == Ending.FAILED:
+        task.result()
+        if quietly:
+            return
+        if self.session.status == UNFINISHED:
             self.tell("Some work failed. Mend the cause, then press r to try it again.", warning=True)
-        else:
+        elif report := self.session.report:
             self.tell(f"Finished. Press 2 for the curve. The Markdown table is in {report}")
 
     async def action_resume(self) -> None:

@@ -54,11 +54,11 @@ class SceneScreen(BaseScreen[None]):
 
     def __init__(self, keyed: KeyedScene) -> None:
         super().__init__()
-        self._stage = keyed
+        self._keyed = keyed
 
     def compose(self) -> ComposeResult:
-        scene, page = self._stage.scene, Page().add_class("titled")
-        page.show_blocks(scene_blocks(self._stage))
+        scene, page = self._keyed.scene, Page().add_class("titled")
+        page.show_blocks(scene_blocks(self._keyed))
         yield from (TitleBar(scene.title or scene.id), page, Footer(compact=True))
 
 

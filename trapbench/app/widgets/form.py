@@ -140,6 +140,8 @@ class FormDialog(ModalScreen[bool]):
         except EXPECTED as error:
             self._problem.update(literal(explain(error)))
         else:
+            while self in self.app.screen_stack[:-1]:  # the help, if it was opened meanwhile
+                self.app.pop_screen()
             self.dismiss(True)
 
     @on(Button.Pressed, "#cancel")

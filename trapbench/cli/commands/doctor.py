@@ -2,7 +2,8 @@ from pathlib import Path
 
 import click
 
-from trapbench.cli.common import DONE, PATH, UNFINISHED, show, tell
+from trapbench.cli.common import PATH, show, tell
+from trapbench.core.errors import DONE, UNFINISHED
 
 
 @click.command("doctor")

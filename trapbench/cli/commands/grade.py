@@ -3,9 +3,9 @@ from typing import Any
 
 import click
 
-from trapbench.cli.common import DONE, PATH, UNFINISHED, run_code_option
+from trapbench.cli.common import PATH, run_code_option
 from trapbench.cli.judge_choice import chosen_judge, judge_options
-from trapbench.core.errors import InputError
+from trapbench.core.errors import DONE, UNFINISHED, InputError
 
 
 @click.command("grade")
