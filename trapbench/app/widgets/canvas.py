@@ -19,8 +19,6 @@ TEXT_INKS = {"pass": "good", "part": "half", "fail": "bad", "hint": "muted"}
 class Canvas(ScrollView, can_focus=True):
     """`line` must give the very same Strip for as long as a line is unchanged."""
 
-    COMPONENT_CLASSES = {f"ink--{name}" for name in INKS}
-
     def __init__(self, *, id: str | None = None) -> None:  # noqa: A002
         super().__init__(id=id)
         self._painted: dict[int, Strip] = {}
@@ -42,8 +40,8 @@ class Canvas(ScrollView, can_focus=True):
         """Only what the ink sets, so that inks can lie on one another."""
         if not name:
             return Style()
-        rules = self.get_component_styles(f"ink--{name}")
-        whole = self.get_component_rich_style(f"ink--{name}")
+        rules = self.screen.get_component_styles(f"ink--{name}")
+        whole = self.screen.get_component_rich_style(f"ink--{name}")
         colours = Style(
             color=whole.color if rules.has_rule("color") else None,
             bgcolor=whole.bgcolor if rules.has_rule("background") else None,

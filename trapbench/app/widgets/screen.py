@@ -9,6 +9,7 @@ from textual.content import Content
 from textual.screen import Screen
 from textual.widgets import Static
 
+from trapbench.app.widgets.canvas import INKS
 from trapbench.core.errors import EXPECTED, explain
 from trapbench.core.text import one_line, printable
 
@@ -41,6 +42,8 @@ class TitleBar(Static):
 class BaseScreen(Screen[Result]):
     EXPLANATION: ClassVar[str] = ""
     """What F1 says above the keys."""
+    # Here and not on each canvas, since Textual works them out again for every widget that has them.
+    COMPONENT_CLASSES = {f"ink--{name}" for name in INKS}
 
     def tell(self, text: str, *, warning: bool = False) -> None:
         self.notify(
