@@ -21,7 +21,6 @@ ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 LOG = ENVIRONMENT / "install.log"
 HEARTBEAT_SECONDS = 15
-MOST_TEST_WORKERS = 8
 
 
 def say(text: str) -> None:
@@ -99,10 +98,7 @@ def main(arguments: list[str]) -> None:
     if developing:
         install("[dev]", "Installing the test tools.", "Check the network, and run this command again.")
     if arguments[:1] == ["test"]:
-        workers = min(
-            (os.cpu_count() or 1) + 1, MOST_TEST_WORKERS
-        )  # one more, since tests of the app also wait
-        run([str(PYTHON), "-m", "pytest", f"-n{workers}", "--dist=worksteal", *arguments[1:]], ROOT)
+        run([str(PYTHON), "-m", "pytest", "-n", "auto", "--dist", "worksteal", *arguments[1:]], ROOT)
     elif not developing:
         run([str(PYTHON), "-P", "-m", "trapbench", *arguments], Path.cwd())
 

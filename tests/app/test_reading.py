@@ -109,7 +109,8 @@ async def test_a_run_that_cannot_be_read_is_listed_with_the_cause():
         assert pilot.app.session is None
 
 
-@pytest.mark.parametrize("size", [(80, 24), pytest.param((160, 45), marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("size", [(80, 24), (160, 45)])
 async def test_the_screens_are_drawn_without_colour(monkeypatch, size):
     monkeypatch.setenv("NO_COLOR", "1")
     steps = [

@@ -46,7 +46,7 @@ async def test_a_run_is_set_up_saved_and_played_without_opening_a_file(service):
 
 
 async def test_a_judge_that_is_a_contestant_is_advised_against(service):
-    async with TrapbenchApp().run_test(size=WIDE) as pilot:
+    async with TrapbenchApp().run_test() as pilot:
         await pilot.press("n")
         for key in "au":
             await pick(pilot, key, "good")
@@ -56,7 +56,7 @@ async def test_a_judge_that_is_a_contestant_is_advised_against(service):
 
 
 async def test_a_form_stays_open_with_the_reason(service):
-    async with TrapbenchApp().run_test(size=WIDE) as pilot:
+    async with TrapbenchApp().run_test() as pilot:
         await pilot.press("n")
         await pick(pilot, "a", "server:mine")
         await pilot.press("enter")
@@ -83,7 +83,7 @@ async def test_adding_a_model_and_samples_does_only_the_new_work(service):
 
 
 async def test_running_again_makes_a_new_run_with_new_seeds(service):
-    async with playing_app(service).run_test(size=WIDE) as pilot:
+    async with playing_app(service).run_test() as pilot:
         await until(pilot, "FINISHED")
         await pilot.press("escape")
         await until(pilot, "finished")

@@ -57,7 +57,11 @@ def _universal_time(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("screen", "size"), [*((screen, "small") for screen in SCREENS), *((screen, "large") for screen in WIDE)]
+    ("screen", "size"),
+    [
+        *((screen, "small") for screen in SCREENS),
+        *(pytest.param(screen, "large", marks=pytest.mark.slow) for screen in WIDE),
+    ],
 )
 def test_screen(snap_compare, screen, size, tmp_path, monkeypatch):
     size, theme = ((80, 24), "textual-light") if size == "small" else ((160, 45), "textual-dark")

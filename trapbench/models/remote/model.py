@@ -59,12 +59,13 @@ class RemoteModel:
         if request.tools and abilities.calls_tools is False:
             # llama-server would leave the tools out without a word.
             raise self._give_up(FaultError(Kind.NO_TOOLS, ""))
-        if self._head_start:
-            await self._open_to_all.wait()
-        else:
+        if self._head_start is None:
             near = self._endpoint.address.is_loopback
             seconds = _LOOPBACK_HEAD_START_SECONDS if near else _HEAD_START_SECONDS
             self._head_start = asyncio.get_running_loop().call_later(seconds, self._open_to_all.set)
+        elif not self._open_to_all.is_set():
+            await self._open_to_all.wait()
+            await self._throttle.ramp_up()
         try:
             return await self._see_through(request, on_delta)
         finally:

@@ -15,6 +15,7 @@ whatever the load, is not slowed down.
 """
 _GAIN_WHEN_CALM = 3
 """The same, once a whole round of calls has been answered with no overload."""
+_RAMP_SECONDS = 0.005
 
 
 class Throttle:
@@ -27,6 +28,7 @@ class Throttle:
         self._in_flight = 0
         self._most_in_flight = 0
         self._waiting: deque[asyncio.Future[None]] = deque()
+        self._ramp = asyncio.Lock()
 
     async def __aenter__(self) -> None:
         place = asyncio.get_running_loop().create_future()
@@ -42,6 +44,12 @@ class Throttle:
     async def __aexit__(self, *_: object) -> None:
         self._in_flight -= 1
         self._admit()
+
+    async def ramp_up(self) -> None:
+        """For a conversation's first call. Calls that start in one burst also end in one, turn after turn,
+        and each then waits for all the others to be read."""
+        async with self._ramp:
+            await asyncio.sleep(_RAMP_SECONDS)
 
     def note_answer(self) -> None:
         self.has_answered = True
