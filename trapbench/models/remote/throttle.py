@@ -2,6 +2,7 @@
 
 import asyncio
 import math
+import time
 from collections import deque
 from collections.abc import Hashable
 from weakref import WeakValueDictionary
@@ -28,7 +29,7 @@ class Throttle:
         self._in_flight = 0
         self._most_in_flight = 0
         self._waiting: deque[asyncio.Future[None]] = deque()
-        self._ramp = asyncio.Lock()
+        self._last_start = 0.0
 
     async def __aenter__(self) -> None:
         place = asyncio.get_running_loop().create_future()
@@ -48,8 +49,8 @@ class Throttle:
     async def ramp_up(self) -> None:
         """For a conversation's first call. Calls that start in one burst also end in one, turn after turn,
         and each then waits for all the others to be read."""
-        async with self._ramp:
-            await asyncio.sleep(_RAMP_SECONDS)
+        self._last_start = max(time.monotonic(), self._last_start + _RAMP_SECONDS)
+        await asyncio.sleep(self._last_start - time.monotonic())
 
     def note_answer(self) -> None:
         self.has_answered = True
