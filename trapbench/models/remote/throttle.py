@@ -2,7 +2,6 @@
 
 import asyncio
 import math
-import time
 from collections import deque
 from collections.abc import Hashable
 from weakref import WeakValueDictionary
@@ -29,7 +28,7 @@ class Throttle:
         self._in_flight = 0
         self._most_in_flight = 0
         self._waiting: deque[asyncio.Future[None]] = deque()
-        self._last_start = 0.0
+        self._ramp = asyncio.Lock()
 
     async def __aenter__(self) -> None:
         place = asyncio.get_running_loop().create_future()
@@ -49,8 +48,8 @@ class Throttle:
     async def ramp_up(self) -> None:
         """For a conversation's first call. Calls that start in one burst also end in one, turn after turn,
         and each then waits for all the others to be read."""
-        self._last_start = max(time.monotonic(), self._last_start + _RAMP_SECONDS)
-        await asyncio.sleep(self._last_start - time.monotonic())
+        async with self._ramp:
+            await asyncio.sleep(_RAMP_SECONDS)
 
     def note_answer(self) -> None:
         self.has_answered = True
@@ -77,4 +76,4 @@ _THROTTLES: WeakValueDictionary[Hashable, Throttle] = WeakValueDictionary()
 
 def throttle_for(service: Hashable) -> Throttle:
     """The one throttle that all models on a service share, for as long as any of them lives."""
-    return _THROTTLES.setdefault(service, Throttle())
+    return _THROTTLES.setdefault((asyncio.get_running_loop(), service), Throttle())
