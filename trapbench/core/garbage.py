@@ -5,6 +5,6 @@ import gc
 
 
 def collect_rarely() -> None:
-    """A run is a great many small records with no cycles. Python's usual pace slows a report by a third."""
+    """A run is a great many small records with no cycles. Python's usual pace slows a large report."""
     gc.set_threshold(100_000, 20, 20)
     atexit.register(gc.freeze)
