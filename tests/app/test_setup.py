@@ -64,6 +64,7 @@ async def test_a_form_stays_open_with_the_reason(service):
         assert "Keep" in screen_text(pilot.app)
 
 
+@pytest.mark.slow
 async def test_adding_a_model_and_samples_does_only_the_new_work(service):
     async with playing_app(service).run_test(size=WIDE) as pilot:
         await until(pilot, "FINISHED")
@@ -82,6 +83,7 @@ async def test_adding_a_model_and_samples_does_only_the_new_work(service):
     assert rows_of()["weak"]["samples"] == 2
 
 
+@pytest.mark.slow
 async def test_running_again_makes_a_new_run_with_new_seeds(service):
     async with playing_app(service).run_test() as pilot:
         await until(pilot, "FINISHED")

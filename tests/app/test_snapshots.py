@@ -13,6 +13,8 @@ from trapbench.app.session import Session
 from trapbench.core.folders import example_folder
 from trapbench.store.folder import open_run
 
+pytestmark = pytest.mark.slow
+
 OPEN = ("open",)
 SCREENS = {
     "first start": (),
@@ -60,7 +62,7 @@ def _universal_time(monkeypatch):
     ("screen", "size"),
     [
         *((screen, "small") for screen in SCREENS),
-        *(pytest.param(screen, "large", marks=pytest.mark.slow) for screen in WIDE),
+        *((screen, "large") for screen in WIDE),
     ],
 )
 def test_screen(snap_compare, screen, size, tmp_path, monkeypatch):

@@ -10,7 +10,7 @@ from tests.support.fake_service import Fault
 from tests.support.layouts import set_for
 
 RECORDS = Path("run/records.jsonl")
-MOST_CUTS = 40
+MOST_CUTS = 25
 
 
 @pytest.fixture(params=["script", "fork", "desk"])

@@ -7,6 +7,7 @@ import pytest
 from tests.support.gguf_real import smol_gguf
 
 pytest.importorskip("llama_cpp")
+pytestmark = pytest.mark.slow
 
 
 def test_a_model_that_cannot_reason_runs_once_beside_broken_files(bench):
@@ -45,7 +46,6 @@ def test_a_local_judge_stops_its_exam_once_it_cannot_pass(bench):
     assert exam["asked"] < 6
 
 
-@pytest.mark.slow
 def test_the_real_model_plays_a_scene(bench):
     bench.run({"model": f"gguf:{smol_gguf()}", "max_tokens": 8}, samples=1)
     assert bench.row()["language"]["replies"] == 3

@@ -21,6 +21,8 @@ from trapbench.models.protocol import Surroundings, Tool, Workload
 
 ENDLESS = 30_000
 
+pytestmark = pytest.mark.slow
+
 
 @asynccontextmanager
 async def opened(target, logs=None, conversations=1, **fields):
@@ -50,7 +52,6 @@ async def streaming(model):
     return call
 
 
-@pytest.mark.slow
 async def test_the_real_model_answers_and_judges():
     smol_gguf()
     schema = {"type": "object", "properties": {"reason": {"type": "string"}, "score": {"enum": [0, 1]}}}
