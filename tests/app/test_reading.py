@@ -2,7 +2,6 @@ import shutil
 from pathlib import Path
 
 import pytest
-from textual.events import Key
 
 from tests.support.app import WIDE, good_or_weak, notifications, playing_app, screen_text, until
 from tests.support.fake_service import FakeService
@@ -141,8 +140,9 @@ async def test_the_screens_are_drawn_without_colour(monkeypatch, size):
 async def test_a_key_that_arrives_twice_opens_one_run():
     async with TrapbenchApp().run_test() as pilot:
         await until(pilot, "Start with the example")
-        for _ in range(2):
-            pilot.app.post_message(Key("e", "e"))
+        home = pilot.app.screen
+        for _ in range(2):  # both before the run's screen is there to take the second
+            home.action_example()
         await until(pilot, "example-D #1")
         await pilot.press("escape")
         await until(pilot, "Start with the example")
