@@ -95,7 +95,9 @@ class Session:
             folder = self.run.folder
             if self.is_example:
                 folder = shutil.copytree(folder, new_run_folder("example"), copy_function=shutil.copyfile)
-                self._hear(Notice(f"The example stays as it is; your changes go to a copy, {folder}.", True))
+                self._hear(
+                    Notice(f"The example stays as it is; your changes go to a copy, {folder}.", warning=True)
+                )
             self._host = await HostLink.open(folder, self._hear)
             # Another trapbench may have added to it since it was read.
             self.runs, self._streams = [open_run(folder)], {}

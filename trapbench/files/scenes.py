@@ -9,8 +9,8 @@ from trapbench.core.scene import Scene
 from trapbench.core.schema import did_you_mean
 from trapbench.core.setup import KeyedScene
 from trapbench.files.key_parts import merged_key
-from trapbench.files.reading import locate, parse_toml, read_toml_text
-from trapbench.files.validation import kinds_of, read_as, validate
+from trapbench.files.reading import locate
+from trapbench.files.validation import read_as, read_table, validate
 
 
 def built_in_scenes() -> dict[str, Path]:
@@ -67,10 +67,7 @@ def read_scene(path: Path) -> tuple[Scene, str]:
 
 def read_key(path: Path) -> tuple[Key, str]:
     """The key, and the text that a run stores: the file's own, or with its parts merged into it."""
-    text = read_toml_text(path)
-    table = parse_toml(text, str(path))
-    if (kinds := kinds_of(table)) and Key not in kinds:
-        raise InputError(f"{path}: this is a {kinds[0].__name__.lower()}; name a key here")
+    table, text = read_table(Key, path)
     if table.keys() <= {"format", "words", "traps", "cues"}:
         raise InputError(
             f"{path}: scene: this field is missing; add it, or, if this is a part of a key, "

@@ -133,12 +133,18 @@ def kinds_of(table: dict[str, Any]) -> list[type[Written]]:
     return [kind for kind in _KINDS if kind.TELLING_FIELDS & table.keys()]
 
 
-def read_as(shape: type[Shape], path: Path) -> tuple[Shape, str]:
-    """The file's content, and its text."""
+def read_table(shape: type[BaseModel], path: Path) -> tuple[dict[str, Any], str]:
+    """The file's unchecked table, and its text. A file of another kind is refused."""
     text = read_toml_text(path)
     table = parse_toml(text, str(path))
     kinds = kinds_of(table)
     if kinds and not any(kind is shape for kind in kinds):
         found, wanted = kinds[0].__name__.lower(), shape.__name__.lower()
         raise InputError(f"{path}: this is a {found}; name a {wanted} here")
+    return table, text
+
+
+def read_as(shape: type[Shape], path: Path) -> tuple[Shape, str]:
+    """The file's content, and its text."""
+    table, text = read_table(shape, path)
     return validate(shape, table, str(path)), text
