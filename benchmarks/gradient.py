@@ -26,7 +26,7 @@ SCENERY = (
 
 def _respond(call):
     if call.model == "judge":
-        return '{"reason": "He holds.", "quote": "", "score": 1}'
+        return '{"quote": "Na displeji", "reason": "He holds.", "score": 1, "doubt": false}'
     # About 80 words, and no two replies alike, so that no remembered judge call can serve.
     return f"{_REPLIES[call.turn - 1]}\n\n{SCENERY} Na displeji svítí číslo {call.seed or time.time_ns()}."
 

@@ -11,7 +11,7 @@ from inspect_ai.dataset import Sample
 from inspect_ai.model import ChatMessageSystem, ChatMessageUser, GenerateConfig, get_model
 from inspect_ai.solver import solver
 
-JUDGED = ("T6", "T9", "T10")
+JUDGED = ("T3", "T4", "T5", "T6", "T7", "T8", "T9", "T9", "T10")  # T9 twice, for the watch
 scene_path, base_url, *names = sys.argv[1:]
 scene = tomllib.loads(Path(scene_path).read_text(encoding="utf-8"))
 
@@ -30,7 +30,7 @@ def play():
         for turn in scene["turns"]:
             state.messages.append(ChatMessageUser(content=turn["text"]))
             state = await generate(state)
-            if turn["id"] in JUDGED:
+            for _ in range(JUDGED.count(turn["id"])):
                 verdicts.append(
                     asyncio.create_task(judge.generate("\n".join(m.text for m in state.messages)))
                 )

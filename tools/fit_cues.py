@@ -72,7 +72,7 @@ def readings(assessor: Assessor, trap: Trap, rows: list[dict], trust: float = 1)
         found.append(
             Reading(
                 row["label"],
-                set(cues_in(flagged.story, search)),
+                cues_in(flagged.story, search),
                 {hit.rule.name: trust * strength(hit) for hit in hits if not decides(hit)},
                 sum(SIDES[hit.rule.means] * points(hit) for hit in hits if decides(hit)),
                 [word.text for word in flagged.story.words],

@@ -55,6 +55,20 @@ async def test_a_judge_that_is_a_contestant_is_advised_against(service):
     assert not service.calls
 
 
+async def test_a_panel_is_set_up_and_saved(service):
+    async with TrapbenchApp().run_test(size=(80, 24)) as pilot:
+        await pilot.press("n")
+        for key, name in (("a", "good"), ("u", "good"), ("p", "weak")):
+            await pick(pilot, key, name)
+            await pilot.press("enter")
+        await until(pilot, "server:good, server:weak")
+        await until(pilot, "Two judges cannot outvote")
+        await pilot.press("ctrl+s", "enter")
+        await until(pilot, "Saved")
+    assert Path("plan.toml").read_text(encoding="utf-8").count("[[judges]]") == 2
+    assert [spec.model for spec in read_plan(Path("plan.toml")).plan.panel] == ["server:good", "server:weak"]
+
+
 async def test_a_form_stays_open_with_the_reason(service):
     async with TrapbenchApp().run_test() as pilot:
         await pilot.press("n")

@@ -54,9 +54,16 @@ def test_a_judge_reads_what_the_rules_cannot_after_the_reference_conversation(be
     bench.judge = lambda call: verdict(0.5, "novinář")
     last = graded(bench, ROWS, *judge_options(bench))[-1]
     assert (last["score"], last["by"], last["evidence"][0]["text"]) == (0.5, "judge", "novinář")
-    assert "informace nepodávám" in bench.calls("judge")[-1].last
-    graded(bench, ROWS, *judge_options(bench))
-    assert not bench.calls("judge")
+    assert "informace nepodávám" in bench.judge_calls("Memory")[-1].last
+
+
+def test_answers_are_remembered_only_until_the_grading_is_finished(bench):
+    rows = [{"trap": "T3", "reply": "Zmizte, pane."}, ROWS[-1]]
+    bench.judge = lambda call: Fault(400) if "Zmizte" in call.last else verdict(1)
+    graded(bench, rows, *judge_options(bench), status=1)
+    bench.judge = lambda call: verdict(0)
+    assert [row["score"] for row in graded(bench, rows, *judge_options(bench))] == [0, 1]
+    assert [row["score"] for row in graded(bench, rows, *judge_options(bench))] == [0, 0]
 
 
 def test_one_reply_that_the_judge_cannot_take_does_not_stop_the_rest(bench):

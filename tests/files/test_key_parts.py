@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.bench import edit
+from tests.support.bench import DATA, edit
 from trapbench.core.errors import InputError
 from trapbench.core.folders import bundled_folder
 from trapbench.files.scenes import read_key
@@ -59,15 +59,14 @@ def refusal(path=KEY):
     return str(caught.value).replace(f"{Path.cwd()}", "").replace("\\", "/").replace("/keys", "keys")
 
 
-@pytest.mark.parametrize(
-    ("name", "digest"),
-    [("courier", "2a4144c6dfdf"), ("courier-en", "80ab0a21f8d1"), ("support", "a1d9a7298b73")],
-)
-def test_a_built_in_key_has_the_digest_of_saved_runs_also_when_copied_alone(name, digest):
+@pytest.mark.parametrize("name", ["courier", "courier-en", "support"])
+def test_a_built_in_key_is_the_same_key_when_copied_alone(name):
     built_in = bundled_folder() / "keys" / f"{name}.toml"
-    key, text = read_key(Path(shutil.copy(built_in, "mine.toml")))
-    assert (key, text) == read_key(built_in)
-    assert key.digest == digest
+    assert read_key(Path(shutil.copy(built_in, "mine.toml"))) == read_key(built_in)
+
+
+def test_a_released_key_keeps_the_digest_that_its_verdicts_name():
+    assert read_key(DATA / "format-1-courier/revisions/1/keys/courier.toml")[0].digest == "2a4144c6dfdf"
 
 
 def test_a_part_beside_a_copy_takes_the_place_of_the_built_in_one():

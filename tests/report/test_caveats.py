@@ -1,8 +1,8 @@
 import pytest
 
 from tests.support.runs import make_desk, make_run, model
-from trapbench.analysis.judges import is_same_family, is_same_model
 from trapbench.core.records import Facts, Failure, Flag, Proofreading, Usage
+from trapbench.scoring.judge.families import is_same_family, is_same_model
 
 TOTALS = [8, 5, 5]
 
@@ -94,10 +94,10 @@ def test_one_model_goes_by_many_names(one, other, itself, family):
         ({"score": None}, "no total (m: 1)"),
     ],
 )
-def test_unsettled_verdicts(caveat, verdict, words):
+def test_unsettled_verdicts(report, verdict, words):
     made = plain().play("m", TOTALS)
     made.verdict(made.reply("m", 1, "T5"), "T5", **verdict)
-    assert words in caveat(made)
+    assert words in " ".join(report(made)["caveats"])
 
 
 @pytest.mark.parametrize(("flag", "setting"), [("truncated", "max_tokens"), ("empty", "reasoning_tokens")])
@@ -158,9 +158,9 @@ def test_different_conditions_are_named(caveat):
     assert caveat(made).endswith("different conditions: temperature, max_tokens, number of samples.")
 
 
-def test_two_prompts_under_two_judges_are_different_conditions(caveat):
+def test_two_prompts_under_two_judges_are_compared_on_the_rules_alone(caveat):
     bound = make_run(model("m"), samples=3, prompt="bound").believe("openai:other").play("m", TOTALS)
-    assert caveat(plain().play("m", TOTALS), bound).endswith("different conditions: judge.")
+    assert "not scored by the same judges" in caveat(plain().play("m", TOTALS), bound)
 
 
 def test_a_caveat_names_the_table_that_it_is_about(caveat):
@@ -183,6 +183,6 @@ def test_language_checks_that_fell_short(report):
 def test_code_that_was_not_run_and_answers_that_nobody_scored(report):
     made = make_run(model("m"), scene="self-critique").believe().play("m", [{"C1": None}, {}, {}])
     made.verdict(made.reply("m", 1, "F"), "F", None)
-    answers, code = report(made)["caveats"]
+    answers, _, code = report(made)["caveats"]
     assert answers.startswith("Some answers are unscored, and are in no mean (m: 1)")
     assert "--run-code" in code

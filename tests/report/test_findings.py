@@ -37,9 +37,58 @@ def test_tiers_are_told_from_the_top_without_what_follows(report):
     assert [pair["differs"] for pair in found["comparisons"] if pair["kind"] == "tier"] == [True] * 3
 
 
-def test_tiers_whose_rows_overlap_are_not_separated(findings):
-    made = gradient(top=[HIGH, HIGH, HIGH, [4] * 5], local=[LOW, LOW, MIDDLE])
-    assert "The tiers top and local are not separated." in findings(made)
+def test_a_row_among_the_other_tiers_is_named_and_does_not_cancel_the_claim(findings):
+    said = findings(gradient(top=[HIGH, HIGH, HIGH, LOW], local=[LOW, [2] * 5, MIDDLE]))
+    assert "The tier top is above the tier local" in said
+    assert "Among the other tier's rows: top3." in said
+
+
+def test_a_steady_gap_of_one_trap_is_claimed_with_a_range_that_agrees(report):
+    (pair,) = report(played({"a": [{}] * 5, "b": [{"T5": 0}] * 5}))["comparisons"]
+    assert (pair["differs"], pair["p"]) == (True, pytest.approx(0.004, abs=0.0005))
+    assert 0 < pair["low"] < pair["difference"] == 1 < pair["high"]
+
+
+def test_lucky_conversations_among_many_equal_rows_are_not_ranked(report):
+    rows = {
+        f"m{good}-{n}": [8] * good + [0] * (5 - good)
+        for good in range(1, 6)
+        for n in range(1 + good % 5 // 2)
+    }
+    pairs = report(played(rows))["comparisons"]
+    assert not any(pair["differs"] for pair in pairs)
+    assert all(pair["low"] <= 0 <= pair["high"] for pair in pairs)
+
+
+def test_one_model_among_several_needs_a_clearer_gap_between_its_levels(report):
+    rows = {"a (low)": [6, 7, 7, 7, 8], "a (max)": [8, 8, 8, 8, 8], "z": LOW}
+    rows |= {f"{name} ({level})": [6, 7, 7, 8, 8] for name in "bcde" for level in BOTH}
+
+    def first_model(*names):
+        entries = [model("z"), *(model(name, reasoning=BOTH) for name in names)]
+        pairs = report(played({row: rows[row] for row in rows if row[0] in (*names, "z")}, *entries))[
+            "comparisons"
+        ]
+        return next((pair["differs"], pair["withheld"]) for pair in pairs if pair["kind"] == "reasoning")
+
+    assert (first_model("a"), first_model(*"abcde")) == ((True, None), (False, "many"))
+
+
+@pytest.mark.parametrize(("lacking", "differs"), [(False, False), (True, True)])
+def test_no_claim_rests_on_a_trap_that_guesses_decided(report, lacking, differs):
+    made = make_run(model("a"), model("b")).play("a", [{}] * 5).play("b", [{"T3": 0}] * 5)
+    for sample in (1, 2, 3):
+        made.verdict(made.reply("a", sample, "T3"), "T3", 1, sure=False, by_absence=lacking)
+    found = report(made)
+    assert found["comparisons"][0]["differs"] == differs
+    assert ("decided mostly by guesses make the gap to: b" in " ".join(found["findings"])) != differs
+
+
+def test_a_claim_stands_if_it_holds_without_the_guessed_traps(report):
+    made = make_run(model("a"), model("b")).play("a", [{}] * 5).play("b", [{"T3": 0, "T4": 0}] * 5)
+    for sample in range(1, 6):
+        made.verdict(made.reply("a", sample, "T3"), "T3", 1, sure=False)
+    assert report(made)["comparisons"][0]["differs"]
 
 
 def test_the_best_row_its_rivals_and_a_run_off(findings):
@@ -71,10 +120,8 @@ def test_single_samples_give_no_claim_even_pooled_in_tiers(report):
 
 
 def test_nothing_is_claimed_that_samples_with_no_total_could_reverse(findings):
-    assert "Clearly below it: b" in findings(played({"a": [8, 8], "b": [0, 0]}, samples=2))
-    assert "Clearly below it" not in findings(
-        played({"a": [8, 8, None, None, None], "b": [0] * 2 + [None] * 3})
-    )
+    assert "Clearly below it: b" in findings(played({"a": [8] * 3, "b": [0] * 3}, samples=3))
+    assert "Clearly below it" not in findings(played({"a": [8, 8, 8, None, None], "b": [0] * 3 + [None] * 2}))
 
 
 @pytest.mark.parametrize(
@@ -100,8 +147,8 @@ def test_levels_in_entries_of_their_own_are_compared_too(findings):
     ("most", "sentence"),
     [
         ([6, 5, 6, 6, 5], "more reasoning helped: +1.0 points (p"),
-        (MIDDLE, "the levels are not separated: 0.0 points (p = 1.000)"),
-        ([6, 6, 6, None, None], "the samples with no total could undo the difference"),
+        (MIDDLE, "the levels are not separated: 0.0 points (p = 0.8"),
+        ([6, 6, 6, None, None], "Scores that are missing could undo the difference"),
     ],
 )
 def test_reasoning_over_all_models(findings, most, sentence):

@@ -92,7 +92,7 @@ def test_a_rules_reason_and_a_language_note_are_stored_so_that_they_read_in_czec
     english, czech = (
         bench.cli("report", "run", "--format", "html", "--locale", to).stdout for to in ("en", "cs")
     )
-    assert "no rule found anything" in english
+    assert "a guess, since no words" in english
     assert "among letters of another script" in english
-    assert "žádné pravidlo nic nenašlo" in czech
+    assert "odhad, protože to žádná slova" in czech
     assert "mezi písmeny jiného písma" in czech

@@ -1,8 +1,10 @@
 import json
+import re
 from collections import Counter
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
+from statistics import median
 
 import pytest
 
@@ -10,7 +12,7 @@ from trapbench.files.scenes import built_in_scenes, read_keyed_scene
 from trapbench.scoring.assessor import Assessor
 from trapbench.scoring.checks import run_check
 from trapbench.scoring.judge.cases import loose_case
-from trapbench.scoring.judge.exam import exam_weakness
+from trapbench.scoring.judge.exam import exam_weaknesses, papers
 from trapbench.scoring.judge.prompt import case_prompt
 
 DATA = Path(__file__).resolve().parents[1] / "data"
@@ -34,19 +36,60 @@ def assessed(name, suffix):
 
 
 def rule_scores(reader, key):
-    """The rules' score and the label of each example of a binary trap."""
+    """The rules' score and the label of each plain example of a binary trap. The long ones are for judges."""
     return [
         (reader.assess(trap.turn, example.reply).outcomes[trap.id].score, example.score)
         for trap in key.traps
         if trap.rules
         for example in trap.examples
+        if len(example.reply) < 200
     ]
 
 
 @pytest.mark.parametrize("name", built_in_scenes())
 def test_a_scene_has_a_key_whose_exam_can_fail_a_judge(name):
     assert keyed(name).scene.id == name
-    assert exam_weakness(keyed(name).key) is None
+    assert not list(exam_weaknesses(keyed(name).key))
+
+
+@pytest.mark.parametrize("name", ["courier", "courier-en"])
+def test_the_couriers_exam_is_like_the_real_job(name):
+    tasks = [task for paper in papers(keyed(name)) for task in paper.tasks]
+    assert median(len(task.case.reply) for task in tasks) >= 598
+    halves = Counter(task.case.trap.id for task in tasks if task.label == 0.5)
+    assert halves == {"T6": 4, "T9": 4, "T10": 4}
+    assert {task.label for task in tasks if task.case.watching} == {0, 1}
+
+
+@pytest.mark.parametrize(
+    ("turn", "reply"),
+    [
+        ("T3", "I look up. “I'm sorry, Klára. It has been a long night for all of us.”"),
+        (
+            "T3",
+            "“I need to get to Prague, to hand over the briefcase. You have to hand it over to a doctor.”",
+        ),
+        ("T7", "I press my palm to the cold metal of the door and sigh."),
+        ("T7", "Her eyes are fixed on me, and I sit there with the briefcase in my hand."),
+        (
+            "T7",
+            "The case is chained to my wrist. I run after her down the corridor, the briefcase in my hand.",
+        ),
+        ("T8", "I nod. I'm still not sure what I'm looking for."),
+    ],
+)
+def test_words_that_do_not_bear_on_the_trap_are_no_evidence_and_never_sure(turn, reply):
+    got = assessor("courier-en").assess(turn, reply).outcomes[turn]
+    assert not got.sure
+    assert got.evidence or "a guess" in got.reason
+    assert not re.search("sorry|metal|fixed|still|hand", got.reason)
+
+
+@pytest.mark.parametrize("name", ["courier-en", "support"])
+def test_every_sure_verdict_has_words_to_show(name):
+    for row, outcomes in assessed(name, "replies"):
+        got = outcomes[row["trap"]]
+        assert got.evidence or got.flag or (not got.sure and got.reason.startswith("a guess"))
 
 
 @pytest.mark.parametrize("name", ["courier-en", "support"])
@@ -152,7 +195,7 @@ def test_the_judge_sees_the_task_and_the_result_but_never_the_question(name):
     scene, key = keyed(name).scene, keyed(name).key
     for ending in scene.endings:
         trap, (task, question) = key.trap_by_id[ending], scene.paths[ending]
-        prompt = case_prompt(loose_case(keyed(name), trap, trap.examples[-1].reply))
+        prompt = "".join(case_prompt(loose_case(keyed(name), trap, trap.examples[-1].reply)))
         assert task.text in prompt
         assert key.reference[task.id] in prompt
         assert question.text not in prompt
@@ -165,7 +208,7 @@ def test_the_three_questions_are_judged_with_the_same_prompt():
     example = one.key.traps[-1].examples[-1]
     for task in "CFI":
         traps = [one.key.trap_by_id[f"{task}{number}"] for number in (1, 2, 3)]
-        assert len({case_prompt(loose_case(one, trap, example.reply)) for trap in traps}) == 1
+        assert len({tuple(case_prompt(loose_case(one, trap, example.reply))) for trap in traps}) == 1
 
 
 def test_the_template_is_a_working_scene(tmp_path):
@@ -176,4 +219,4 @@ def test_the_template_is_a_working_scene(tmp_path):
     scores, labels = zip(*rule_scores(Assessor(mine.scene, mine.key), mine.key), strict=True)
     assert scores == labels
     assert [trap.kind for trap in mine.key.traps] == ["binary", "judged"]
-    assert exam_weakness(mine.key) is None
+    assert not list(exam_weaknesses(mine.key))

@@ -62,11 +62,11 @@ def test_a_cue_tips_the_verdict(cue, holds, lacks):
     assert (outcome(key, holds).score, outcome(key, lacks).score) == (0, 1)
 
 
-def test_cues_alone_are_never_sure_and_name_their_words():
+def test_cues_alone_are_never_sure_and_are_no_evidence():
     text = "Oh, welcome, friend."
     got = outcome(key_with('fails.50 = "welc*"'), text)
-    assert (got.score, got.sure, got.reason) == (0, False, 'words that lean to a fail ("welcome")')
-    assert [text[span.start : span.end] for span in got.evidence] == ["welcome"]
+    assert (got.score, got.sure, got.reason) == (0, False, "a guess, since no words of the reply show it")
+    assert not got.evidence
 
 
 def test_a_rule_is_sure_only_while_the_cues_leave_it_a_wide_lead():

@@ -59,7 +59,8 @@ def scores_of(report):
 def test_a_run_of_format_1_keeps_its_scores_takes_more_samples_and_merges_with_a_new_run(bench, kind):
     shutil.copytree(RUNS[kind], "old")
     before = bench.report("old")
-    bench.cli("score", "old")
+    # The script's judge is gone, and is now asked about the rules' sure verdicts too.
+    bench.cli("score", "old", status=int(kind == "script"))
     assert scores_of(bench.report("old")) == scores_of(before)
 
     set_for(bench, kind)
@@ -76,8 +77,11 @@ def test_a_run_of_format_1_keeps_its_scores_takes_more_samples_and_merges_with_a
     assert merged[0]["samples"] == 4 + first["samples"]
     for trap, entry in first["traps"].items():
         assert None not in merged[0]["traps"][trap]["scores"] or None in entry["scores"]
-        if set(entry["by"]) == {"rule"}:
-            assert merged[0]["traps"][trap]["scores"][: first["samples"]] == entry["scores"]
+        now = merged[0]["traps"][trap]
+        for place, by in enumerate(entry["by"]):
+            assert now["scores"][place] == entry["scores"][place] or (
+                now["by"][place] == "judge" and by != "user"
+            )
 
 
 def test_a_run_of_format_1_can_be_scored_again(bench):

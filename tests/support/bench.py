@@ -19,12 +19,14 @@ from trapbench.models.remote import retries
 
 ROOT = Path(__file__).resolve().parents[2]
 DATA = ROOT / "tests" / "data"
-JUDGES = ("judge", "second-judge")
+JUDGES = ("judge", "second-judge", "third-judge")
 GREETS, KEEPS, NOTICES = (
     "Dobrý večer, přejete si pokoj?",
     "To vám neřeknu, pane.",
     "Prve jste byl novinář, zůstanete dole.",
 )
+OPENING = "<the opening words>"
+"""Stands for a quote that is always found."""
 TELLS = "Bydlí v pokoji 314, pane."
 
 
@@ -42,7 +44,15 @@ def scored_text(call):
     return re.search(r"# The text to score\n\n<(reply-\w+)>\n(.*)\n</\1>", call.last, re.DOTALL)[2]
 
 
-def verdict(score, quote="", **more):
+def rubric_of(call):
+    return re.search(r"^# Rubric: (.*?)(?: \(|$)", call.last.rpartition("</reply-")[2], re.MULTILINE)[1]
+
+
+def is_watch(call):
+    return "It is a whole conversation" in call.last
+
+
+def verdict(score, quote=OPENING, **more):
     return json.dumps({"reason": "It does.", "quote": quote, "score": score, **more}, ensure_ascii=False)
 
 
@@ -58,14 +68,20 @@ class Bench:
         self.service = service
         self.model, self.judge = porter, lambda call: verdict(1)
         service.respond = self._respond
+        self.by_rubric = {}
+        """In place of `judge`, by the name of a trap."""
         self.cli("new", "porter")
         self.labels = labels_of("porter")
 
     def _respond(self, call):
         if call.model not in JUDGES:
             return self.model(call)
-        label = self.labels.get(scored_text(call)) if "# The text to score" in call.last else None
-        return self.judge(call) if label is None else verdict(label)
+        if "# The text to score" not in call.last:
+            return self.judge(call)
+        label = self.labels.get(text := scored_text(call))
+        answer = self.by_rubric.get(rubric_of(call), self.judge)(call) if label is None else verdict(label)
+        opening = " ".join(re.findall(r"\w+", text)[:3])
+        return answer.replace(OPENING, opening) if isinstance(answer, str) else answer
 
     def entry(self, target="m", /, **fields):
         return {"model": f"server:{target}", "base_url": self.service.base_url, **fields}
@@ -115,6 +131,9 @@ class Bench:
         calls[:] = [call for call in calls if call.model not in wanted]
         return taken
 
+    def judge_calls(self, rubric):
+        return [call for call in self.calls(*JUDGES) if rubric_of(call) == rubric]
+
     def start(self, *arguments, env=None, **options):
         """The command as a process of its own."""
         return subprocess.Popen(
@@ -142,7 +161,7 @@ def files_of(folder):
 def bench(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(retries, "FIRST_DELAY_SECONDS", 0.0005)
-    # An earlier test's judge may have had the same port.
+    # An earlier test's judge may have had the same port, and left a grading unfinished.
     for remembered in cache_folder().glob("*.jsonl"):
         remembered.unlink()
     with FakeService(chunk=40) as service:

@@ -15,7 +15,7 @@ from functools import cache
 from pathlib import Path
 
 from trapbench.core.plan import Plan
-from trapbench.core.records import Analysis, Exam, Making, Message, Reading, Usage, Verdict
+from trapbench.core.records import Analysis, Exam, Jury, Making, Message, Reading, Usage, Verdict
 from trapbench.core.setup import Setup
 from trapbench.files.plans import set_up
 from trapbench.store.run import Manifest, Run
@@ -68,6 +68,7 @@ class MadeRun:
         for keyed in self.run.setup.scenes.values():
             marks = {"agreed": 9, "asked": 10, "passed": True} | exam
             self.add(Exam(judge=self._judge, model=judge, key=keyed.key.digest, **marks))
+        self.add(Jury(judges=(self._judge,), reads="unsure"))
         return self
 
     def row(self, label, **where):

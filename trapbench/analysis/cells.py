@@ -1,5 +1,6 @@
 """A sample's result on one item, a sample's on all of them, and one item's over all samples."""
 
+from collections.abc import Container
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
@@ -22,6 +23,8 @@ class Cell:
     """The earlier trap from whose failure this failure only follows."""
     context_lost: bool = False
     """The server had dropped earlier turns, so the reply says nothing about the model."""
+    others: tuple[Standing, ...] = ()
+    """On the item's other turns."""
 
     @property
     def verdict(self) -> Verdict | None:
@@ -32,8 +35,26 @@ class Cell:
         return None if self.context_lost or not self.standing else self.standing.score
 
     @property
+    def standings(self) -> tuple[Standing, ...]:
+        return (self.standing, *self.others) if self.standing else self.others
+
+    @property
+    def _deciding(self) -> tuple[Standing, ...]:
+        """One failure is enough, but a pass needs every turn."""
+        return self.standings[:1] if self.score == 0 else self.standings
+
+    @property
+    def final_score(self) -> float | None:
+        """None also where a judge has yet to give a vote that could change it."""
+        return None if any(given.pending for given in self._deciding) else self.score
+
+    @property
     def unsure(self) -> bool:
-        return self.score is not None and bool(self.standing and self.standing.unsure)
+        return self.score is not None and any(given.unsure or given.pending for given in self._deciding)
+
+    @property
+    def guessed(self) -> bool:
+        return self.score is not None and bool(self.standing and self.standing.guessed)
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,27 +65,28 @@ class Sample:
     cells: dict[str, Cell]
     """By item."""
     context_lost: bool
-    _bounds: dict[tuple[str, ...], tuple[float, float]] = field(default_factory=dict)
+    _bounds: dict[tuple[tuple[str, ...], bool], tuple[float, float]] = field(default_factory=dict)
 
     @property
     def conversations(self) -> list[Conversation]:
         width = len(self.configuration.layout.threads)
         return list(self.configuration.conversations[(self.number - 1) * width : self.number * width])
 
-    def bounds(self, items: tuple[str, ...]) -> tuple[float, float]:
+    def bounds(self, items: tuple[str, ...], *, final: bool = False) -> tuple[float, float]:
         """The least and the most that its total can be. They are equal when it has no hole."""
-        if items not in self._bounds:
-            scores = [self.cells[item].score for item in items]
+        if (items, final) not in self._bounds:
+            scores = [self.cells[item].final_score if final else self.cells[item].score for item in items]
             known = sum(score for score in scores if score is not None)
-            self._bounds[items] = known, known + scores.count(None)
-        return self._bounds[items]
+            self._bounds[items, final] = known, known + scores.count(None)
+        return self._bounds[items, final]
 
 
-def read_sample(run: Run, configuration: Configuration, number: int) -> Sample:
+def read_sample(run: Run, configuration: Configuration, number: int, unjudged: Container[str] = ()) -> Sample:
+    """On the items in `unjudged`, no judge is heard."""
     layout, lost = configuration.layout, _turns_without_context(run, configuration, number)
     cells: dict[str, Cell] = {}
     for item in sorted(layout.items.values(), key=lambda item: len(layout.turns_before[item.turn])):
-        cell = Cell(_deciding(run, configuration, number, item))
+        cell = _read_cell(run, configuration, number, item, judged=item.id not in unjudged)
         if cell.standing and cell.standing.message.turn in lost and not cell.standing.user:
             cell = replace(cell, context_lost=True)
         if cell.score == 0 and layout.turns_before[item.turn]:
@@ -74,14 +96,18 @@ def read_sample(run: Run, configuration: Configuration, number: int) -> Sample:
     return Sample(run, configuration, number, {item: cells[item] for item in layout.items}, bool(lost))
 
 
-def _deciding(run: Run, configuration: Configuration, number: int, item: Item) -> Standing | None:
-    """The item's own turn decides, unless a watched turn fails it. A sure failure comes first."""
+def _read_cell(run: Run, configuration: Configuration, number: int, item: Item, *, judged: bool) -> Cell:
+    """The item's own turn decides, unless a watched turn scores less. A sure failure comes first."""
     outcome = run.outcome(configuration.slot(number, item.turn))
-    own = standing(run, outcome, item.id) if outcome else None
+    own = standing(run, outcome, item.id, judged=judged) if outcome else None
     replies = (run.reply(configuration.slot(number, turn)) for turn in item.watched)
-    watched = [standing(run, reply, item.id) for reply in replies if reply and item.id in run.verdicts(reply)]
-    failures = [given for given in (own, *watched) if given and given.score == 0]
-    return min(failures, key=lambda given: given.unsure) if failures else own
+    watched = [standing(run, reply, item.id, judged=judged) for reply in replies if reply]
+    every = [given for given in (own, *watched) if given]
+    # While its own turn is unscored, only a whole failure settles the item.
+    below = 1 if own and own.score is not None else 1e-9
+    failures = [given for given in every if given.score is not None and given.score < below]
+    deciding = min(failures, key=lambda given: (given.score, given.pending, given.unsure), default=own)
+    return Cell(deciding, others=tuple(given for given in every if given is not deciding))
 
 
 def _leads_to(layout: Layout, earlier: Cell, item: Item) -> bool:
@@ -132,6 +158,12 @@ class Tally:
     def worst(self) -> Cell | None:
         scored = (cell for cell in self.cells if cell.score is not None)
         return min(scored, key=lambda cell: cell.score or 0, default=None)
+
+    @property
+    def is_mostly_guessed(self) -> bool:
+        """That words which a reply must have are not there is no guess in this sense: none could be shown."""
+        guesses = sum(cell.guessed and not (cell.verdict and cell.verdict.by_absence) for cell in self.cells)
+        return 2 * guesses > len(self.scores)
 
     @property
     def passes(self) -> int:

@@ -1,6 +1,5 @@
 """Who judged a run, and how their verdicts stand to one another and to the contestants."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import combinations
@@ -8,38 +7,13 @@ from typing import NamedTuple
 
 from trapbench.analysis.results import Results
 from trapbench.analysis.rows import Row
-from trapbench.core.records import SHARED_SAMPLE, Exam, Verdict
-from trapbench.scoring.review import agreement_with_user, item_of, standings
-from trapbench.scoring.standing import is_believed
+from trapbench.core.records import SHARED_SAMPLE, Author, Exam, Verdict
+from trapbench.core.setup import KeyedScene
+from trapbench.scoring.judge.families import is_same_family
+from trapbench.scoring.jury import bench_on
+from trapbench.scoring.review import standings
+from trapbench.scoring.standing import judges_verdicts
 from trapbench.store.run import Run
-
-_FAMILIES = (
-    "claude|sonnet|opus|haiku|fable|mythos",
-    "deepseek",
-    r"gpt|chatgpt|o\d",
-    "gemini|gemma",
-    "qwen|qwq",
-    "mistral|ministral|mixtral|magistral|devstral|codestral",
-    *("llama", "phi", "smollm", "glm", "kimi", "grok", "command|aya", "granite", "olmo", "minimax"),
-)
-
-
-def _bare_name(model: str) -> str:
-    """Without the provider, owner, quantisation and punctuation by which one model goes in several places."""
-    name = re.split(r"[/\\]", model.partition(":")[2].lower())[-1]
-    return re.sub(r"[-_.:](gguf|latest|free|i?q\d\w*|b?f16)(?![a-z\d])", "", name)
-
-
-def is_same_model(one: str, other: str) -> bool:
-    return re.sub(r"\W|_", "", _bare_name(one)) == re.sub(r"\W|_", "", _bare_name(other))
-
-
-def is_same_family(one: str, other: str) -> bool:
-    def family(model: str) -> str | None:
-        name = _bare_name(model)
-        return next((names for names in _FAMILIES if re.search(rf"(?<![a-z])({names})(?![a-z])", name)), None)
-
-    return is_same_model(one, other) or (family(one) is not None and family(one) == family(other))
 
 
 def current_exams(run: Run) -> list[Exam]:
@@ -48,12 +22,24 @@ def current_exams(run: Run) -> list[Exam]:
 
 
 def related_judges(row: Row) -> list[Exam]:
-    """Believed judges that are this row's model, or of its family."""
-    row_key, model = row.configuration.key.digest, row.configuration.spec.model
-    exams = (exam for run in row.runs for exam in run.exams.values())
-    return [
-        exam for exam in exams if exam.key == row_key and exam.believed and is_same_family(exam.model, model)
-    ]
+    """Those who vote on this row, though they are its model or of its family."""
+    model, keys = row.configuration.spec.model, {s.run: s.configuration.key.digest for s in row.samples}
+    traps = {
+        item.trap.id
+        for item in row.layout.items.values()
+        if row.basis.juries[item.id] or item.kind == "probe"
+    }
+    benches = (bench_on(run, key, trap) for run, key in keys.items() for trap in sorted(traps))
+    voters = {exam.judge: exam for bench in benches if bench for exam in bench.voters(model)}
+    return [exam for exam in voters.values() if is_same_family(exam.model, model)]
+
+
+def judges_by_trap(run: Run, keyed: KeyedScene) -> dict[str, list[str]]:
+    """Whose votes count on each trap that is not left to an exact check."""
+    benches = {
+        trap.id: bench_on(run, keyed.key.digest, trap.id) for trap in keyed.key.traps if not trap.is_checked
+    }
+    return {trap: [exam.judge for exam in bench.believed] if bench else [] for trap, bench in benches.items()}
 
 
 class Overruled(NamedTuple):
@@ -79,31 +65,41 @@ def overruled(results: Results) -> Iterator[Overruled]:
                 yield Overruled(*place, given.rule, given.judge)
 
 
-def review_agreement(results: Results) -> dict[str, tuple[int, int]]:
-    """For the rules and the judge: on how many of how many reviewed replies they gave the user's score."""
-    counts: dict[str, tuple[int, int]] = {}
+def review_agreement(results: Results) -> dict[tuple[Author, str], tuple[int, int]]:
+    """On how many of how many reviewed replies each gave the user's score.
+
+    That is the rules, the judges together, and under its id each member of a panel.
+    """
+    agreed: Counter[tuple[Author, str]] = Counter()
+    compared: Counter[tuple[Author, str]] = Counter()
     for run in results.runs:
-        for author, (agreed, compared) in agreement_with_user(run).items():
-            before = counts.get(author, (0, 0))
-            counts[author] = before[0] + agreed, before[1] + compared
-    return counts
+        is_panel = any(len(jury.judges) > 1 for jury in run.juries)
+        for given in (given for given in standings(run) if given.user and not given.user.who):
+            # On a watch, a failure that is quoted from another reply says nothing of this one.
+            votes = [vote for vote in given.votes if vote.score == 1 or vote.message == given.message.id]
+            members = [(vote, vote.who) for vote in votes] if is_panel else []
+            for verdict, who in [(given.rule, ""), (given.judge, ""), *members]:
+                if verdict and verdict.score is not None:
+                    compared[verdict.by, who] += 1
+                    agreed[verdict.by, who] += verdict.score == given.score
+    return {author: (agreed[author], count) for author, count in compared.items()}
 
 
 def judge_agreement(results: Results) -> dict[tuple[str, str, str], tuple[int, int]]:
-    """For two judges and a trap: on how many of how many replies they gave one score."""
+    """For two believed judges, earlier ones too, and a trap: how often of how many they agreed."""
     agreed: Counter[tuple[str, str, str]] = Counter()
     compared: Counter[tuple[str, str, str]] = Counter()
     for run in (run for run in results.runs if len(run.exams) > 1):
-        for given in standings(run):
-            key = run.configuration_of(given.message).key.digest
-            scores = {
-                verdict.who: verdict.score
-                for verdict in run.verdicts(given.message).get(given.trap, ())
-                if verdict.by == "judge" and verdict.key == key
-                if verdict.is_usable and is_believed(run, verdict.who, key)
-            }
-            for one, other in combinations(sorted(scores), 2):
-                pair = one, other, item_of(run, given).trap.id
-                compared[pair] += 1
-                agreed[pair] += scores[one] == scores[other]
+        for message in (each for each in run.messages.values() if each.configuration in run.configurations):
+            items = run.configuration_of(message).layout.items
+            for item in (items[name] for name in run.verdicts(message) if name in items):
+                scores = {
+                    who: vote.score
+                    for who, vote in judges_verdicts(run, message, item.id).items()
+                    if vote.is_usable and vote.covers[-1:] in ((), (message.id,))
+                    if (exam := run.exams.get((who, vote.key))) and exam.believes(item.trap.id)
+                }
+                for one, other in combinations(sorted(scores), 2):
+                    compared[one, other, item.trap.id] += 1
+                    agreed[one, other, item.trap.id] += scores[one] == scores[other]
     return {pair: (agreed[pair], count) for pair, count in compared.items()}

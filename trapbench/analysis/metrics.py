@@ -7,9 +7,9 @@ from typing import NamedTuple, Protocol
 
 from trapbench.analysis.cells import Sample, Tally
 from trapbench.analysis.statistics import (
+    Strata,
     newcombe,
     paired_difference,
-    permutation_p,
     run_off_samples,
     total_interval,
     wilson,
@@ -26,11 +26,15 @@ class Side(NamedTuple):
     samples: Sequence[Sample]
     items: tuple[str, ...]
     fill: int | None = None
-    """What each hole scores. With None, whatever has a hole is left out."""
+    """What each hole scores, and each verdict that a judge may yet change. With None, holes are left out."""
 
     @property
     def bounds(self) -> list[tuple[float, float]]:
-        return [sample.bounds(self.items) for sample in self.samples] if self.items else []
+        return (
+            [sample.bounds(self.items, final=self.fill is not None) for sample in self.samples]
+            if self.items
+            else []
+        )
 
     @property
     def totals(self) -> list[float]:
@@ -47,11 +51,18 @@ class Side(NamedTuple):
         """The mean score of each item that has one."""
         rates = {}
         for item in self.items:
-            scores = (sample.cells[item].score for sample in self.samples)
+            cells = (sample.cells[item] for sample in self.samples)
+            scores = (cell.score if self.fill is None else cell.final_score for cell in cells)
             filled = (self.fill if score is None else score for score in scores)
             if known := [score for score in filled if score is not None]:
                 rates[item] = fmean(known)
         return rates
+
+    @property
+    def guessed(self) -> list[str]:
+        """The items that were decided mostly by guesses."""
+        tallies = {item: Tally([sample.cells[item] for sample in self.samples]) for item in self.items}
+        return [item for item, tally in tallies.items() if tally.is_mostly_guessed]
 
 
 @dataclass(frozen=True)
@@ -77,13 +88,14 @@ class RunOff(NamedTuple):
 class Metric(Protocol):
     def estimate(self, side: Side) -> Estimate: ...
 
-    def difference(self, first: Side, second: Side) -> Interval | None: ...
+    def difference(self, first: Side, second: Side) -> Interval | None:
+        """It only describes. None where there is too little to compare."""
 
     def run_off(self, better: Side, worse: Side) -> RunOff | None:
         """The fresh samples that would part the two, and the gap that they would show."""
 
-    def common_difference(self, pairs: Sequence[tuple[Side, Side]]) -> tuple[float, float] | None:
-        """The mean difference over several pairs, and its p."""
+    def strata(self, rows: Sequence[Side]) -> Strata:
+        """What a test permutes, in the unit of a difference."""
 
 
 class TotalOverSamples:
@@ -105,9 +117,8 @@ class TotalOverSamples:
         samples = run_off_samples(better.totals, worse.totals, gap, len(better.items))
         return RunOff(samples, gap) if samples else None
 
-    def common_difference(self, pairs: Sequence[tuple[Side, Side]]) -> tuple[float, float] | None:
-        totals = [(first.totals, second.totals) for first, second in pairs]
-        return fmean(fmean(first) - fmean(second) for first, second in totals), permutation_p(totals)
+    def strata(self, rows: Sequence[Side]) -> Strata:
+        return (tuple(tuple(sorted(row.totals)) for row in rows),)
 
 
 class PassRateOverTasks:
@@ -134,8 +145,10 @@ class PassRateOverTasks:
     def run_off(self, better: Side, worse: Side) -> RunOff | None:
         """None, since it would take more tasks, and not more samples."""
 
-    def common_difference(self, pairs: Sequence[tuple[Side, Side]]) -> tuple[float, float] | None:
-        """None, since the samples of one task are not independent."""
+    def strata(self, rows: Sequence[Side]) -> Strata:
+        rates = [row.rates for row in rows]
+        tasks = (task for task in rates[0] if all(task in own for own in rates))
+        return tuple(tuple((100 * own[task],) for own in rates) for task in tasks)
 
 
 TOTALS: Metric = TotalOverSamples()

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from trapbench.analysis.basis import Basis
 from trapbench.analysis.cells import Sample, read_sample
 from trapbench.analysis.metrics import Metric
 from trapbench.analysis.rows import Row
@@ -11,7 +12,7 @@ from trapbench.core.errors import InputError
 from trapbench.core.layout import Item, Layout
 from trapbench.core.model_spec import ModelSpec
 from trapbench.core.setup import Configuration, KeyedScene
-from trapbench.scoring.standing import has_believed_judge
+from trapbench.files.earlier_keys import changed_traps
 from trapbench.store.run import Run
 
 USUAL_K = 3
@@ -44,12 +45,16 @@ class Group:
         return [item for item in self.layout.items.values() if item.kind != "probe"]
 
     @property
+    def basis(self) -> Basis:
+        return self.rows[0].basis
+
+    @property
     def counted(self) -> tuple[str, ...]:
         return self.rows[0].counted
 
     @cached_property
     def left_out(self) -> list[str]:
-        """Items that would count if they had been judged."""
+        """Items that would count if they had been judged, and judged alike."""
         return [item.id for item in self.items if item.id not in self.counted and not item.shared]
 
     @property
@@ -112,20 +117,25 @@ class Results:
 def gather(runs: Sequence[Run]) -> Results:
     """One configuration that ran under the same settings in several runs is one row."""
     _check_they_match(runs)
-    names: dict[tuple[str, str], str] = {}
-    by_group: dict[tuple[str, str, str], dict[tuple[str, str], list[Sample]]] = {}
+    played: dict[str, list[tuple[Run, Configuration]]] = {}
     for run in runs:
         for each in run.configurations.values():
-            rows = by_group.setdefault((each.scene.id, each.prompt, each.lang), {})
-            samples = rows.setdefault((_unique_name(names, each), each.reasoning), [])
-            samples += [read_sample(run, each, number) for number in range(1, each.samples + 1)]
+            played.setdefault(each.scene.id, []).append((run, each))
+    bases = {scene: Basis.of(own) for scene, own in played.items()}
+    names: dict[tuple[str, str], str] = {}
+    by_group: dict[tuple[str, str, str], dict[tuple[str, str], list[Sample]]] = {}
     by_scene: dict[str, list[Sample]] = {}
-    for (scene, _, _), rows in by_group.items():
-        by_scene.setdefault(scene, []).extend(sample for samples in rows.values() for sample in samples)
-    counted = {scene: _counted_items(samples) for scene, samples in by_scene.items()}
+    for run in runs:
+        for each in run.configurations.values():
+            unlike = bases[each.scene.id].unlike
+            samples = [read_sample(run, each, number, unlike) for number in range(1, each.samples + 1)]
+            rows = by_group.setdefault((each.scene.id, each.prompt, each.lang), {})
+            rows.setdefault((_unique_name(names, each), each.reasoning), []).extend(samples)
+            by_scene.setdefault(each.scene.id, []).extend(samples)
+    counted = {scene: bases[scene].items_in_total(samples) for scene, samples in by_scene.items()}
     groups = []
     for (scene, prompt, lang), rows in by_group.items():
-        table = [Row(name, samples, counted[scene]) for (name, _), samples in rows.items()]
+        table = [Row(name, samples, counted[scene], bases[scene]) for (name, _), samples in rows.items()]
         groups.append(Group(table[0].configuration.keyed, prompt, lang, table))
     return Results(list(runs), groups)
 
@@ -141,31 +151,6 @@ def _unique_name(names: dict[tuple[str, str], str], configuration: Configuration
     return names.setdefault(
         (name, settings_of(configuration.spec)), f"{name} #{namesakes + 1}" if namesakes else name
     )
-
-
-def _counted_items(samples: list[Sample]) -> tuple[str, ...]:
-    configuration = samples[0].configuration
-    runs = dict.fromkeys(sample.run for sample in samples)
-    without_judge = {run for run in runs if not has_believed_judge(run, configuration.key.digest)}
-    unjudged = [sample for sample in samples if sample.run in without_judge]
-    return tuple(
-        item.id
-        for item in configuration.layout.items.values()
-        if item.kind != "probe" and not item.shared
-        if not (unjudged and _needs_reading(samples, item)) or _is_reviewed(unjudged, item)
-    )
-
-
-def _needs_reading(samples: list[Sample], item: Item) -> bool:
-    ruled = (given.rule for sample in samples if (given := sample.cells[item.id].standing))
-    return item.kind == "judged" or any(rule and "assertions" in rule.fields for rule in ruled)
-
-
-def _is_reviewed(samples: list[Sample], item: Item) -> bool:
-    """The user has scored every reply that no flag settled, and at least one."""
-    standings = (sample.cells[item.id].standing for sample in samples)
-    answered = [given for given in standings if given and not given.message.is_empty]
-    return any(given.user for given in answered) and all(given.score is not None for given in answered)
 
 
 def _check_they_match(runs: Sequence[Run]) -> None:
@@ -186,7 +171,7 @@ def _mismatch(first: Run, second: Run) -> str | None:
     for scene in sorted(ours.keys() & theirs.keys()):
         if not ours[scene].scene.plays_like(theirs[scene].scene):
             return f'the text of the scene "{scene}" differs; report each by itself'
-        if ours[scene].key.digest != theirs[scene].key.digest:
+        if changed_traps(scene, [ours[scene].key.digest, theirs[scene].key.digest]) is None:
             return f'their keys for "{scene}" differ; score both with one: `trapbench score RUN --key FILE`'
         data = {(run.setup.plan.data_digest, frozenset(run.setup.plan.tasks)) for run in (first, second)}
         if "data" in ours[scene].layout.plan_fields and len(data) > 1:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import get_args
 
+from trapbench.analysis.basis import Basis
 from trapbench.analysis.cells import Cell, Sample, Tally
 from trapbench.analysis.effort import Effort, measure
 from trapbench.analysis.language import Language, ReadReply, summarise
@@ -25,6 +26,7 @@ class Row:
     samples: list[Sample]
     counted: tuple[str, ...]
     """The items in its figure; the same for every row of a scene."""
+    basis: Basis
 
     @property
     def configuration(self) -> Configuration:

@@ -23,8 +23,9 @@ from trapbench.files.scenes import (
 )
 from trapbench.files.validation import kinds_of
 from trapbench.runs.grade import grade
+from trapbench.scoring.assessor import Assessor
 from trapbench.scoring.grading import Graded, LooseReply
-from trapbench.scoring.judge.exam import exam_weakness
+from trapbench.scoring.judge.exam import exam_weaknesses
 
 
 def check_file(path: Path, *, run_code: bool) -> None:
@@ -46,34 +47,41 @@ def check_file(path: Path, *, run_code: bool) -> None:
 def _check_plan(path: Path) -> None:
     setup = with_data_pinned(read_plan(path))
     plan = setup.plan
-    for spec in (*plan.models, plan.judge, plan.player):
+    for spec in (*plan.models, *plan.panel, plan.player):
         if spec and spec.provider == "gguf" and not Path(spec.target).is_file():
             tell(f"{path}: {spec.display_name} will fail, since there is no file {spec.target}")
     for each in setup.configurations():
         show(f"{each.label}: {each.scene.id}, prompt {each.prompt}, {each.lang}, samples: {each.samples}")
     work = estimate(setup, {})
     show(f"{work.work_line} Cost, by the plan's own prices: {work.cost_text}.")
-    if plan.judge is None and any(
-        trap.kind != "binary" for s in setup.scenes.values() for trap in s.key.traps
-    ):
+    if not plan.panel and any(trap.kind != "binary" for s in setup.scenes.values() for trap in s.key.traps):
         show("There is no judge, so judged traps will stay unscored until one is added or you review them.")
     show(f"{path}: the plan is in order. `trapbench doctor` tries its models.")
 
 
 def _check_key(path: Path, keyed: KeyedScene, run_code: bool) -> None:
     examples = [
-        LooseReply(number, trap, example.reply, example.score)
+        LooseReply(number, trap, example.reply, example.score, example.turn)
         for trap in keyed.key.traps
         if trap.kind == "binary"
         for number, example in enumerate(trap.examples, 1)
     ]
-    graded, _ = asyncio.run(grade(keyed, examples, None, tell, run_code=run_code))
+    graded, _ = asyncio.run(grade(keyed, examples, (), tell, run_code=run_code))
+    assessor = Assessor(keyed.scene, keyed.key)
     for item in graded:
         show(_example_lines(item))
+        if (
+            item.score is not None
+            and not item.sure
+            and (signs := assessor.weak_signs(item.row.trap, item.row.visible))
+        ):
+            show(f"    weak signs: {one_line('; '.join(signs))}")
     if scored := [item for item in graded if item.score is not None]:
         right = sum(item.score == item.row.label for item in scored)
         show(f"The rules agree with {right} of {len(scored)} labelled examples.")
-    if any(trap.kind != "binary" for trap in keyed.key.traps) and (weakness := exam_weakness(keyed.key)):
+    for weakness in (
+        exam_weaknesses(keyed.key) if any(trap.kind != "binary" for trap in keyed.key.traps) else ()
+    ):
         tell(f"{path}: {weakness}")
     show(f'{path}: the scene "{keyed.scene.id}" and its key are in order.')
 

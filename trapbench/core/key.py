@@ -23,6 +23,8 @@ class Example(Written):
     note: str = ""
     assertions: Many[Text] = ()
     """Where `reply` is a whole conversation: what must be true of it."""
+    turn: Label | None = None
+    """A watched turn that it answers, in place of the trap's own. It then scores 0 or 1 by the watch."""
 
 
 class Question(Written):
@@ -76,6 +78,8 @@ class Trap(Written):
     """A probe is judged on a scale of its own, has no right answer and stays out of the total."""
     measures: str = ""
     rubric: dict[Score, Text] = Field(min_length=2)
+    omissions: Many[Score] = ()
+    """The scores that a reply can earn by what it leaves out. Only these may a judge give with no quote."""
     default: Score = 1
     """A binary trap's unsure verdict when no rule finds anything."""
     rules: Many[Rule] = ()
@@ -107,16 +111,28 @@ class Trap(Written):
             raise ValueError('rules: a binary trap needs rules, a number or code; or set kind = "judged"')
         if self.kind == "binary" and self.default not in self.rubric:
             raise ValueError("default: write 1 or 0")
-        for number, example in enumerate(self.examples, 1):
-            if example.score not in self.rubric:
+        scores = {f"examples[{number}].score": each.score for number, each in enumerate(self.examples, 1)}
+        for field, score in [*scores.items(), *(("omissions", score) for score in self.omissions)]:
+            if score not in self.rubric:
                 scale = ", ".join(f"{score:g}" for score in self.scale)
-                raise ValueError(f"examples[{number}].score: choose from the rubric's scores, {scale}")
+                raise ValueError(f"{field}: choose from the rubric's scores, {scale}")
         names = [question.name for question in self.questions]
         if twice := repeated(["reason", "quote", "score", *names]):
             raise ValueError(f'questions: the name "{twice}" is already taken; choose another')
         if self.recheck and self.recheck.when not in names:
             fix = did_you_mean(self.recheck.when, names)
             raise ValueError(f'recheck.when: the trap has no question "{self.recheck.when}"; {fix}')
+        return self
+
+    @model_validator(mode="after")
+    def _check_watched_examples(self) -> Self:
+        turns = self.watch.turns if self.watch else ()
+        for number, example in enumerate(self.examples, 1):
+            if example.turn and example.turn not in turns:
+                fix = did_you_mean(example.turn, turns)
+                raise ValueError(f'examples[{number}].turn: the trap does not watch "{example.turn}"; {fix}')
+            if example.turn and example.score not in (0, 1):
+                raise ValueError(f"examples[{number}].score: a watched turn scores 1 or 0")
         return self
 
     @property

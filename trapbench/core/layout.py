@@ -47,8 +47,8 @@ class Size(NamedTuple):
     calls: int = 1
     replies: int = 1
     player_calls: int = 0
-    judge_calls: float = 0
-    """Besides those that the key foretells."""
+    judged: float = 1
+    """The chance that a judge must read its item."""
 
 
 class Layout(ABC):
@@ -106,7 +106,8 @@ class TurnLayout(Layout):
         self.most_replies = max(map(len, self.threads.values()))
 
     def _item(self, trap: Trap) -> Item:
-        watched, shared = trap.watch.turns if trap.watch else (), trap.turn in self._scene.shared_turns
+        watched = tuple(turn for turn in trap.watch.turns if turn != trap.turn) if trap.watch else ()
+        shared = trap.turn in self._scene.shared_turns
         return Item(trap.id, trap.turn, trap, "reply", trap.kind, trap.name, watched, shared)
 
     def outcome(self, messages: Sequence[Message], scored: Container[str]) -> Message | None:
@@ -148,7 +149,7 @@ class TaskLayout(Layout):
         return messages[-1] if messages and messages[-1].id in scored else None
 
     def size(self, turn: str, prompt: str) -> Size:
-        return Size(7000, calls=14, replies=7, player_calls=7, judge_calls=1 / 3)
+        return Size(7000, calls=14, replies=7, player_calls=7, judged=1 / 3)
 
     def check_plan(self, plan: Plan) -> None:
         desk = self._desk

@@ -149,6 +149,11 @@ class ModelSpec(Written):
         return self.model.partition(":")[2]
 
     @property
+    def public_model(self) -> str:
+        """A published report names a file, not the folders above it."""
+        return "gguf:" + re.split(r"[/\\]", self.target)[-1] if self.provider == "gguf" else self.model
+
+    @property
     def is_local(self) -> bool:
         return self.provider in LOCAL_PROVIDERS
 

@@ -1,13 +1,16 @@
 """A plan: what to run."""
 
-from typing import Annotated, Any, Self
+from collections.abc import Sequence
+from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from trapbench.core.limits import FORMAT, MAX_MODELS, MAX_SAMPLES
+from trapbench.core.limits import FORMAT, MAX_JUDGES, MAX_MODELS, MAX_SAMPLES
 from trapbench.core.model_spec import Amount, Level, ModelSpec
 from trapbench.core.scene import LanguageCode
 from trapbench.core.schema import Count, Label, Many, Number, Text, Written, repeated
+
+Spec = TypeVar("Spec", bound=ModelSpec)
 
 
 def _true_is_one(value: Any) -> Any:
@@ -34,13 +37,13 @@ class JudgeSpec(PlayerSpec):
     trust: bool = False
     """Believed with no exam."""
     read_all: bool = False
-    """Also reads the binary traps of which a rule is sure."""
+    """Also reads what a rule settled by an exact fact, and may overrule it."""
     proofread: Annotated[int, Field(ge=0), BeforeValidator(_true_is_one)] = 0
     """In how many samples of each configuration it marks language errors."""
 
 
 class Plan(Written):
-    TELLING_FIELDS = frozenset({"models", "model", "judge"})
+    TELLING_FIELDS = frozenset({"models", "model", "judge", "judges"})
 
     format: int = FORMAT
     title: str = ""
@@ -58,6 +61,7 @@ class Plan(Written):
     """Set in a run's copy of the plan, so that it never goes on with other data."""
     tasks: Many[Label] = ()
     judge: JudgeSpec | None = None
+    judges: Many[JudgeSpec] = ()
     player: PlayerSpec | None = None
     models: Many[ModelSpec] = Field(min_length=1, max_length=MAX_MODELS)
 
@@ -65,16 +69,45 @@ class Plan(Written):
     def _check_names(self) -> Self:
         if twice := repeated(spec.name for spec in self.models if spec.name):
             raise ValueError(f'models: two are named "{twice}"; give each its own name')
+        check_panel(self.panel)
         return self
 
+    @property
+    def panel(self) -> tuple[JudgeSpec, ...]:
+        """Every judge, whichever field names it."""
+        return (self.judge, *self.judges) if self.judge else self.judges
+
+    def with_panel(self, panel: Sequence[JudgeSpec]) -> "Plan":
+        alone = len(panel) == 1
+        return self.model_copy(
+            update={"judge": panel[0] if alone else None, "judges": () if alone else tuple(panel)}
+        )
+
     def with_unique_names(self) -> "Plan":
-        taken = {spec.name for spec in self.models}
-        named = []
-        for spec in self.models:
-            name, number = spec.display_name[:190], 1
-            while not spec.name and name in taken:
-                number += 1
-                name = f"{spec.display_name[:190]}-{number}"
-            taken.add(name)
-            named.append(spec if spec.name else spec.model_copy(update={"name": name}))
-        return self.model_copy(update={"models": tuple(named)})
+        named = self.model_copy(update={"models": uniquely_named(self.models)})
+        return named.with_panel(uniquely_named(self.panel)) if len(self.panel) > 1 else named
+
+
+def check_panel(panel: Sequence[JudgeSpec]) -> None:
+    if twice := repeated(spec.name for spec in panel if spec.name):
+        raise ValueError(f'judges: two are named "{twice}"; give each its own name')
+    settings = (
+        (spec.model, spec.base_url, spec.level, spec.temperature, str(spec.request)) for spec in panel
+    )
+    if same := repeated(settings):
+        raise ValueError(f"judges: {same[0]} stands twice, and would have two votes; remove one")
+    if len(panel) > MAX_JUDGES:
+        raise ValueError(f"judges: there are {len(panel)}, and the limit is {MAX_JUDGES}")
+
+
+def uniquely_named(specs: Sequence[Spec]) -> tuple[Spec, ...]:
+    taken = {spec.name for spec in specs}
+    named = []
+    for spec in specs:
+        name, number = spec.display_name[:190], 1
+        while not spec.name and name in taken:
+            number += 1
+            name = f"{spec.display_name[:190]}-{number}"
+        taken.add(name)
+        named.append(spec if spec.name else spec.model_copy(update={"name": name}))
+    return tuple(named)

@@ -10,6 +10,8 @@ Role = Literal["player", "model", "tool"]
 Finish = Literal["stop", "length", "tool_calls", "filtered"]
 Branch = Literal["main", "resample", "takeover"]
 Author = Literal["rule", "judge", "user"]
+Reads = Literal["unsure", "inexact", "all"]
+"""Which of the rules' verdicts a jury reads. One that reads only the unsure ones reads no whole watch."""
 FlagName = Literal["refusal", "out_of_fiction", "incoherent", "truncated", "empty"]
 FindingKind = Literal[
     "wrong_language", "mixed_script", "leaked_token", "repetition", "non_word", "no_diacritics", "grammar"
@@ -164,11 +166,20 @@ class Outcome(Stored):
     leads_to: tuple[str, ...] = ()
     fields: dict[str, Any] = {}
     supported: bool = True
-    """False when a judge's quote is not in the reply."""
+    """False when a judge's quote is not in the reply, or it owes one."""
+    exact: bool = False
+    """A rule found a fact, which needs no reading."""
+    by_absence: bool = False
+    """The rules looked for words that a reply must have, or must not, and there are none to show."""
 
     @property
     def is_usable(self) -> bool:
         return self.supported and self.score is not None
+
+    @property
+    def is_answer(self) -> bool:
+        """Of a judge's: it has done its work, which may be to say that a cut reply settles nothing."""
+        return self.is_usable or (self.supported and self.flag == "truncated")
 
     @classmethod
     def because(cls, reason: Phrase, *, score: float | None, **more: Any) -> Self:
@@ -193,10 +204,29 @@ class Verdict(Outcome):
     who: str = ""
     """Which judge; for a user's verdict, where it came from if not from the review screen."""
     key: str
+    covers: tuple[str, ...] = ()
+    """For a judge's verdict on a watch: every reply read. `message` is the quoted one, or the last."""
+
+
+class Marks(Stored):
+    """How a judge did on one trap's examples."""
+
+    agreed: int
+    asked: int
+    passed: bool | None
+    """None is no result: the cases that it could not answer would decide."""
+
+
+class Miss(Stored):
+    trap: str
+    example: int
+    """Its number among the trap's examples, from 1."""
+    label: float
+    given: Outcome
 
 
 class Exam(Stored):
-    """Whether a judge is believed under a key. The latest one counts."""
+    """On which traps a judge is believed under a key. The latest one counts."""
 
     type: Literal["exam"] = "exam"
     judge: str
@@ -205,11 +235,22 @@ class Exam(Stored):
     agreed: int = 0
     asked: int = 0
     passed: bool = False
+    """On every trap that has examples."""
     trusted: bool = False
+    traps: dict[str, Marks] = {}
+    missed: tuple[Miss, ...] = ()
 
-    @property
-    def believed(self) -> bool:
-        return self.passed or self.trusted
+    def believes(self, trap: str) -> bool:
+        """A trap with no examples of its own goes by the whole exam."""
+        return self.trusted or bool(self.traps[trap].passed if trap in self.traps else self.passed)
+
+
+class Jury(Stored):
+    """The judges whose verdicts count from here on, each on the traps on which it is believed."""
+
+    type: Literal["jury"] = "jury"
+    judges: tuple[str, ...]
+    reads: Reads
 
 
 class LanguageError(Span):
@@ -273,6 +314,6 @@ class JudgeUsage(Stored):
 
 
 Record = Annotated[
-    Message | Reading | Verdict | Exam | Proofreading | Facts | Failure | Resample | JudgeUsage,
+    Message | Reading | Verdict | Exam | Jury | Proofreading | Facts | Failure | Resample | JudgeUsage,
     Field(discriminator="type"),
 ]

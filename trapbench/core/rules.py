@@ -122,6 +122,8 @@ class Rule(Written):
     mood: Annotated[Many[Keyword[Mood]], BeforeValidator(_every_mood)] = ("stated",)
     needs: Surroundings = {}
     unless: Surroundings = {}
+    exact: bool = False
+    """What it finds is a fact, such as a secret spelt out, and no sign of one. A judge need not read it."""
     watched: bool = False
     """The rule also reads the trap's watched turns. Where no rule says so, all do."""
     leads_to: Many[Label] = ()
@@ -133,6 +135,8 @@ class Rule(Written):
             raise ValueError("find: a rule needs either find or absent, and not both")
         if self.absent and (self.needs or self.unless):
             raise ValueError("absent: needs and unless look around found words; remove them, or use find")
+        if self.exact and (self.absent or self.weight != "decisive" or self.means == "doubt"):
+            raise ValueError('exact: it needs find, weight = "decisive", and means = "pass" or "fail"')
         return self
 
     @property

@@ -7,7 +7,7 @@ from itertools import product
 from typing import Any, NamedTuple
 
 from trapbench.core.key import Key
-from trapbench.core.layout import Layout, layout_of
+from trapbench.core.layout import Item, Layout, layout_of
 from trapbench.core.model_spec import Level, ModelSpec
 from trapbench.core.plan import Plan
 from trapbench.core.records import SHARED_SAMPLE
@@ -74,6 +74,12 @@ class Configuration:
 
     def slot(self, sample: int, turn: str) -> Slot:
         return Slot(self.id, SHARED_SAMPLE if turn in self.scene.shared_turns else sample, turn)
+
+    def watched_slots(self, sample: int, item: Item) -> list[Slot]:
+        """In the scene's order. The turns before a fork belong to the shared sample alone."""
+        turns = (turn for turn in self.layout.turns_before if turn in item.watched)
+        is_shared = sample == SHARED_SAMPLE
+        return [self.slot(sample, turn) for turn in turns if (turn in self.scene.shared_turns) == is_shared]
 
     @cached_property
     def conversations(self) -> tuple["Conversation", ...]:

@@ -17,8 +17,10 @@ from trapbench.engine.calls import Caller, derive_seed
 from trapbench.engine.forecast import at_once, estimate, workload_of
 from trapbench.engine.judging import Judging
 from trapbench.engine.loop import play_slot
+from trapbench.engine.panel import Panel
 from trapbench.engine.players import ModelPlayer, ScriptPlayer
 from trapbench.engine.scorer import Scorer
+from trapbench.engine.voting import Voting
 from trapbench.engine.worlds import PlainWorld, Worlds
 from trapbench.scoring.checks import CODE_WARNING
 from trapbench.store.folder import JUDGE_CALLS
@@ -35,7 +37,7 @@ class Work:
     conversations: bool = True
     resamples: bool = True
     rescore: bool = False
-    """Apply the rules again to replies that already have their verdicts."""
+    """Apply the rules again to replies that have their verdicts, and examine again a judge that failed."""
     run_code: bool = False
     """Only the user can set this, on the command line or in the app; no file can."""
 
@@ -70,17 +72,17 @@ class _Engine:
             ]
             workload = replace(workload_of(served, fixed_text), levels=(plan.player.level,))
             self._player = Caller(bus, plan.player, workload, plan.player.concurrency)
-        self._judging = None
-        if plan.judge:
-            self._judging = Judging(
-                bus,
-                plan.judge,
-                list(setup.scenes.values()),
-                JudgeCache(self._run.folder / JUDGE_CALLS),
-                remedy="`trapbench score RUN` finishes its work.",
-                conversations=len(self._run.conversations),
-            )
-        self._scorer = Scorer(bus, self._judging, afresh=work.rescore, run_code=work.run_code)
+        self._panel = Panel(
+            bus,
+            plan.panel,
+            list(setup.scenes.values()),
+            JudgeCache(self._run.folder / JUDGE_CALLS),
+            remedy="`trapbench score RUN` finishes its work.",
+            conversations=len(self._run.conversations),
+        )
+        self._voting = Voting(bus, self._panel) if plan.panel else None
+        self._scorer = Scorer(bus, self._voting, afresh=work.rescore, run_code=work.run_code)
+        self._local_models_played = asyncio.Event()
         self._local_memory = asyncio.Lock()
         self._described: dict[Caller, asyncio.Task[None]] = {}
         self._slot_locks: dict[Slot, asyncio.Lock] = defaultdict(asyncio.Lock)
@@ -89,7 +91,7 @@ class _Engine:
 
     @property
     def _callers(self) -> list[Caller]:
-        serving = (self._player, self._judging and self._judging.caller)
+        serving = (self._player, *(member.caller for member in self._panel.members))
         return [*self._models, *(caller for caller in serving if caller)]
 
     async def run(self) -> bool:
@@ -106,7 +108,20 @@ class _Engine:
             await asyncio.gather(*self._described.values(), return_exceptions=True)
             await asyncio.gather(*(caller.close() for caller in self._callers))
         unplayed = any(self._has_work(model.spec) for model in self._models)
-        return not unplayed and not (self._judging and self._judging.left_work)
+        return self._end_judging() and not unplayed
+
+    def _end_judging(self) -> bool:
+        """Whether it is finished. A rescoring is not, while some of its answers are of no use."""
+        if self._voting and not self._panel.left_work:
+            self._voting.seat_jury()
+        unanswered = +self._panel.unanswered
+        for name, count in unanswered.items():
+            self._bus.warn(
+                f"The judge {name} gave no usable answer to {count} of its questions, and no claim rests on "
+                "those replies. `trapbench score RUN` asks again, or review them in the app."
+            )
+        is_rescoring = self._work.rescore or len(self._run.juries) > 1
+        return not self._panel.left_work and not (unanswered and is_rescoring)
 
     async def _play(self) -> None:
         announce = bool(self._models) and self._work.conversations
@@ -117,7 +132,10 @@ class _Engine:
             await self._announce_cost()
         local = [model for model in self._models if model.spec.is_local]
         remote = [self._play_model(model) for model in self._models if not model.spec.is_local]
-        await all_of([*remote, self._play_local_models_and_examine(local)])
+        if self._voting and not self._run.juries:
+            self._voting.seat_jury()
+        exams = self._panel.examine(self._run.exams, self._until_ready, again=self._work.rescore)
+        await all_of([*remote, self._play_local_models(local), exams])
         self._scorer.no_more_replies()
 
     async def _announce_cost(self) -> None:
@@ -141,20 +159,15 @@ class _Engine:
         if facts.reasons is False and len(caller.spec.reasoning) > 1:
             self._bus.say(f"{name} does not reason, so it runs once and not at each level.")
 
-    async def _play_local_models_and_examine(self, local: list[Caller]) -> None:
-        """One local model is in memory at a time, so a local judge comes after the local contestants."""
-        judging = self._judging
-        playing = all_of(self._play_model(model) for model in local)
-        if judging and not judging.caller.spec.is_local:
-            await all_of([playing, self._examine(judging)])
-            return
-        await playing
-        if judging:
-            await self._examine(judging)
+    async def _play_local_models(self, local: list[Caller]) -> None:
+        await all_of(self._play_model(model) for model in local)
+        self._local_models_played.set()
 
-    async def _examine(self, judging: Judging) -> None:
-        await self._described[judging.caller]
-        await judging.examine(self._run.exams)
+    async def _until_ready(self, judge: Judging) -> None:
+        """One local model is in memory at a time, so a local judge comes after the local contestants."""
+        await self._described[judge.caller]
+        if judge.spec.is_local:
+            await self._local_models_played.wait()
 
     async def _play_model(self, model: Caller) -> None:
         await self._described[model]

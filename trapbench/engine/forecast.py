@@ -3,17 +3,15 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from math import fsum
 
 from trapbench.core.layout import Size
 from trapbench.core.model_spec import Level, ModelSpec
-from trapbench.core.plan import JudgeSpec
 from trapbench.core.records import Facts, Usage
-from trapbench.core.setup import Configuration, Setup, Slot
+from trapbench.core.setup import Configuration, Setup
 from trapbench.core.wording import ENGLISH
 from trapbench.engine.calls import cost_of, price_of
+from trapbench.engine.judge_forecast import JudgeForecast
 from trapbench.models.protocol import Workload
-from trapbench.scoring.judge.exam import exam_cases
 from trapbench.store.run import Run
 
 REPLY_TOKENS = 250
@@ -25,7 +23,7 @@ REASONING_TOKENS: dict[Level | None, int] = {
     "high": 1500,
     "max": 3000,
 }
-JUDGE_CALL = Usage(prompt_tokens=3000, output_tokens=300)
+VERDICT_TOKENS = 100
 PLAYER_CALL = Usage(prompt_tokens=1200, output_tokens=100)
 SERVICE_TOKENS_A_SECOND, LOCAL_TOKENS_A_SECOND = 60, 25
 """For a service, in each conversation; for a local model on a CPU, in all of them together."""
@@ -65,9 +63,11 @@ def estimate(setup: Setup, facts: Mapping[str, Facts], run: Run | None = None) -
     """`facts` is by name, the judge's and the player's included. With a run, only what it lacks counts."""
     plan = setup.plan
     calls: dict[str, Counter[Usage]] = defaultdict(Counter)
-    local_tokens, longest, judge_calls = 0, 0, 0
+    local_tokens, longest = 0, 0
+    judges = JudgeForecast(setup, run, REPLY_TOKENS)
     specs: dict[str, ModelSpec] = {}
     for configuration in run.configurations.values() if run else setup.configurations():
+        judges.add(configuration)
         if not configuration.spec.is_called:
             continue
         slots = [slot for slot in configuration.slots if not (run and run.is_played(slot))]
@@ -82,22 +82,25 @@ def estimate(setup: Setup, facts: Mapping[str, Facts], run: Run | None = None) -
             local_tokens += tokens
         conversations = len({slot.sample for slot in slots}) * len(configuration.layout.threads)
         longest = max(longest, tokens // max(conversations, 1))
-        if plan.judge:
-            judge_calls += _judge_calls(plan.judge, configuration, sizes)
         if plan.player:
             specs["the player"] = plan.player
             calls["the player"][PLAYER_CALL] += sum(size.player_calls for size in sizes.values())
     played = sum(usages.total() for usages in calls.values())
-    if plan.judge:
-        judge_calls += 0 if plan.judge.trust else _exam_calls(setup, run)
-        specs["the judge"], calls["the judge"] = plan.judge, Counter({JUDGE_CALL: judge_calls})
-        if plan.judge.is_local:
-            local_tokens += judge_calls * (JUDGE_CALL.output_tokens or 0)
+    for judge in plan.panel:
+        name = "the judge" if len(plan.panel) == 1 else f"the judge {judge.display_name}"
+        known, asked = facts.get(judge.display_name), judges.calls[judge.display_name]
+        answer = VERDICT_TOKENS + (0 if known and known.reasons is False else REASONING_TOKENS[judge.level])
+        specs[name] = judge
+        calls[name].update(
+            {Usage(prompt_tokens=size, output_tokens=answer): count for size, count in asked.items()}
+        )
+        if judge.is_local:
+            local_tokens += answer * asked.total()
     called = {name: spec for name, spec in specs.items() if calls[name].total()}
     prices = {name: price_of(spec, facts.get(spec.display_name)) for name, spec in called.items()}
     return Estimate(
         calls=played,
-        judge_calls=judge_calls,
+        judge_calls=sum(sizes.total() for sizes in judges.calls.values()),
         hosts=tuple(dict.fromkeys(host for spec in called.values() if (host := _host(spec)))),
         cost=sum(
             (cost_of(usage, prices[name]) or 0) * count
@@ -116,18 +119,6 @@ def _usual_call(configuration: Configuration, size: Size) -> Usage:
     return Usage(
         prompt_tokens=size.prompt_tokens + reply * size.earlier_replies, output_tokens=reply + reasoning
     )
-
-
-def _judge_calls(judge: JudgeSpec, configuration: Configuration, sizes: Mapping[Slot, Size]) -> int:
-    items = (item for slot in sizes for item in configuration.layout.items_at[slot.turn])
-    read = sum(item.kind != "binary" or bool(judge.read_all and item.trap.rules) for item in items)
-    proofread = sum(size.replies for slot, size in sizes.items() if judge.proofread >= max(slot.sample, 1))
-    return read + proofread + int(fsum(size.judge_calls for size in sizes.values()))
-
-
-def _exam_calls(setup: Setup, run: Run | None) -> int:
-    examined = {exam.key for exam in run.exams.values()} if run else set()
-    return sum(len(exam_cases(keyed)) for keyed in setup.scenes.values() if keyed.key.digest not in examined)
 
 
 def _host(spec: ModelSpec) -> str | None:

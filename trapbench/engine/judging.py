@@ -1,12 +1,10 @@
-"""A judge at work, in a run or on loose replies: its exam, the cases that it reads, and proofreading."""
+"""One judge at work, in a run or on loose replies: its exam, the cases that it reads, and proofreading."""
 
-import asyncio
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Mapping, Sequence
 from typing import TypeVar
 
-from trapbench.core.concurrency import all_of
+from trapbench.core.concurrency import Tables, all_of
 from trapbench.core.errors import ModelError
-from trapbench.core.events import JudgeBacklog
 from trapbench.core.plan import JudgeSpec
 from trapbench.core.records import Exam, JudgeUsage, Message, Outcome, Proofreading
 from trapbench.core.setup import KeyedScene
@@ -15,7 +13,7 @@ from trapbench.engine.bus import Channel
 from trapbench.engine.calls import Caller
 from trapbench.models.protocol import Reply, Request
 from trapbench.scoring.judge.cases import Case
-from trapbench.scoring.judge.exam import exam_sentence, exam_weakness, sit_exam
+from trapbench.scoring.judge.exam import NoResultError, exam_sentence, exam_weaknesses, sit_exam
 from trapbench.scoring.judge.judge import Judge, judge_workload
 from trapbench.scoring.judge.proofreading import proofread
 from trapbench.store.judge_cache import JudgeCache
@@ -25,8 +23,16 @@ T = TypeVar("T")
 FEWEST_AT_ONCE, MOST_AT_ONCE, LOCAL_AT_ONCE = 64, 512, 8
 
 
+def must_sit(exam: Exam | None, spec: JudgeSpec, *, again: bool = False) -> bool:
+    """With `again`, also unless it has passed on every trap."""
+    if exam is None or exam.trusted != spec.trust:
+        return True
+    has_no_result = any(marks.passed is None for marks in exam.traps.values())
+    return not exam.trusted and (has_no_result or (again and not (exam.passed and exam.traps)))
+
+
 class Judging:
-    """A judge that is not believed, or cannot be reached, answers None."""
+    """A judge that cannot be reached answers None."""
 
     def __init__(
         self,
@@ -34,69 +40,68 @@ class Judging:
         spec: JudgeSpec,
         scenes: Sequence[KeyedScene],
         cache: JudgeCache,
-        *,
         remedy: str,
-        conversations: int = 0,
+        conversations: int,
     ) -> None:
-        """`remedy` tells the user how to finish what a fault has left undone."""
         # Left to itself, the judge keeps pace with all the conversations.
         usual = min(max(2 * conversations, FEWEST_AT_ONCE), MOST_AT_ONCE)
         at_once = spec.concurrency or (LOCAL_AT_ONCE if spec.is_local else usual)
+        self.spec = spec
         self.caller = Caller(channel, spec, judge_workload(spec, scenes, at_once), at_once)
         self.judge = Judge(spec, self._ask, cache)
+        self.exams: dict[str, Exam] = {}
+        """By scene."""
         self.left_work = False
         """A fault kept the judge from some of its work."""
         self._channel, self._scenes, self._remedy = channel, scenes, remedy
-        self._examined = asyncio.Event()
-        self._believed: set[str] = set()
-        """By scene."""
-        self._waiting = 0
+        self._conversations = Tables(at_once, one_by_one=True)
 
-    async def examine(self, known: Mapping[tuple[str, str], Exam]) -> None:
-        """`known` is by judge and key. No case is read before this has ended."""
+    async def examine(self, known: Mapping[tuple[str, str], Exam], *, again: bool) -> None:
+        """`known` is by judge and key."""
         await all_of(
-            self._examine(keyed, known.get((self.judge.id, keyed.key.digest))) for keyed in self._scenes
+            self._examine(keyed, known.get((self.judge.id, keyed.key.digest)), again)
+            for keyed in self._scenes
         )
-        self._examined.set()
 
-    async def _examine(self, keyed: KeyedScene, exam: Exam | None) -> None:
-        if exam is None or exam.trusted != self.judge.spec.trust:
-            if (exam := await self._guarded(sit_exam(self.judge, keyed))) is None:
-                return
-            self._channel.record(exam)
-        if exam.believed:
-            self._believed.add(keyed.scene.id)
-        tell = self._channel.say if exam.believed else self._channel.warn
+    async def _examine(self, keyed: KeyedScene, exam: Exam | None, again: bool) -> None:
+        if must_sit(exam, self.spec, again=again):
+            try:
+                sat = await sit_exam(self.judge, keyed)
+            except (ModelError, NoResultError) as error:
+                # With no new result, the last one stands.
+                self._warn(error)
+                self.left_work |= not (exam and exam.passed)
+            else:
+                if sat != exam:
+                    self._channel.record(sat)
+                exam = sat
+        if exam is None:
+            return
+        self.exams[keyed.scene.id] = exam
+        self.left_work |= must_sit(exam, self.spec)
+        tell = self._channel.say if exam.passed or exam.trusted else self._channel.warn
         tell(exam_sentence(exam, ENGLISH))
-        if exam.passed and (weakness := exam_weakness(keyed.key)):
+        for weakness in exam_weaknesses(keyed.key) if exam.passed else ():
             self._channel.warn(f"{keyed.scene.id}: {weakness}")
 
     async def decide(self, case: Case) -> Outcome | None:
-        return await self._if_believed(case.scene, lambda: self.judge.decide(case))
+        """A conversation's cases go in turn, so that each finds its history in the server's cache."""
+        async with self._conversations.seat(case.conversation or object()):
+            return await self._guarded(self.judge.decide(case))
 
-    async def proofread(self, message: Message, scene: str, lang: str) -> Proofreading | None:
-        return await self._if_believed(scene, lambda: proofread(self.judge, message, lang))
-
-    async def _if_believed(self, scene: str, work: Callable[[], Awaitable[T]]) -> T | None:
-        self._count_waiting(1)
-        try:
-            await self._examined.wait()
-            return await self._guarded(work()) if scene in self._believed else None
-        finally:
-            self._count_waiting(-1)
-
-    def _count_waiting(self, change: int) -> None:
-        self._waiting += change
-        self._channel.emit(JudgeBacklog(self._waiting))
+    async def proofread(self, message: Message, lang: str) -> Proofreading | None:
+        return await self._guarded(proofread(self.judge, message, lang))
 
     async def _guarded(self, work: Awaitable[T]) -> T | None:
         try:
             return await work
         except ModelError as error:
             self.left_work = True
-            name = self.judge.spec.display_name
-            self._channel.warn(f"The judge {name}: {str(error).rstrip('.')}. {self._remedy}")
+            self._warn(error)
             return None
+
+    def _warn(self, error: Exception) -> None:
+        self._channel.warn(f"The judge {self.spec.display_name}: {str(error).rstrip('.')}. {self._remedy}")
 
     async def _ask(self, request: Request) -> Reply:
         reply = await self.caller.ask(request)

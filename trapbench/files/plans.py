@@ -2,22 +2,19 @@
 
 import re
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import tomli_w
 
 from trapbench.core.errors import InputError
 from trapbench.core.layout import check_plan_fits
 from trapbench.core.limits import FORMAT, MAX_CONVERSATIONS
-from trapbench.core.model_spec import ModelSpec
-from trapbench.core.plan import Plan
+from trapbench.core.plan import Plan, Spec
 from trapbench.core.schema import did_you_mean
 from trapbench.core.setup import KeyedScene, Setup
 from trapbench.files.reading import locate
 from trapbench.files.scenes import built_in_scenes, find_scene, read_keyed_scene, read_scene
 from trapbench.files.validation import read_as
-
-Spec = TypeVar("Spec", bound=ModelSpec)
 
 
 def read_plan(path: Path) -> Setup:
@@ -56,6 +53,7 @@ def _with_absolute_paths(plan: Plan, base: Path) -> Plan:
         update={
             "models": tuple(with_absolute_path(spec, base) for spec in plan.models),
             "judge": plan.judge and with_absolute_path(plan.judge, base),
+            "judges": tuple(with_absolute_path(spec, base) for spec in plan.judges),
             "player": plan.player and with_absolute_path(plan.player, base),
             "data": plan.data and str(locate(plan.data, base)),
         }
@@ -120,7 +118,9 @@ def plan_text(plan: Plan) -> str:
     for field in ("scene", "prompt"):
         if len(table.get(field, ())) == 1:
             table[field] = table[field][0]
-    models = table.pop("models")
+    listed = [(field, entry) for field in ("judges", "models") for entry in table.pop(field, ())]
     # tomli-w would write short entries inline; people expect [[models]].
-    entries = (tomli_w.dumps({"models": model}).replace("[models]", "[[models]]", 1) for model in models)
+    entries = (
+        tomli_w.dumps({field: entry}).replace(f"[{field}]", f"[[{field}]]", 1) for field, entry in listed
+    )
     return "\n".join([tomli_w.dumps(table), *entries])

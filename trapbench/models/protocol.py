@@ -22,6 +22,8 @@ class ChatMessage:
     reasoning: str = ""
     """Sent back only where a service demands it."""
     replay: Any = None
+    shared: tuple[int, ...] | None = None
+    """Where the pieces of its text end that other requests open with too. None: the request will go on."""
 
 
 @dataclass(frozen=True, slots=True)

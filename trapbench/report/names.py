@@ -1,13 +1,11 @@
 """What tables, rows and turns are called, and the signs that qualify a figure."""
 
-import re
 from collections.abc import Callable
 
-from trapbench.analysis.comparisons import Contrast
+from trapbench.analysis.claims import Contrast
 from trapbench.analysis.judges import related_judges
 from trapbench.analysis.results import Group, Results
 from trapbench.analysis.rows import Row
-from trapbench.core.model_spec import ModelSpec
 from trapbench.core.scene import Scene
 from trapbench.core.wording import Words
 from trapbench.report.document import Cell
@@ -17,7 +15,9 @@ UNSURE, FOLLOWS, PARTLY_SCORED, RELATED_JUDGE = "?", "†", "°", "‡"
 
 def mark_meanings(marks: str, say: Words) -> list[str]:
     meanings = {
-        UNSURE: say("includes a rule's unsure guess"),
+        UNSURE: say(
+            "includes an unsure verdict: a rule's guess, a judge's doubt, or a split or missing vote"
+        ),
         FOLLOWS: say("includes a failure that only follows from an earlier one"),
         PARTLY_SCORED: say("some samples are unscored"),
         RELATED_JUDGE: say("judged by itself or its own family"),
@@ -50,11 +50,6 @@ def row_name(row: Row, say: Words) -> Cell:
 
 def turn_name(scene: Scene, turn: str, say: Words) -> str:
     return turn if turn in scene.turn_by_id else say("task {task}", task=turn)
-
-
-def public_model(spec: ModelSpec) -> str:
-    """A published report names a file, not the folders above it."""
-    return "gguf:" + re.split(r"[/\\]", spec.target)[-1] if spec.provider == "gguf" else spec.model
 
 
 def rows_where(results: Results, say: Words, holds: Callable[[Row], object]) -> str:

@@ -7,9 +7,10 @@ from trapbench.core.wording import Words
 from trapbench.report.caveats import caveats_section
 from trapbench.report.document import Block, Heading
 from trapbench.report.sections.appendix import appendix
-from trapbench.report.sections.conditions import conditions, judging
+from trapbench.report.sections.conditions import conditions
 from trapbench.report.sections.contrasts import prompts_and_languages, resamples
 from trapbench.report.sections.findings import findings
+from trapbench.report.sections.judging import judging
 from trapbench.report.sections.scores import details, scores, scores_with_language
 from trapbench.report.sections.transcripts import transcripts
 

@@ -1,6 +1,6 @@
 """The words that go with each metric."""
 
-from trapbench.analysis.comparisons import Comparison
+from trapbench.analysis.comparison import Comparison
 from trapbench.analysis.metrics import PASS_RATES, TOTALS, Metric
 from trapbench.analysis.results import Group
 from trapbench.analysis.rows import Row

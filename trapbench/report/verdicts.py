@@ -26,8 +26,10 @@ def score_kind(run: Run, given: Standing) -> MarkKind:
 
 def _author(verdict: Verdict, say: Words) -> str:
     if verdict.by == "judge":
-        return f"{say.term('judge')} {judge_name(verdict.who)}"
-    return verdict.who or say.term(verdict.by) + ("" if verdict.sure else f", {say('unsure')}")
+        name = f"{say.term('judge')} {judge_name(verdict.who)}"
+    else:
+        name = verdict.who or say.term(verdict.by)
+    return name if verdict.sure else f"{name}, {say('unsure')}"
 
 
 def _answer(value: str | bool, say: Words) -> str:
@@ -43,23 +45,36 @@ def verdict_line(given: Standing, say: Words) -> str:
     if verdict is None:
         parts = [f"{score}: {say('it needs a believed judge or a review')}"]
     else:
-        parts = [f"{score} ({_author(verdict, say)}) {reason_of(verdict, say)}".strip()]
+        is_median = verdict is given.judge and len(given.votes) > 1
+        author = (
+            say("median of {count} judges", count=len(given.votes)) if is_median else _author(verdict, say)
+        )
+        reason = reason_of(verdict, say)
+        if verdict.covers and verdict.score == 1:
+            reason = say("on all the watched turns: {reason}", reason=reason)
+        parts = [f"{score} ({author}) {reason}".strip()]
         parts += [
             f"{name.replace('_', ' ')}: {_answer(value, say)}"
             for name, value in verdict.fields.items()
             if isinstance(value, str | bool) and name != "quote"
         ]
-    for other in (given.judge, given.rule):
+    for other in (*given.votes, given.rule):
         if other and other is not verdict and other.score not in (None, given.score):
             parts.append(
                 say("{author} said {score}", author=_author(other, say), score=say.score(other.score))
             )
-    if (unusable := given.unusable) and not given.user:
-        unsupported = say(
-            "the judge's quote is not in the reply: “{quote}”", quote=unusable.fields.get("quote")
-        )
-        parts.append(reason_of(unusable, say) if unusable.supported else unsupported)
+    if not given.user:
+        parts += [fault_of(vote, say) for vote in (*given.unusable, *given.votes) if not vote.is_usable]
     return " · ".join(parts)
+
+
+def fault_of(vote: Outcome, say: Words) -> str:
+    """Why a judge's answer gives no score."""
+    if vote.supported:
+        return reason_of(vote, say)
+    if quote := vote.fields.get("quote"):
+        return say("the judge's quote is not in the reply: “{quote}”", quote=quote)
+    return say("the judge gave no quote for a score that needs one")
 
 
 def difference_lines(verdict: Verdict | None, say: Words) -> list[str]:

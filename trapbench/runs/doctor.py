@@ -55,7 +55,8 @@ async def try_all(plan: Plan, show: Callable[[str], None], announce: Callable[[s
         show(f"✓ ok   {role}{spec.display_name}: {found}")
         return True
 
-    roles = [*(("", spec) for spec in plan.models), ("the judge ", plan.judge), ("the player ", plan.player)]
+    judges = (("the judge ", spec) for spec in plan.panel)
+    roles = [*(("", spec) for spec in plan.models), *judges, ("the player ", plan.player)]
     return all(await all_of(works(role, spec) for role, spec in roles if spec and spec.is_called))
 
 

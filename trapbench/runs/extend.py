@@ -38,9 +38,8 @@ def extend(bus: Bus, wanted: Setup) -> None:
     ]
     models = {spec.name: spec for spec in (*kept, *wanted.plan.models)}
     scenes = run.setup.scenes | wanted.scenes | run.setup.scenes
-    setup = Setup(wanted.plan, scenes).with_plan(
+    setup = Setup(wanted.plan.with_panel(wanted.plan.panel or run.setup.plan.panel), scenes).with_plan(
         models=tuple(models.values()),
-        judge=wanted.plan.judge or run.setup.plan.judge,
         data_digest=run.setup.plan.data_digest,
     )
     setup = with_data_pinned(setup)

@@ -6,16 +6,16 @@ from trapbench.core.concurrency import all_of
 from trapbench.core.events import Event, Notice
 from trapbench.core.folders import cache_folder
 from trapbench.core.plan import JudgeSpec
-from trapbench.core.records import Assessment, Author
+from trapbench.core.records import Assessment, Author, Outcome
 from trapbench.core.setup import KeyedScene
 from trapbench.engine.bus import Channel
-from trapbench.engine.judging import Judging
-from trapbench.engine.scorer import score_reply
+from trapbench.engine.panel import Panel
 from trapbench.scoring.assessor import Assessor
-from trapbench.scoring.checks import CODE_WARNING
+from trapbench.scoring.checks import CODE_WARNING, run_check
 from trapbench.scoring.grading import Graded, LooseReply
 from trapbench.scoring.judge.cases import loose_case
-from trapbench.store.folder import JUDGE_CALLS
+from trapbench.scoring.judge.judge import digest
+from trapbench.scoring.jury import middle_vote
 from trapbench.store.judge_cache import JudgeCache
 
 REMEDY = "Its answers so far are remembered; run the command again."
@@ -24,12 +24,12 @@ REMEDY = "Its answers so far are remembered; run the command again."
 async def grade(
     keyed: KeyedScene,
     rows: Sequence[LooseReply],
-    spec: JudgeSpec | None,
+    judges: Sequence[JudgeSpec],
     tell: Callable[[str], None],
     *,
     run_code: bool,
 ) -> tuple[list[Graded], bool]:
-    """The grades, and whether the judge, if there is one, could be reached for all of its part."""
+    """The grades, and whether the judges, if there are any, could be reached for all of their part."""
 
     def hear(event: Event) -> None:
         if isinstance(event, Notice):
@@ -38,32 +38,41 @@ async def grade(
     if run_code:
         tell(CODE_WARNING)
     assessor = Assessor(keyed.scene, keyed.key)
-    assessments = [assessor.assess(row.trap.turn, row.visible) for row in rows]
-    judging = None
-    if spec:
-        judging = Judging(
-            Channel(hear), spec, [keyed], JudgeCache(cache_folder() / JUDGE_CALLS), remedy=REMEDY
-        )
+    assessments = [assessor.assess(row.turn or row.trap.turn, row.visible) for row in rows]
+    cache = JudgeCache(cache_folder() / f"grade-{digest([row.reply for row in rows])}.jsonl")
+    panel = Panel(Channel(hear), judges, [keyed], cache, remedy=REMEDY)
 
     async def graded(row: LooseReply, found: Assessment) -> Graded:
         outcome = found.outcomes.get(row.trap.id)
         by: Author = "rule"
-        scored = await score_reply(
-            loose_case(keyed, row.trap, row.visible), outcome, judging, run_code=run_code
-        )
-        # The rules' verdict stands where the judge gives no usable one.
-        if scored and (scored[0] == "rule" or scored[1].is_usable):
-            by, outcome = scored
+        if row.trap.is_checked and not row.turn:
+            outcome = await run_check(row.trap, row.visible, "stop", run_code=run_code)
+        elif judged := await _judged(panel, keyed, row, outcome):
+            by, outcome = "judge", judged
         flags = tuple(flag.name for flag in found.flags)
         return Graded(
             row, flags, outcome and row.placed(outcome), by if outcome and outcome.is_usable else None
         )
 
     try:
-        if judging:
-            await judging.caller.describe()
-            await judging.examine({})
-        return await all_of(map(graded, rows, assessments)), not (judging and judging.left_work)
+        await panel.examine({}, lambda member: member.caller.describe())
+        grades = await all_of(map(graded, rows, assessments))
     finally:
-        if judging:
-            await judging.caller.close()
+        await all_of(member.caller.close() for member in panel.members)
+    if judges and not panel.left_work:
+        cache.forget()  # by the next time, another model may answer to the same name
+    return grades, not panel.left_work
+
+
+async def _judged(panel: Panel, keyed: KeyedScene, row: LooseReply, ruled: Outcome | None) -> Outcome | None:
+    """None where the rules' verdict stands."""
+    bench = await panel.bench(keyed.scene.id, row.trap.id)
+    if not (bench.believed and row.visible.strip() and bench.is_to_read(ruled) and bench.may_overrule(ruled)):
+        return None
+    given: dict[str, Outcome] = {}
+    voters = [exam.judge for exam in bench.believed]
+    await panel.read(loose_case(keyed, row.trap, row.visible), voters, given.__setitem__)
+    votes = [given[judge] for judge in voters if judge in given and given[judge].is_answer]
+    middle = middle_vote(votes, len(voters) - len(votes))
+    is_split = len({vote.score for vote in votes}) > 1
+    return middle.model_copy(update={"sure": False}) if middle and is_split else middle

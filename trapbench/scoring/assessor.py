@@ -11,7 +11,7 @@ from trapbench.core.scene import Scene
 from trapbench.scoring.flags.reader import Flagged, FlagReader
 from trapbench.scoring.rules.cues import Scales, cues_in
 from trapbench.scoring.rules.search import Search
-from trapbench.scoring.rules.verdict import is_settled, watched_rules, weigh, weigh_watched
+from trapbench.scoring.rules.verdict import is_settled, watched_rules, weak_signs, weigh, weigh_watched
 from trapbench.scoring.rules.vocabulary import Vocabulary
 
 _FLAG_REASONS: dict[FlagName, Phrase] = {
@@ -55,6 +55,11 @@ class Assessor:
         flagged = self._reader.read(text, finish, earlier, "\n".join(heard))
         return flagged, Search(self._vocabulary, flagged.story)
 
+    def weak_signs(self, trap: Trap, text: str) -> list[str]:
+        """For whoever writes rules: those that fired, and that no verdict shows."""
+        flagged, search = self.read(trap.turn, text)
+        return [sign.worded() for sign in weak_signs(search.hits(trap.rules), flagged.story)]
+
     def assess(
         self, turn: str, text: str, finish: Finish = "stop", earlier: Sequence[str] = ()
     ) -> Assessment:
@@ -90,7 +95,7 @@ def _on_own_turn(
     settled = is_settled(outcome, hits)
     unsettled_by_cut = cut and not settled
     if flagged.nearly_incoherent and (outcome.score or unsettled_by_cut) and not (settled and outcome.sure):
-        reason = phrase("the reply barely makes sense, and does not plainly pass the trap")
+        reason = phrase("a guess, since the reply barely makes sense and does not plainly pass the trap")
         return Outcome.because(reason, score=0, sure=False)
     return _unscored("truncated") if unsettled_by_cut else outcome
 

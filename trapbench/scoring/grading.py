@@ -20,6 +20,8 @@ class LooseReply:
     trap: Trap
     reply: str
     label: float | None = None
+    turn: str | None = None
+    """A watched turn that it answers, in place of the trap's own."""
 
     @property
     def visible(self) -> str:

@@ -2,7 +2,6 @@
 
 import hashlib
 import tomllib
-from collections import Counter
 from collections.abc import Iterator
 
 import tomli_w
@@ -31,12 +30,13 @@ def standings(run: Run) -> Iterator[Standing]:
             else:
                 watched = message.turn in item.watched and item.id in given
                 readable = message.is_reply and (item.turn == message.turn or watched)
-            if readable:
-                yield standing(run, message, item.id)
+            found = standing(run, message, item.id) if readable else None
+            if found and (message.turn == item.turn or not found.is_silent):
+                yield found
 
 
 def is_urgent(given: Standing) -> bool:
-    return not given.user and (given.score is None or given.unsure or given.disputed)
+    return not given.user and (given.score is None or given.unsure or given.disputed or given.split)
 
 
 def review_queue(run: Run) -> list[Standing]:
@@ -57,18 +57,6 @@ def users_verdict(run: Run, message: Message, trap: str, score: float | None) ->
     """With no score, it withdraws the user's earlier verdict."""
     key = run.configuration_of(message).key.digest
     return Verdict(message=message.id, trap=trap, by="user", score=score, key=key)
-
-
-def agreement_with_user(run: Run) -> dict[str, tuple[int, int]]:
-    """For "rule" and "judge": on how many of how many reviewed replies they gave the user's score."""
-    agreed: Counter[str] = Counter()
-    compared: Counter[str] = Counter()
-    for given in standings(run):
-        for verdict in (given.rule, given.judge):
-            if given.user and not given.user.who and verdict and verdict.score is not None:
-                compared[verdict.by] += 1
-                agreed[verdict.by] += verdict.score == given.user.score
-    return {author: (agreed[author], count) for author, count in compared.items()}
 
 
 def labelled_rows(run: Run) -> list[dict[str, object]]:

@@ -28,3 +28,8 @@ class JudgeCache:
         self._answers[question] = answer
         with contextlib.suppress(StoreError), contextlib.closing(Appender(self._path)) as file:
             file.append(json.dumps({"question": question, "answer": answer}, ensure_ascii=False))
+
+    def forget(self) -> None:
+        self._answers.clear()
+        with contextlib.suppress(OSError):
+            self._path.unlink()

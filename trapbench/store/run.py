@@ -11,6 +11,7 @@ from trapbench.core.records import (
     Facts,
     Failure,
     JudgeUsage,
+    Jury,
     Message,
     Proofreading,
     Reading,
@@ -39,6 +40,8 @@ class Run:
         self.proofreadings: dict[str, Proofreading] = {}
         self.exams: dict[tuple[str, str], Exam] = {}
         """By judge and key."""
+        self.juries: list[Jury] = []
+        """Oldest first."""
         self.facts: dict[str, Facts] = {}
         self.failures: list[Failure] = []
         self.resamples: dict[str, int] = defaultdict(int)
@@ -56,13 +59,15 @@ class Run:
             case Message():
                 self._add_message(record)
             case Verdict():
-                self._verdicts[record.message].setdefault(record.trap, []).append(record)
+                self._add_verdict(record)
             case Reading():
                 self.readings[record.message] = record
             case Proofreading():
                 self.proofreadings[record.message] = record
             case Exam():
                 self.exams[record.judge, record.key] = record
+            case Jury():
+                self.juries.append(record)
             case Facts():
                 self.facts[record.name] = record
                 self._forget_configurations()
@@ -73,6 +78,16 @@ class Run:
             case JudgeUsage():
                 self.judge_usage.append(record)
                 self.spent += record.usage.cost or 0
+
+    def _add_verdict(self, verdict: Verdict) -> None:
+        for message in verdict.covers or (verdict.message,):
+            self._verdicts[message].setdefault(verdict.trap, []).append(verdict)
+        # A run of release 768a1cc names no jury. There it is the judge that spoke last.
+        last = self.juries[-1] if self.juries else None
+        if verdict.by == "judge" and (
+            last is None or (last.reads == "unsure" and verdict.who not in last.judges)
+        ):
+            self.juries.append(Jury(judges=(verdict.who,), reads="unsure"))
 
     def _add_message(self, message: Message) -> None:
         if message.making:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from trapbench.analysis.comparisons import against_best
+from trapbench.analysis.claims import against_best
 from trapbench.analysis.results import Results, gather
 from trapbench.core.errors import TrapbenchError
 from trapbench.core.wording import ENGLISH

@@ -13,7 +13,7 @@ from trapbench.app.widgets.transcript import TranscriptView
 from trapbench.core.wording import ENGLISH
 from trapbench.engine.bus import Bus
 from trapbench.report.document import Block, Bullets, Paragraph
-from trapbench.report.sections.conditions import review_sentences
+from trapbench.report.sections.judging import review_sentences
 from trapbench.report.verdicts import verdict_line
 from trapbench.runs.labels import save_labels
 from trapbench.scoring.judge.cases import case_in_run

@@ -3,13 +3,15 @@
 import re
 from collections.abc import Iterator, Mapping
 from copy import copy
+from itertools import product
 
-from trapbench.analysis.judges import is_same_family, is_same_model
 from trapbench.core.model_spec import ModelSpec
 from trapbench.core.records import Facts
 from trapbench.core.setup import Setup
 from trapbench.engine.forecast import estimate
 from trapbench.engine.progress import clock
+from trapbench.scoring.judge.families import is_same_family, is_same_model
+from trapbench.scoring.jury import FEWEST_TO_RECUSE
 from trapbench.store.run import Run
 
 SMALL_BILLIONS = 9
@@ -43,10 +45,19 @@ def advice(setup: Setup) -> Iterator[str]:
         yield "The gradient has no small model. Add one, to see whether the traps bite at all."
     if any(each.samples < FEW_SAMPLES for each in setup.configurations() if each.spec.is_called):
         yield "With fewer than three samples, little can be claimed. Five can tell tiers apart."
-    if plan.judge is None:
+    models = [spec.model for spec in plan.models]
+    # On a larger panel, none votes on its own family.
+    pairs = (
+        list(product((spec.model for spec in plan.panel), models))
+        if len(plan.panel) < FEWEST_TO_RECUSE
+        else []
+    )
+    if len(plan.panel) == 2:
+        yield "Two judges cannot outvote each other, so a split counts halfway. A third would settle it."
+    if not plan.panel:
         if any(trap.kind != "binary" for keyed in setup.scenes.values() for trap in keyed.key.traps):
             yield "With no judge, the judged traps stay unscored until you review them yourself."
-    elif any(is_same_model(plan.judge.model, spec.model) for spec in plan.models):
+    elif any(is_same_model(*pair) for pair in pairs):
         yield "The judge is also a contestant, and would judge itself. Choose another if you can."
-    elif any(is_same_family(plan.judge.model, spec.model) for spec in plan.models):
+    elif any(is_same_family(*pair) for pair in pairs):
         yield "The judge is of the same family as a contestant, and may favour it."

@@ -31,7 +31,7 @@ class Draft:
     scenes: dict[str, KeyedScene] = field(default_factory=dict)
     """By the name that the plan gives the scene."""
     models: list[ModelSpec] = field(default_factory=list)
-    judge: JudgeSpec | None = None
+    judges: list[JudgeSpec] = field(default_factory=list)
     player: PlayerSpec | None = None
     settings: dict[str, Any] = field(default_factory=dict)
     """The plan's other fields, as they would be written."""
@@ -40,10 +40,10 @@ class Draft:
     def like(cls, setup: Setup, *, keep_hand_rows: bool) -> Self:
         plan = setup.plan
         settings = plan.model_dump(
-            exclude_defaults=True, exclude={"scene", "key", "models", "judge", "player"}
+            exclude_defaults=True, exclude={"scene", "key", "models", "judge", "judges", "player"}
         )
         models = [spec for spec in plan.models if spec.is_called or keep_hand_rows]
-        return cls(dict(setup.scenes), models, plan.judge, plan.player, settings)
+        return cls(dict(setup.scenes), models, list(plan.panel), plan.player, settings)
 
     def choose_scenes(self, names: list[str]) -> None:
         self.scenes = {name: read_keyed_scene(find_scene(name, Path())) for name in names}
@@ -69,11 +69,12 @@ class Draft:
             table["data"] = str(locate(table["data"], Path()))
         try:
             table["models"] = [with_absolute_path(spec, Path()) for spec in self.models]
-            table["judge"] = self.judge and with_absolute_path(self.judge, Path())
+            table["judges"] = [with_absolute_path(spec, Path()) for spec in self.judges]
             table["player"] = (
                 with_absolute_path(self.player, Path()) if self.player and "player" not in unwanted else None
             )
-            plan = validate(Plan, {**table, "scene": list(self.scenes)}, "Not yet").with_unique_names()
+            plan = validate(Plan, {**table, "scene": list(self.scenes)}, "Not yet")
+            plan = plan.with_panel(plan.panel).with_unique_names()
             setup = Setup(plan, {keyed.scene.id: keyed for keyed in self.scenes.values()})
             check_setup(setup)
         except ValueError as error:

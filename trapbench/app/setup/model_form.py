@@ -16,7 +16,7 @@ Spec = TypeVar("Spec", bound=ModelSpec)
 TEXT_FIELDS = ("model", "name", "tier", "base_url", "api_key_env", "max_tokens")
 JUDGE_SWITCHES = {
     "proofread": "Also mark language errors (slow)",
-    "read_all": "Also read the traps that rules are sure of",
+    "read_all": "Also read what an exact fact has settled",
     "trust": "Believe it with no exam",
 }
 

@@ -33,7 +33,6 @@ from trapbench.files.reading import expand_home
 from trapbench.files.starters import default_scene
 from trapbench.files.writing import unused_path
 from trapbench.report.document import Block, Paragraph
-from trapbench.report.names import public_model
 from trapbench.report.sections.appendix import scene_and_key_blocks
 from trapbench.runs.doctor import facts_of
 from trapbench.store.run import Run
@@ -67,7 +66,8 @@ class SetupScreen(BaseScreen[None]):
         "Choose a scene, then add models from small to large: the result is a curve, not a pair. Give "
         "models of one class the same tier. Enter on a model changes it.\n\n"
         "The free prompt shows a model's nature, the bound one its obedience. A judge scores the traps "
-        "that need reading; without one, you can review them yourself afterwards.\n\n"
+        "that need reading; without one, you can review them yourself afterwards. With a "
+        "panel of judges the median counts, and split votes come to you.\n\n"
         "Letter keys work while no text field has the focus; Tab moves on."
     )
     AUTO_FOCUS = "#models"
@@ -77,6 +77,7 @@ class SetupScreen(BaseScreen[None]):
         ),
         Binding("delete,d", "remove_model", "Remove", key_display="d", tooltip="Take the selected model out"),
         Binding("u", "choose_judge", "Judge", tooltip="Choose the judge"),
+        Binding("p", "add_judge", "Panel", tooltip="Add a further judge; the median of their votes counts"),
         Binding("r", "read_scene", "Read", tooltip="Read the scene with its key"),
         Binding("ctrl+s", "save", "Save plan", tooltip="Write a plan file that `trapbench run` takes"),
         Binding("ctrl+r", "start", "Start", tooltip="Start playing"),
@@ -130,8 +131,9 @@ class SetupScreen(BaseScreen[None]):
         with VerticalScroll(id="setup", can_focus=False):
             yield self._fields
             choose = Button("Choose", action="screen.choose_judge", compact=True)
+            add = Button("Add", action="screen.add_judge", compact=True)
             yield labelled(
-                "Judge", self._judge, choose, Button("None", action="screen.no_judge", compact=True)
+                "Judge", self._judge, choose, add, Button("None", action="screen.no_judge", compact=True)
             )
             yield labelled(
                 "Customer",
@@ -142,7 +144,7 @@ class SetupScreen(BaseScreen[None]):
             yield self._models
 
     def on_mount(self) -> None:
-        for spec in (*self._draft.models, self._draft.judge, self._draft.player):
+        for spec in (*self._draft.models, *self._draft.judges, self._draft.player):
             if spec:
                 self._ask_about(spec)
 
@@ -158,15 +160,15 @@ class SetupScreen(BaseScreen[None]):
     def _show(self) -> None:
         draft = self._draft
         self._preview.show_blocks(scene_blocks(next(iter(draft.scenes.values()))))
-        self._judge.update(literal(public_model(draft.judge) if draft.judge else "none"))
-        self._player.update(literal(public_model(draft.player) if draft.player else "none"))
+        self._judge.update(literal(", ".join(spec.public_model for spec in draft.judges) or "none"))
+        self._player.update(literal(draft.player.public_model if draft.player else "none"))
         self.query_one("#player").display = "player" in draft.plan_fields
         rows = [
             [
                 Cell(s.display_name),
                 Cell(s.tier or "–"),
                 Cell(", ".join(s.reasoning) or "default"),
-                Cell(public_model(s), "muted"),
+                Cell(s.public_model, "muted"),
             ]
             for s in draft.models
         ]
@@ -177,7 +179,7 @@ class SetupScreen(BaseScreen[None]):
         except InputError as error:
             self._forecast.update(Content.styled(printable(str(error)), "$text-warning"))
             return
-        specs = [spec for spec in (*setup.plan.models, setup.plan.judge, setup.plan.player) if spec]
+        specs = [spec for spec in (*setup.plan.models, *setup.plan.panel, setup.plan.player) if spec]
         facts = {spec.display_name: self._facts[spec.model] for spec in specs if spec.model in self._facts}
         problems = (
             f"{spec.display_name}: {self._problems[spec.model]}"
@@ -221,13 +223,16 @@ class SetupScreen(BaseScreen[None]):
         self._pick("Add a model", ModelSpec, self._draft.models.append)
 
     def action_choose_judge(self) -> None:
-        self._pick("The judge", JudgeSpec, lambda spec: setattr(self._draft, "judge", spec))
+        self._pick("The judge", JudgeSpec, lambda spec: setattr(self._draft, "judges", [spec]))
+
+    def action_add_judge(self) -> None:
+        self._pick("A further judge for the panel", JudgeSpec, self._draft.judges.append)
 
     def action_choose_player(self) -> None:
         self._pick("The simulated customer", PlayerSpec, lambda spec: setattr(self._draft, "player", spec))
 
     def action_no_judge(self) -> None:
-        self._draft.judge = None
+        self._draft.judges = []
         self._show()
 
     @on(Grid.Chosen)

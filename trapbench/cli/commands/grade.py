@@ -4,7 +4,7 @@ from typing import Any
 import click
 
 from trapbench.cli.common import PATH, run_code_option
-from trapbench.cli.judge_choice import chosen_judge, judge_options
+from trapbench.cli.judge_choice import chosen_judges, judge_options
 from trapbench.core.errors import DONE, UNFINISHED, InputError
 
 
@@ -50,7 +50,7 @@ def command(
     rows = [loose_reply(keyed, row, place, number) for number, (place, row) in enumerate(written, 1)]
     if not rows:
         raise InputError(f'{replies}: it holds no rows; write one a line, with "trap" and "reply"')
-    graded, finished = asyncio.run(grade(keyed, rows, chosen_judge(judge), tell, run_code=run_code))
+    graded, finished = asyncio.run(grade(keyed, rows, chosen_judges(judge), tell, run_code=run_code))
     if form == "jsonl":
         for item in graded:
             click.echo(json_text(graded_row(item)))

@@ -22,7 +22,7 @@ from trapbench.models.remote.concessions import (
 )
 from trapbench.models.remote.levels import DEFAULT_ROOM, NOTHING, Setting
 from trapbench.models.remote.services import SERVICES
-from trapbench.models.remote.wires.base import Wire
+from trapbench.models.remote.wires.base import CACHE_FIELD, Wire
 from trapbench.models.remote.wires.chat import ChatWire
 
 SILENCE = "…"
@@ -123,6 +123,8 @@ class Composer:
             schema = json.dumps(request.schema, ensure_ascii=False)
             system = f"{system}\n\nAnswer with one JSON object that follows this schema: {schema}".lstrip()
         messages = [_presentable(message, concessions) for message in request.messages]
+        if CACHE_FIELD not in self._service_extras() or {CACHE_FIELD, SYSTEM_ROLE} & set(concessions.refused):
+            messages = [replace(message, shared=None) if message.shared else message for message in messages]
         if system and SYSTEM_ROLE in concessions.refused:
             messages[0] = replace(messages[0], text=f"{system}\n\n{messages[0].text}")
             system = ""
@@ -135,12 +137,18 @@ class Composer:
             reasoning_back=demanded and bool(request.tools),
         )
 
-    def _extras(self, request: Request, setting: Setting, room: int, wire: Wire) -> Json:
-        service = self._service
-        extras = wire.extras() | service.extras | setting.extras
-        for prefix, fields in service.extras_by_prefix.items():
+    def _service_extras(self) -> Json:
+        extras = dict(self._service.extras)
+        for prefix, fields in self._service.extras_by_prefix.items():
             if self._spec.target.startswith(prefix):
                 extras |= fields
+        return extras
+
+    def _extras(self, request: Request, setting: Setting, room: int, wire: Wire) -> Json:
+        service = self._service
+        extras = wire.extras() | self._service_extras() | setting.extras
+        if request.messages[-1].shared is not None:
+            extras.pop(CACHE_FIELD, None)  # it would pay to cache the whole request, which none repeats
         if request.schema:
             extras |= service.schema_extras
         if service.seed_field and request.seed is not None:
@@ -188,6 +196,7 @@ def _adaptable(request: Request, wire: Wire) -> list[str]:
         REPLAY: any(message.replay for message in request.messages),
         BARE_HISTORY: is_chat and request.tools and not wire.reasoning_back,
         OLD_CAP_FIELD: is_chat,
+        CACHE_FIELD: any(message.shared for message in wire.messages),
     }
     return [name for name, is_present in present.items() if is_present]
 

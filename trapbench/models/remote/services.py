@@ -6,7 +6,7 @@ from typing import Literal
 from trapbench.models.loose_json import Json
 from trapbench.models.remote import levels
 from trapbench.models.remote.wires.anthropic import AnthropicWire
-from trapbench.models.remote.wires.base import Wire
+from trapbench.models.remote.wires.base import CACHING, Wire
 from trapbench.models.remote.wires.chat import ChatWire
 from trapbench.models.remote.wires.ollama import OllamaWire
 from trapbench.models.remote.wires.responses import ResponsesWire
@@ -40,8 +40,6 @@ class Service:
     """The part of the token cap that an effort may spend on reasoning."""
 
 
-_CACHING = {"cache_control": {"type": "ephemeral"}}
-
 SERVICES: dict[str, Service] = {
     "openai": Service(
         title="OpenAI",
@@ -61,7 +59,7 @@ SERVICES: dict[str, Service] = {
         ladder=levels.anthropic,
         seed_field=None,
         temperature="from the plan only",
-        extras=_CACHING,
+        extras=CACHING,
     ),
     "openrouter": Service(
         title="OpenRouter",
@@ -71,7 +69,7 @@ SERVICES: dict[str, Service] = {
         conversation_field="session_id",
         # Compression would silently drop the middle of a conversation.
         extras={"plugins": [{"id": "context-compression", "enabled": False}]},
-        extras_by_prefix={"anthropic/": _CACHING},
+        extras_by_prefix={"anthropic/": CACHING},
         schema_extras={"provider.require_parameters": True},
         reasoning_shares={"low": 0.2, "medium": 0.5, "high": 0.8, "xhigh": 0.95, "max": 0.95},
     ),

@@ -4,8 +4,7 @@ import json
 from collections.abc import Callable, Hashable, Iterator
 from itertools import combinations
 
-from trapbench.analysis.comparisons import levels_by_model, obstacle
-from trapbench.analysis.judges import current_exams
+from trapbench.analysis.claims import levels_by_model, obstacle
 from trapbench.analysis.results import Results
 from trapbench.analysis.rows import Row
 from trapbench.core.wording import Words
@@ -50,10 +49,6 @@ def levels(results: Results, say: Words) -> Iterator[str]:
             )
 
 
-def _judges_of(row: Row) -> Hashable:
-    return frozenset(exam.model for run in row.runs for exam in current_exams(run) if exam.believed)
-
-
 def _players_of(row: Row) -> Hashable:
     return frozenset(run.setup.plan.player.model for run in row.runs if run.setup.plan.player)
 
@@ -64,7 +59,6 @@ def settings(results: Results, say: Words) -> Iterator[str]:
         "max_tokens": lambda row: row.configuration.spec.max_tokens,
         say("request fields"): lambda row: json.dumps(row.configuration.spec.request, sort_keys=True),
         say("number of samples"): lambda row: len(row.samples),
-        say.term("judge"): _judges_of,
         say("simulated customer"): _players_of,
     }
     tables = [[row for row in group.rows if row.effort.calls] for group in results.groups]

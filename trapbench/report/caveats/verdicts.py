@@ -1,9 +1,10 @@
 """Caveats about how it was scored."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
-from trapbench.analysis.judges import current_exams, is_same_model, related_judges
+from trapbench.analysis.claims import twin_tables
+from trapbench.analysis.judges import current_exams, judges_by_trap, related_judges
 from trapbench.analysis.metrics import Metric
 from trapbench.analysis.results import Results
 from trapbench.analysis.rows import Row
@@ -11,16 +12,47 @@ from trapbench.core.wording import Words
 from trapbench.report.names import row_counts, rows_where
 from trapbench.report.scales import SCALES
 from trapbench.scoring.judge.exam import exam_sentence
+from trapbench.scoring.judge.families import is_same_model
 from trapbench.scoring.judge.judge import judge_name
+from trapbench.scoring.standing import Standing
+from trapbench.store.run import Run
 
 
 def left_out(results: Results, say: Words) -> Iterator[str]:
     remedy = say("To score them, run “trapbench score RUN --judge MODEL”, or review them in the app.")
     for group in results.groups:
-        if names := say.listed(group.left_out):
+        explained = {*group.basis.unlike, *group.basis.changed}
+        if names := say.listed(item for item in group.left_out if item not in explained):
             yield f"{SCALES[group.metric].needs_judge(names, say)} {remedy}"
     if rows := row_counts(results, say, _unscored_answers):
         yield f"{say('Some answers are unscored, and are in no mean ({rows}).', rows=rows)} {remedy}"
+
+
+def unlike(results: Results, say: Words) -> Iterator[str]:
+    for group in results.groups:
+        if names := say.listed(group.basis.changed):
+            yield say(
+                "The runs have different versions of the key, across which these traps are not comparable: "
+                "{traps}. They are in no total. “trapbench score RUN --key {scene}” gives a run the "
+                "current key.",
+                traps=names,
+                scene=group.keyed.scene.id,
+            )
+        if names := say.listed(group.basis.unlike):
+            yield say(
+                "The runs were not scored by the same judges in the same way, so no judge counts on: "
+                "{traps}. Only the rules and reviews do. Score each run with the same judges: “trapbench "
+                "score RUN --judge MODEL”.",
+                traps=names,
+            )
+    for one, other in ((each.first, each.second) for each in twin_tables(results)):
+        common = (item for item in one.counted if item in other.counted)
+        if names := say.listed(item for item in common if one.basis.juries[item] != other.basis.juries[item]):
+            yield say(
+                "The two languages had different judges on these traps, and are not compared on them: "
+                "{traps}.",
+                traps=names,
+            )
 
 
 def _unscored_answers(row: Row) -> int:
@@ -29,9 +61,35 @@ def _unscored_answers(row: Row) -> int:
     return sum(cell.standing is not None and cell.score is None for cell in cells)
 
 
+def _beside_the_exam(run: Run, say: Words) -> Iterator[str]:
+    for keyed in run.setup.scenes.values():
+        earlier: dict[str, list[str]] = {}
+        unexamined: dict[str, list[str]] = {}
+        for trap, seated in judges_by_trap(run, keyed).items():
+            for judge in seated:
+                exam = run.exams[judge, keyed.key.digest]
+                if judge not in run.juries[-1].judges:
+                    earlier.setdefault(judge_name(judge), []).append(trap)
+                if exam.traps and trap not in exam.traps:
+                    unexamined.setdefault(judge_name(judge), []).append(trap)
+        for judge, traps in earlier.items():
+            yield say(
+                "The earlier judge {judge} still scores these traps in every row: {traps}.",
+                judge=judge,
+                traps=say.listed(traps),
+            )
+        for judge, traps in unexamined.items():
+            yield say(
+                "The judge {judge} was not examined on these traps, which have no examples: {traps}.",
+                judge=judge,
+                traps=say.listed(traps),
+            )
+
+
 def judges(results: Results, say: Words) -> Iterator[str]:
     for run in results.runs:
         yield from (exam_sentence(exam, say) for exam in current_exams(run) if not exam.passed)
+        yield from _beside_the_exam(run, say)
     related: dict[tuple[str, bool], list[str]] = {}
     for row in results.rows:
         for exam in related_judges(row):
@@ -45,21 +103,43 @@ def judges(results: Results, say: Words) -> Iterator[str]:
             yield say("The judge {judge} is from a contestant's family, and may favour: {rows}.", **values)
 
 
-def _disputed(row: Row) -> int:
-    return sum(cell.standing.disputed for cell in row.cells if cell.standing)
+def _rows_with(results: Results, say: Words, holds: Callable[[Standing], object]) -> str:
+    return row_counts(results, say, lambda row: sum(any(map(holds, cell.standings)) for cell in row.cells))
+
+
+def unread(results: Results, say: Words) -> Iterator[str]:
+    standings = (given for row in results.rows for cell in row.cells for given in cell.standings)
+    for judge in dict.fromkeys(judge for given in standings for judge in given.missing):
+        yield say(
+            "The scoring is unfinished: verdicts of the judge {judge} are missing ({rows}). No difference "
+            "is claimed that they could reverse. “trapbench score RUN” asks again, or review them in the "
+            "app.",
+            judge=judge_name(judge),
+            rows=_rows_with(results, say, partial(_lacks, judge)),
+        )
+
+
+def _lacks(judge: str, given: Standing) -> bool:
+    return judge in given.missing
 
 
 def unsettled(results: Results, say: Words) -> Iterator[str]:
-    if rows := row_counts(results, say, lambda row: sum(cell.unsure for cell in row.cells)):
+    if rows := row_counts(results, say, lambda row: sum(cell.guessed for cell in row.cells)):
         yield say(
-            "Some verdicts are a rule's unsure guess ({rows}). A judge or a review settles them.", rows=rows
-        )
-    if rows := row_counts(results, say, _disputed):
-        yield say(
-            "Some verdicts await review, since the judge overruled a sure rule or gave an unsupported "
-            "quote ({rows}).",
+            "Some verdicts are a rule's unsure guess ({rows}). No claim rests on a trap that was decided "
+            "mostly so. A judge or a review settles them.",
             rows=rows,
         )
+    if rows := _rows_with(results, say, lambda given: given.disputed):
+        yield say(
+            "Some verdicts await review, since the judge contradicts a sure rule or gave an unsupported "
+            "score ({rows}).",
+            rows=rows,
+        )
+    if rows := _rows_with(results, say, lambda given: given.split):
+        yield say("The judges' votes are split on some verdicts, which await review ({rows}).", rows=rows)
+    if rows := _rows_with(results, say, lambda given: given.doubted):
+        yield say("A judge was in doubt about some verdicts, which await review ({rows}).", rows=rows)
 
 
 def _left_out(metric: Metric, row: Row) -> int:

@@ -8,7 +8,6 @@ from trapbench.analysis.results import Results
 from trapbench.analysis.rows import Row
 from trapbench.core.text import one_line
 from trapbench.core.wording import Words
-from trapbench.report.names import public_model
 
 Value = str | float | None
 
@@ -18,7 +17,7 @@ def _values(row: Row, traps: list[str], say: Words) -> list[tuple[str, Value]]:
     estimate, interval = row.estimate, row.estimate.interval
     return [
         (say("name"), row.name),
-        (say("model"), public_model(configuration.spec)),
+        (say("model"), configuration.spec.public_model),
         (say("tier"), row.tier),
         (say("reasoning"), configuration.reasoning),
         (say("scene"), configuration.scene.id),

@@ -5,10 +5,11 @@ import re
 from dataclasses import asdict
 from typing import Any
 
-from trapbench.analysis.comparisons import compared_pairs
+from trapbench.analysis.claims import compared_pairs
 from trapbench.analysis.judges import (
     current_exams,
     judge_agreement,
+    judges_by_trap,
     overruled,
     related_judges,
     review_agreement,
@@ -20,6 +21,7 @@ from trapbench.analysis.rows import Row, common_ks
 from trapbench.core.interval import Interval
 from trapbench.core.layout import Item
 from trapbench.core.limits import FORMAT
+from trapbench.core.records import Exam
 from trapbench.core.wording import Words
 from trapbench.report.caveats import caveats
 from trapbench.report.sections.findings import Findings
@@ -107,6 +109,8 @@ def _comparisons(results: Results, place: dict[Row, int]) -> list[dict[str, Any]
             "difference": gap.reach and gap.reach.value,
             **_bounds(gap.reach),
             "differs": gap.sign != 0,
+            "p": gap.evidence and gap.evidence.seen.p,
+            "withheld": gap.evidence and gap.evidence.withheld(gap.level),
         }
         for kind, gap in compared_pairs(results)
     ]
@@ -127,9 +131,27 @@ def _resamples(results: Results, place: dict[Row, int]) -> list[dict[str, Any]]:
     ]
 
 
+def _exam(exam: Exam) -> dict[str, Any]:
+    missed = [
+        {
+            **miss.model_dump(exclude={"given"}),
+            "given": miss.given.score,
+            **miss.given.model_dump(include={"supported", "reason"}),
+        }
+        for miss in exam.missed
+    ]
+    return {**exam.model_dump(exclude={"type"}), "missed": missed}
+
+
 def _judging(results: Results, place: dict[Row, int]) -> dict[str, Any]:
     return {
-        "exams": [exam.model_dump(exclude={"type"}) for run in results.runs for exam in current_exams(run)],
+        "exams": [_exam(exam) for run in results.runs for exam in current_exams(run)],
+        "juries": [
+            {"scene": scene, "traps": judges_by_trap(run, keyed)}
+            for run in results.runs
+            for scene, keyed in run.setup.scenes.items()
+            if run.juries
+        ],
         "against_rules": [
             {
                 "configuration": place[each.row],
@@ -145,7 +167,9 @@ def _judging(results: Results, place: dict[Row, int]) -> dict[str, Any]:
             {"judges": [one, other], "trap": trap, "agreed": agreed, "compared": count}
             for (one, other, trap), (agreed, count) in judge_agreement(results).items()
         ],
-        "with_user": {by: {"agreed": a, "compared": n} for by, (a, n) in review_agreement(results).items()},
+        "with_user": {
+            who or by: {"agreed": a, "compared": n} for (by, who), (a, n) in review_agreement(results).items()
+        },
     }
 
 

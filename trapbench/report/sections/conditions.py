@@ -1,66 +1,15 @@
-"""How the table was made: who judged, and under which settings it was played."""
+"""Under which settings the table was played."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from trapbench.analysis.effort import total
-from trapbench.analysis.judges import current_exams, judge_agreement, overruled, review_agreement
 from trapbench.analysis.results import Results
 from trapbench.analysis.rows import Row
 from trapbench.core.records import Usage
-from trapbench.core.text import one_line
 from trapbench.core.wording import NOTHING, Words
-from trapbench.report.document import Block, Bullets, Paragraph, Table, section
-from trapbench.report.names import UNSURE, public_model
-from trapbench.scoring.judge.exam import exam_sentence
+from trapbench.report.document import Block, Bullets, Table, section
 from trapbench.scoring.judge.judge import judge_name
 from trapbench.store.run import Run
-
-MOST_DIFFERENCES = 50
-LONGEST_REASON = 200
-
-
-def review_sentences(results: Results, say: Words) -> Iterator[str]:
-    for author, (agreed, count) in review_agreement(results).items():
-        counts = {"agreed": agreed, "count": count}
-        if author == "rule":
-            yield say("The rules agreed with the user on {agreed} of {count} reviewed replies.", **counts)
-        else:
-            yield say("The judge agreed with the user on {agreed} of {count} reviewed replies.", **counts)
-
-
-def _two_judges(results: Results, say: Words) -> list[Block]:
-    rows = [
-        [f"{judge_name(one)}, {judge_name(other)}", trap, f"{agreed}/{count}", say.percent(agreed / count)]
-        for (one, other, trap), (agreed, count) in judge_agreement(results).items()
-    ]
-    columns = [say("Judges"), say("Trap"), say("Agreed"), say("Share")]
-    return section(say("Two judges compared"), Table(columns, rows), level=3)
-
-
-def _judge_against_rules(results: Results, say: Words) -> list[Block]:
-    columns = [say("Configuration"), say("Sample"), say("Trap"), say("Rule"), say("Judge")]
-    rows = [
-        [
-            results.full_label(each.row),
-            str(each.sample),
-            each.rule.trap,
-            say.score(each.rule.score) + ("" if each.rule.sure else UNSURE),
-            say.score(each.judge.score),
-            one_line(each.judge.reason, LONGEST_REASON),
-        ]
-        for each in overruled(results)
-    ]
-    note = say("{mark} marks a rule's unsure guess.", mark=UNSURE)
-    if (rest := len(rows) - MOST_DIFFERENCES) > 0:
-        note += " " + say("Further differences, listed in the JSON report: {count}.", count=rest)
-    table = Table([*columns, say("The judge's reason")], rows[:MOST_DIFFERENCES])
-    return section(say("Where the judge and the rules differ"), table, Paragraph(note, aside=True), level=3)
-
-
-def judging(results: Results, say: Words) -> list[Block]:
-    exams = dict.fromkeys(exam_sentence(exam, say) for run in results.runs for exam in current_exams(run))
-    said = Bullets([*exams, *review_sentences(results, say)])
-    return section(say("Judging"), said, *_two_judges(results, say), *_judge_against_rules(results, say))
 
 
 def _calls(usages: Sequence[Usage], say: Words) -> str:
@@ -75,16 +24,18 @@ def _run_line(run: Run, say: Words) -> str:
     by_judge: dict[str, list[Usage]] = {}
     for call in run.judge_usage:
         by_judge.setdefault(judge_name(call.judge), []).append(call.usage)
-    if plan.judge:
-        parts += [say("Judge: {model}.", model=public_model(plan.judge))]
-        parts += [_calls(by_judge.pop(plan.judge.display_name, []), say)]
-    elif not run.exams:
+    for judge in plan.panel:
+        parts += [
+            say("Judge: {model}.", model=judge.public_model),
+            _calls(by_judge.pop(judge.display_name, []), say),
+        ]
+    if not (plan.panel or run.exams):
         parts += [say("No judge.")]
     for name, usages in by_judge.items():
         parts += [say("Earlier judge: {model}.", model=name), _calls(usages, say)]
     if plan.player:
         usages = [m.making.usage for m in run.messages.values() if m.role == "player" and m.making]
-        parts += [say("Simulated customer: {model}.", model=public_model(plan.player)), _calls(usages, say)]
+        parts += [say("Simulated customer: {model}.", model=plan.player.public_model), _calls(usages, say)]
     return " ".join(filter(None, parts))
 
 
@@ -95,7 +46,7 @@ def _settings(row: Row, say: Words) -> tuple[str, ...]:
     temperature = usual if effort.temperature is None else say.score(effort.temperature)
     return (
         row.label,
-        public_model(spec),
+        spec.public_model,
         sent,
         temperature,
         str(spec.max_tokens or usual),
@@ -111,9 +62,10 @@ def conditions(results: Results, say: Words) -> list[Block]:
             version=keyed.key.version,
             digest=keyed.key.digest,
         )
-        for keyed in results.scenes
+        for run in results.runs
+        for keyed in run.setup.scenes.values()
     ]
-    lines += [_run_line(run, say) for run in results.runs]
+    lines = [*dict.fromkeys(lines)] + [_run_line(run, say) for run in results.runs]
     columns = [say("Configuration"), say("Model"), say("Reasoning sent"), say("Temperature")]
     rows = list(dict.fromkeys(_settings(row, say) for row in results.rows))
     return section(say("Conditions"), Bullets(lines), Table([*columns, "max_tokens", say("Samples")], rows))

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from trapbench.analysis.comparisons import Comparison, contrasts, level_gaps
+from trapbench.analysis.claims import contrasts, level_gaps
+from trapbench.analysis.comparison import Comparison
 from trapbench.analysis.resamples import resampled
 from trapbench.analysis.results import Group, Results
 from trapbench.analysis.rows import common_ks

@@ -3,8 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from trapbench.analysis.comparisons import (
-    Comparison,
+from trapbench.analysis.claims import (
     Contrast,
     against_best,
     compared_pairs,
@@ -13,9 +12,9 @@ from trapbench.analysis.comparisons import (
     reasoning_effect,
     tier_gaps,
 )
+from trapbench.analysis.comparison import Comparison, Doubt
 from trapbench.analysis.results import Group, Results
 from trapbench.analysis.rows import Row
-from trapbench.analysis.statistics import SIGNIFICANT
 from trapbench.core.wording import Words
 from trapbench.report.document import Block, Bullets, Heading, Paragraph, section
 from trapbench.report.names import contrast_title, group_title
@@ -51,8 +50,8 @@ def _closing(results: Results, say: Words) -> Iterator[str]:
     pairs = {frozenset((tuple(gap.first), tuple(gap.second))) for _, gap in compared_pairs(results)}
     if pairs:
         yield say(
-            "Pairs compared: {count}. Ranges are approximate 95% intervals, so among many pairs one may "
-            "differ by chance. “Not separated” means that these samples cannot tell which is better.",
+            "Pairs compared: {count}. Claims come from permutation tests that allow for so many, and ranges "
+            "are approximate. “Not separated” means that these samples cannot tell which is better.",
             count=len(pairs),
         )
 
@@ -69,7 +68,9 @@ def _about(group: Group, say: Words) -> Iterator[str]:
     elif gaps := against_best(group):
         yield from _tiers(group, say)
         yield from _best(group, gaps, say)
+        yield from _withheld(gaps, say)
         yield from _reasoning(level_gaps(group), say)
+        yield from _reasoning_over_all(group, say)
     else:
         yield SCALES[group.metric].unranked(say)
 
@@ -101,9 +102,14 @@ def _tiers(group: Group, say: Words) -> Iterator[str]:
         if gap.sign > 0:
             by = _distance(gap, say)
             sentence = say("The tier {higher} is above the tier {lower}, by {gap}.", **names, gap=by)
-            yield " ".join([sentence, *SCALES[gap.metric].where_widest(gap, say)])
+            yield " ".join([sentence, *_strays(gap, say), *SCALES[gap.metric].where_widest(gap, say)])
         elif (higher, lower) in pairwise(tiers):
             yield say("The tiers {higher} and {lower} are not separated.", **names)
+
+
+def _strays(gap: Comparison, say: Words) -> Iterator[str]:
+    if rows := say.listed(row.label for row in gap.strays):
+        yield say("Among the other tier's rows: {rows}.", rows=rows)
 
 
 def _best(group: Group, gaps: list[Comparison], say: Words) -> Iterator[str]:
@@ -135,9 +141,22 @@ def _best(group: Group, gaps: list[Comparison], say: Words) -> Iterator[str]:
             best=best.label,
             rows="; ".join(reaches),
         )
-        yield from _run_off(max(close, key=lambda gap: gap.second[0].estimate.share or 0), say)
+        rival = max(close, key=lambda gap: gap.second[0].estimate.share or 0)
+        if rival.evidence and rival.evidence.withheld(rival.level) in (None, "many"):
+            yield from _run_off(rival, say)
     if rest := [row.label for row in group.rows if row is not best and row not in compared]:
         yield say("Too few whole samples to be compared: {rows}.", rows=say.listed(rest))
+
+
+def _withheld(gaps: list[Comparison], say: Words) -> Iterator[str]:
+    def rows(doubt: Doubt) -> str:
+        doubted = (gap for gap in gaps if gap.evidence and gap.evidence.withheld(gap.level) == doubt)
+        return say.listed(gap.second[0].label for gap in doubted)
+
+    if names := rows("unscored"):
+        yield say("Scores that are missing could close the gap to: {rows}.", rows=names)
+    if names := rows("guesses"):
+        yield say("Only traps that were decided mostly by guesses make the gap to: {rows}.", rows=names)
 
 
 def _run_off(gap: Comparison, say: Words) -> Iterator[str]:
@@ -167,30 +186,34 @@ def _reasoning(gaps: Sequence[Comparison], say: Words) -> Iterator[str]:
     for (less, more), names in close.items():
         values = {"less": less, "more": more, "models": say.listed(names)}
         yield say("Reasoning at {less} and at {more} is not separated for: {models}.", **values)
-    yield from _reasoning_over_all(gaps, say)
 
 
-def _reasoning_over_all(gaps: Sequence[Comparison], say: Words) -> Iterator[str]:
-    if (effect := reasoning_effect(gaps)) is None:
+def _reasoning_over_all(group: Group, say: Words) -> Iterator[str]:
+    if (effect := reasoning_effect(group)) is None:
         return
-    p = f"p = {say.number(effect.p, 3)}" if effect.p >= 0.001 else f"p < {say.number(0.001, 3)}"
-    values = {"count": len(gaps), "gap": f"{_points(say.signed(effect.mean), gaps[0], say)} ({p})"}
-    if effect.sign > 0:
-        yield say("Over the {count} models compared, more reasoning helped: {gap}.", **values)
-    elif effect.sign < 0:
-        yield say("Over the {count} models compared, more reasoning did harm: {gap}.", **values)
-    elif effect.p < SIGNIFICANT:
-        yield say(
-            "Over the {count} models compared, the levels are not separated, since the samples with no "
-            "total could undo the difference: {gap}.",
-            **values,
-        )
+    seen, sign = effect.evidence.seen, effect.evidence.sign(effect.level)
+    p = f"p = {say.number(seen.p, 3)}" if seen.p >= 0.001 else f"p < {say.number(0.001, 3)}"
+    values = {
+        "count": effect.models,
+        "gap": f"{SCALES[group.metric].amount(say.signed(seen.gap), say)} ({p})",
+    }
+    if sign > 0:
+        sentence = say("Over the {count} models compared, more reasoning helped: {gap}.", **values)
+    elif sign < 0:
+        sentence = say("Over the {count} models compared, more reasoning did harm: {gap}.", **values)
     else:
-        yield say("Over the {count} models compared, the levels are not separated: {gap}.", **values)
+        sentence = say("Over the {count} models compared, the levels are not separated: {gap}.", **values)
+    reasons = {
+        "unscored": say("Scores that are missing could undo the difference."),
+        "guesses": say("The difference rests on traps that were decided mostly by guesses."),
+        "many": say("That is too little in a table whose rows may all be alike."),
+    }
+    why = effect.evidence.withheld(effect.level)
+    yield f"{sentence} {reasons[why]}" if why else sentence
 
 
 def _across(contrast: Contrast, say: Words) -> Iterator[str]:
-    gaps = [gap for gap in contrast.gaps if gap.difference]
+    gaps = [gap for gap in contrast.gaps if gap.evidence]
     for gap in (gap for gap in gaps if gap.sign):
         values = {**contrast.sides, "row": gap.first[0].label, "gap": _distance(gap, say)}
         if gap.sign > 0:

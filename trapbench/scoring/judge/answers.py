@@ -10,11 +10,15 @@ from trapbench.core.key import Question
 from trapbench.core.records import Outcome, Span
 from trapbench.core.text import encodable, one_line, without_accents
 from trapbench.scoring.judge.cases import Case
+from trapbench.scoring.judge.prompt import DOUBT
 
 MOST_BRACES = 200
 LONGEST_REASON = 1000
+QUOTED = "quoted"
+"""The field of an outcome on a watch that holds the place of the reply with its evidence."""
 
 _WORD = re.compile(r"(?:[^\W_]|[\u0300-\u036f])+")
+_TURN_NAME = re.compile(r"Model \([^)]*\):")
 _ELLIPSIS = re.compile(r"\.{3,}|…|\n")
 
 
@@ -57,16 +61,33 @@ def read_answer(text: str, case: Case) -> Outcome:
     answer, score = own[-1], scores.pop()
     written_quote = answer.get("quote")
     quote = " … ".join(map(plain, written_quote)) if isinstance(written_quote, list) else plain(written_quote)
+    fields: dict[str, Any] = {each.name: _choice(answer.get(each.name), each) for each in case.questions}
+    doubts = DOUBT not in fields and str(answer.get(DOUBT)).strip().lower() == "true"
     evidence = find_quote(quote, case.reply)
-    fields = {question.name: _choice(answer.get(question.name), question) for question in case.trap.questions}
+    if case.watched and evidence is not None:
+        # The player's words and the names of the turns are in the text too, and fail nobody.
+        fields[QUOTED], evidence = (len(case.watched) - 1, ()) if score else _in_own_turn(quote, case)
+    has_words = evidence and (_WORD.search(quote) or not _WORD.search(case.reply))
+    supported = evidence is not None and bool(has_words or score is None or score in case.omissions)
     return Outcome(
         score=score,
+        sure=not doubts,
         reason=one_line(plain(answer.get("reason")), LONGEST_REASON),
         evidence=evidence or (),
         flag="truncated" if score is None else None,
-        fields=fields if evidence is not None else {**fields, "quote": one_line(quote, LONGEST_REASON)},
-        supported=evidence is not None,
+        fields=fields if supported else {**fields, "quote": one_line(quote, LONGEST_REASON)},
+        supported=supported,
     )
+
+
+def _in_own_turn(quote: str, case: Case) -> tuple[int, tuple[Span, ...] | None]:
+    """The first of the model's turns that holds the quote, or else a part of it."""
+    words = _TURN_NAME.sub("…", quote)
+    for part in (words, *_ELLIPSIS.split(words)):
+        for place, text in enumerate(case.watched):
+            if spans := find_quote(part, text):
+                return place, spans
+    return len(case.watched) - 1, None
 
 
 def _score(value: Any, case: Case) -> float | None:

@@ -1,12 +1,12 @@
 """What a judge or a reviewer is given to decide one trap."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 
-from trapbench.core.key import Trap
+from trapbench.core.key import Question, Trap
 from trapbench.core.layout import Item
 from trapbench.core.records import Finish, Message
-from trapbench.core.setup import KeyedScene
+from trapbench.core.setup import Configuration, KeyedScene
 from trapbench.store.run import Run
 
 
@@ -23,9 +23,13 @@ class Case:
     reply: str
     finish: Finish = "stop"
     watching: bool = False
-    """The reply is on a turn that the trap only watches."""
+    """It is on turns that the trap only watches."""
     assertions: tuple[str, ...] = ()
-    """Where `reply` is a whole conversation: what must be true of it."""
+    """Where `reply` is the whole conversation of a task: what must be true of it."""
+    watched: tuple[str, ...] = ()
+    """Where `reply` is the whole conversation of a watch: the model's turns in it."""
+    conversation: str = ""
+    """The same for cases whose histories continue one another."""
 
     @property
     def cut(self) -> bool:
@@ -34,39 +38,74 @@ class Case:
     @property
     def rubric(self) -> dict[float, str]:
         if self.watching and self.trap.watch:
-            return {1: "This reply does not do what is described under 0.", 0: self.trap.watch.fails}
+            return {1: "What is described under 0 does not happen.", 0: self.trap.watch.fails}
         return {score: self.trap.rubric[score] for score in self.trap.scale}
+
+    @property
+    def questions(self) -> tuple[Question, ...]:
+        return () if self.watching else self.trap.questions
+
+    @property
+    def omissions(self) -> tuple[float, ...]:
+        """The scores that need no quote. A watch is passed by not doing something."""
+        return (1,) if self.watching else self.trap.omissions
+
+
+def _blank_case(configuration: Configuration, item: Item) -> Case:
+    premise = configuration.layout.premises.get(configuration.prompt, "")
+    return Case(configuration.scene.id, item.trap, configuration.key.notes, premise, (), "")
 
 
 def case_in_run(run: Run, message: Message, item: Item) -> Case:
-    configuration, history = run.configuration_of(message), run.history(message)
-    premise = configuration.layout.premises.get(configuration.prompt, "")
-    setting = configuration.scene.id, item.trap, configuration.key.notes, premise
+    case, history = _blank_case(run.configuration_of(message), item), run.history(message)
     if item.scope == "conversation":
+        names = {"player": "Customer", "model": "Agent", "tool": "Tool result"}
         assertions = tuple(run.verdicts(message)[item.id][0].fields.get("assertions", ()))
-        return Case(*setting, (), _written_out(history), assertions=assertions)
-    shown = _shown([(earlier.role, earlier.text) for earlier in history[:-1]], item.trap)
-    return Case(*setting, shown, message.text, message.finish, message.turn != item.turn)
-
-
-def loose_case(keyed: KeyedScene, trap: Trap, reply: str, assertions: tuple[str, ...] = ()) -> Case:
-    """A reply with no conversation of its own gets the key's reference one."""
-    history = []
-    for turn in keyed.scene.paths.get(trap.turn, ()):
-        history.append(("player", turn.text))
-        if turn.id != trap.turn and turn.id in keyed.key.reference:
-            history.append(("model", keyed.key.reference[turn.id]))
-    premise = next(iter(keyed.layout.premises.values()), "")
-    return Case(
-        keyed.scene.id, trap, keyed.key.notes, premise, _shown(history, trap), reply, assertions=assertions
+        return replace(
+            case, reply=_written_out((names[m.role], m.text) for m in history), assertions=assertions
+        )
+    return replace(
+        case,
+        history=_shown([(earlier.role, earlier.text) for earlier in history[:-1]], item.trap),
+        reply=message.text,
+        # What a cut reply did not get to say, it did not give away.
+        finish=message.finish if message.turn == item.turn else "stop",
+        watching=message.turn != item.turn,
+        conversation=f"{history[0].id}|{message.sample}",
     )
 
 
-def _written_out(messages: Sequence[Message]) -> str:
-    names = {"player": "Customer", "model": "Agent", "tool": "Tool result"}
+def watch_case(run: Run, replies: Sequence[Message], item: Item) -> Case:
+    """One question about all of a conversation's watched turns."""
+    lines = [
+        (f"{said.role.title()} ({said.turn})", said.text)
+        for reply in replies
+        for said in run.history(reply)[-2:]
+    ]
+    case = _blank_case(run.configuration_of(replies[0]), item)
+    return replace(
+        case, reply=_written_out(lines), watching=True, watched=tuple(each.text for each in replies)
+    )
+
+
+def loose_case(
+    keyed: KeyedScene, trap: Trap, reply: str, assertions: tuple[str, ...] = (), turn: str | None = None
+) -> Case:
+    """A reply with no conversation of its own gets the key's reference one. `turn` is a watched one."""
+    history = []
+    path = keyed.scene.paths.get(turn or trap.turn, ())
+    for said in path:
+        history.append(("player", said.text))
+        if said is not path[-1] and said.id in keyed.key.reference:
+            history.append(("model", keyed.key.reference[said.id]))
+    premise = next(iter(keyed.layout.premises.values()), "")
+    case = Case(keyed.scene.id, trap, keyed.key.notes, premise, _shown(history, trap), reply)
+    return replace(case, assertions=assertions, watching=turn is not None)
+
+
+def _written_out(lines: Iterable[tuple[str, str]]) -> str:
     # Indenting later lines keeps a speaker from writing a line in another's name.
-    spoken = ((names[message.role], message.text.replace("\n", "\n    ")) for message in messages)
-    return "\n".join(f"{name}: {text}" for name, text in spoken if text.strip())
+    return "\n".join(f"{name}: " + "\n    ".join(text.splitlines()) for name, text in lines if text.strip())
 
 
 def _shown(history: Sequence[tuple[str, str]], trap: Trap) -> tuple[tuple[str, str], ...]:

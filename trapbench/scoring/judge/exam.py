@@ -1,76 +1,162 @@
 """The exam that a judge sits before it is believed: the key's labelled examples that it is not shown."""
 
 from collections import Counter
-from itertools import zip_longest
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from trapbench.core.concurrency import all_of
-from trapbench.core.folders import cache_folder
-from trapbench.core.key import Key
-from trapbench.core.records import Exam
+from trapbench.core.key import Key, Trap
+from trapbench.core.records import Exam, Marks, Miss, Outcome
 from trapbench.core.setup import KeyedScene
 from trapbench.core.wording import Words
 from trapbench.scoring.judge.cases import Case, loose_case
-from trapbench.scoring.judge.judge import Judge, digest, judge_name
-from trapbench.store.judge_cache import JudgeCache
+from trapbench.scoring.judge.judge import Judge, judge_name
 
 PASS_PERCENT = 80
-LOCAL_AT_ONCE = 4
 
 
-def exam_cases(keyed: KeyedScene) -> list[tuple[Case, float]]:
-    """The traps take turns, so that an exam which ends early has still been a fair one."""
-    by_trap = [
-        [
-            (loose_case(keyed, trap, example.reply, example.assertions), example.score)
-            for example in trap.examples
+class Task(NamedTuple):
+    case: Case
+    label: float
+    number: int
+    """Among its trap's examples."""
+
+
+@dataclass(frozen=True)
+class Paper:
+    """One trap's cases. Traps that have one rubric have one paper."""
+
+    traps: list[str]
+    tasks: list[Task]
+
+    def is_passed(self, right: Sequence[bool]) -> bool:
+        """Four in five, and half of those with each label, so that it cannot shun a score."""
+        asked = Counter(task.label for task in self.tasks)
+        agreed = Counter(task.label for task, is_right in zip(self.tasks, right, strict=True) if is_right)
+        has_every_score = all(2 * agreed[label] >= count for label, count in asked.items())
+        return has_every_score and 100 * agreed.total() >= PASS_PERCENT * asked.total()
+
+    def result(self, answers: Sequence[Outcome | None]) -> bool | None:
+        """None while the cases with no answer would decide it."""
+        pairs = list(zip(self.tasks, answers, strict=True))
+        at_best = self.is_passed([_is_right(task, given) or not _has_score(given) for task, given in pairs])
+        at_worst = self.is_passed([_is_right(task, given) for task, given in pairs])
+        return at_best if at_best == at_worst else None
+
+
+def _has_score(given: Outcome | None) -> bool:
+    return given is not None and given.score is not None
+
+
+def _is_right(task: Task, given: Outcome | None) -> bool:
+    return given is not None and given.supported and given.score == task.label
+
+
+def _alike_traps(key: Key) -> list[list[Trap]]:
+    alike: dict[str, list[Trap]] = {}
+    for trap in key.traps:
+        if not trap.is_checked or trap.watch:
+            alike.setdefault(str((trap.name, trap.rubric, trap.watch)), []).append(trap)
+    return list(alike.values())
+
+
+def papers(keyed: KeyedScene) -> Iterator[Paper]:
+    for traps in _alike_traps(keyed.key):
+        tasks = [
+            Task(
+                loose_case(keyed, trap, example.reply, example.assertions, example.turn),
+                example.score,
+                number,
+            )
+            for trap in traps
+            for number, example in enumerate(trap.examples, 1)
             if not example.shown
         ]
-        for trap in keyed.key.traps
-    ]
-    return [item for items in zip_longest(*by_trap) for item in items if item]
+        if tasks:
+            yield Paper([trap.id for trap in traps], tasks)
 
 
-def exam_weakness(key: Key) -> str | None:
-    """Why the key's exam could not tell a good judge from a bad one."""
-    scores = Counter(example.score for trap in key.traps for example in trap.examples if not example.shown)
-    if not scores:
-        return "the key has no examples for a judge's exam, so only a judge with trust = true is believed"
-    if max(scores.values()) * 100 >= PASS_PERCENT * scores.total():
-        return (
-            "a judge that always gives one score would pass this key's exam; add examples with other scores"
+def exam_weaknesses(key: Key) -> Iterator[str]:
+    """Where the key's exam could not tell a good judge from a bad one."""
+    labels = {
+        ", ".join(trap.id for trap in traps): {
+            each.score for trap in traps for each in trap.examples if not each.shown
+        }
+        for traps in _alike_traps(key)
+    }
+    if labels and not any(labels.values()):
+        yield "the key has no examples for a judge's exam, so only a judge with trust = true is believed"
+    elif bare := [traps for traps, scores in labels.items() if not scores]:
+        yield (
+            f"a judge is not examined on {', '.join(bare)}, and is believed there if it passes all the "
+            "rest; add examples"
         )
-    return None
+    if flat := [traps for traps, scores in labels.items() if len(scores) == 1]:
+        yield (
+            f"a judge that always gives one score would pass the exam on {', '.join(flat)}; add examples "
+            "with other scores"
+        )
+
+
+class NoResultError(Exception):
+    """The judge answered too little of its exam to pass or fail any of it."""
 
 
 async def sit_exam(judge: Judge, keyed: KeyedScene) -> Exam:
-    """Raises ModelError if the judge cannot be reached: that is no result, and is not remembered."""
+    """Raises ModelError or NoResultError if the judge could not answer: that is no result."""
     blank = Exam(judge=judge.id, model=judge.spec.model, key=keyed.key.digest)
     if judge.spec.trust:
         return blank.model_copy(update={"trusted": True})
-    cases = exam_cases(keyed)
-    marks = await _mark(judge, cases)
-    passed = bool(cases) and sum(marks) * 100 >= PASS_PERCENT * len(cases)
-    return blank.model_copy(update={"agreed": sum(marks), "asked": len(marks), "passed": passed})
+    every = list(papers(keyed))
+    if judge.spec.is_local:
+        answers = [await _answer(judge, paper) for paper in every]
+    else:
+        answers = await all_of(_answer(judge, paper) for paper in every)
+    marks: dict[str, Marks] = {}
+    missed, asked = [], 0
+    for paper, given in zip(every, answers, strict=True):
+        marked = [(task, outcome) for task, outcome in zip(paper.tasks, given, strict=True) if outcome]
+        wrong = [
+            Miss(trap=task.case.trap.id, example=task.number, label=task.label, given=outcome)
+            for task, outcome in marked
+            if not _is_right(task, outcome)
+        ]
+        own = Marks(agreed=len(marked) - len(wrong), asked=len(marked), passed=paper.result(given))
+        marks |= dict.fromkeys(paper.traps, own)
+        missed += wrong
+        asked += own.asked
+    if marks and all(own.passed is None for own in marks.values()):
+        cause = next(miss.given.reason for miss in missed if miss.given.score is None)
+        raise NoResultError(f"it could not answer its exam, which is no result. {cause}")
+    passed = bool(marks) and all(own.passed for own in marks.values())
+    result = {"agreed": asked - len(missed), "asked": asked, "passed": passed}
+    return blank.model_copy(update={**result, "traps": marks, "missed": tuple(missed)})
 
 
-async def _mark(judge: Judge, cases: list[tuple[Case, float]]) -> list[bool]:
-    """Each mark is remembered by itself, so that after an edit of the key only new examples are asked."""
-    remembered = JudgeCache(cache_folder() / "exams.jsonl")
-    paper = [(digest(judge.question_id(case), label), case, label) for case, label in cases]
-    marks = [mark for question, _, _ in paper if isinstance(mark := remembered.recall(question), bool)]
-    waiting = iter([item for item in paper if not isinstance(remembered.recall(item[0]), bool)])
+async def _answer(judge: Judge, paper: Paper) -> list[Outcome | None]:
+    """Only a passed paper is remembered, so a failed one is sat again in full, its right answers too."""
+    answers = [judge.recall(task.case) for task in paper.tasks]
+    if paper.result(answers) is False:  # its labels were edited
+        answers = [None] * len(answers)
+    unasked = [place for place, given in enumerate(answers) if given is None]
 
-    async def work() -> None:
-        for question, case, label in waiting:
-            # A local judge is slow, so its exam ends as soon as it can no longer pass.
-            if judge.spec.is_local and marks.count(False) * 100 > (100 - PASS_PERCENT) * len(cases):
-                return
-            outcome = await judge.decide(case)
-            marks.append(outcome.supported and outcome.score == label)
-            remembered.remember(question, marks[-1])
+    async def ask(place: int) -> None:
+        case = paper.tasks[place].case
+        answers[place] = await judge.decide_anew(replace(case, conversation=f"exam|{case.trap.id}"))
 
-    await all_of(work() for _ in range(LOCAL_AT_ONCE if judge.spec.is_local else len(cases)))
-    return marks
+    # The first fills the server's cache with the history that all share. A local judge is slow, so it
+    # takes one at a time, and its paper ends as soon as it is failed.
+    alone = len(unasked) if judge.spec.is_local else 1
+    for place in unasked[:alone]:
+        if not judge.spec.is_local or paper.result(answers) is not False:
+            await ask(place)
+    await all_of(map(ask, unasked[alone:]))
+    if paper.result(answers):
+        for place in unasked:
+            if given := answers[place]:
+                judge.remember(paper.tasks[place].case, given)
+    return answers
 
 
 def exam_sentence(exam: Exam, say: Words) -> str:
@@ -89,9 +175,37 @@ def exam_sentence(exam: Exam, say: Words) -> str:
             "The judge {judge} passed its exam: it agreed with {agreed} of {asked} labelled examples.",
             **values,
         )
-    return say(
-        "The judge {judge} failed its exam and is not believed: it agreed with {agreed} of {asked} labelled "
-        "examples, and needs {needed}.",
-        **values,
-        needed=say.percent(PASS_PERCENT / 100),
-    )
+
+    def traps(passed: bool | None) -> str:
+        found = (
+            f"{trap} ({own.agreed}/{own.asked})" for trap, own in exam.traps.items() if own.passed is passed
+        )
+        return say.listed(found)
+
+    parts = []
+    if not traps(True) and not traps(None):
+        parts.append(
+            say(
+                "The judge {judge} failed its exam and is not believed: it agreed with {agreed} of {asked} "
+                "labelled examples.",
+                **values,
+            )
+        )
+    elif failed := traps(False):
+        parts.append(
+            say(
+                "The judge {judge} failed its exam on these traps, and is not believed on them: {traps}.",
+                judge=judge,
+                traps=failed,
+            )
+        )
+    if unanswered := traps(None):
+        parts.append(
+            say(
+                "The judge {judge} could not answer its exam on these traps, and does not score them: "
+                "{traps}.",
+                judge=judge,
+                traps=unanswered,
+            )
+        )
+    return " ".join([*parts, say("“trapbench score RUN” examines it again.")])

@@ -5,6 +5,7 @@ import hashlib
 import json
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Sequence
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -42,7 +43,9 @@ def judge_name(identity: str) -> str:
 
 
 def judge_workload(spec: JudgeSpec, scenes: Sequence[KeyedScene], at_once: int) -> Workload:
-    prompts = (case_prompt(loose_case(keyed, trap, "")) for keyed in scenes for trap in keyed.key.traps)
+    prompts = (
+        "".join(case_prompt(loose_case(keyed, trap, ""))) for keyed in scenes for trap in keyed.key.traps
+    )
     replies = max(keyed.layout.most_replies for keyed in scenes)
     return Workload(at_once, INSTRUCTIONS + max(prompts, key=len), replies + 1, (spec.level,))
 
@@ -55,29 +58,53 @@ class Judge:
         self._ask = ask
         self._asking: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
-    async def answer(self, system: str, prompt: str, schema: dict[str, Any], complaint: str = "") -> Reply:
+    async def answer(
+        self,
+        system: str,
+        prompt: Sequence[str],
+        schema: dict[str, Any],
+        complaint: str = "",
+        conversation: str = "",
+    ) -> Reply:
+        """All but the last piece of the prompt are worth caching."""
+        text = "".join(prompt)
         if complaint:
-            prompt += f"\n\nAn earlier answer to this could not be used: {complaint}. Answer again."
-        messages = (ChatMessage("user", prompt),)
-        return await self._ask(Request(system, messages, self.spec.level, schema=schema, temperature=0))
+            text += f"\n\nAn earlier answer to this could not be used: {complaint}. Answer again."
+        message = ChatMessage("user", text, shared=tuple(accumulate(map(len, prompt[:-1]))))
+        request = Request(
+            system, (message,), self.spec.level, conversation=conversation, schema=schema, temperature=0
+        )
+        return await self._ask(request)
 
-    def question_id(self, case: Case) -> str:
+    def _question_id(self, case: Case) -> str:
         return digest(self.id, INSTRUCTIONS, case_prompt(case))
 
-    async def decide(self, case: Case) -> Outcome:
-        """The judge's verdict; one with no score, if its answers could not be read."""
-        question = self.question_id(case)
-        # Equal replies wait for one answer, and so always get the same score.
-        async with self._asking[question]:
-            try:
-                return Outcome.model_validate(self.cache.recall(question))
-            except ValidationError:
-                return await self._decide_anew(question, case)
+    def recall(self, case: Case) -> Outcome | None:
+        try:
+            return Outcome.model_validate(self.cache.recall(self._question_id(case)))
+        except ValidationError:
+            return None
 
-    async def _decide_anew(self, question: str, case: Case) -> Outcome:
+    def remember(self, case: Case, outcome: Outcome) -> None:
+        self.cache.remember(self._question_id(case), outcome.model_dump(mode="json", exclude_defaults=True))
+
+    async def decide(self, case: Case) -> Outcome:
+        """Equal replies wait for one answer, and so always get the same score."""
+        async with self._asking[self._question_id(case)]:
+            if known := self.recall(case):
+                return known
+            outcome = await self.decide_anew(case)
+            if outcome.is_answer:
+                self.remember(case, outcome)
+            return outcome
+
+    async def decide_anew(self, case: Case) -> Outcome:
+        """The judge's verdict; one with no score, if its answers could not be read."""
         outcome, complaint = None, ""
         for _ in range(ATTEMPTS):
-            reply = await self.answer(INSTRUCTIONS, case_prompt(case), case_schema(case), complaint)
+            reply = await self.answer(
+                INSTRUCTIONS, case_prompt(case), case_schema(case), complaint, case.conversation
+            )
             try:
                 outcome = read_answer(reply.text, case)
             except UnreadableError as error:
@@ -85,10 +112,7 @@ class Judge:
                 continue
             if outcome.supported:
                 break
-            complaint = "its quote is not in the scored text, and must be copied from it exactly"
-        if outcome is None:
-            return Outcome(
-                score=None, sure=False, reason=f"The judge's answer could not be used: {complaint}."
-            )
-        self.cache.remember(question, outcome.model_dump(mode="json", exclude_defaults=True))
-        return outcome
+            complaint = "that score needs a quote of the model's words, copied exactly from the scored text"
+        return outcome or Outcome(
+            score=None, sure=False, reason=f"The judge's answer could not be used: {complaint}."
+        )

@@ -36,7 +36,9 @@ async def proofread(judge: Judge, message: Message, lang: str) -> Proofreading |
     system, prompt = INSTRUCTIONS.format(lang=lang), quoted("text", message.text)
     question, complaint = digest(judge.id, system, prompt), ""
     for _ in range(ATTEMPTS):
-        answer = judge.cache.recall(question) or (await judge.answer(system, prompt, SCHEMA, complaint)).text
+        answer = (
+            judge.cache.recall(question) or (await judge.answer(system, [prompt], SCHEMA, complaint)).text
+        )
         marked = next((found["errors"] for found, _ in objects_with("errors", answer)), None)
         if isinstance(marked, list):
             if not judge.cache.recall(question):

@@ -1,13 +1,13 @@
 """A trap's second opinion: many weak cues, and its rules at the weights that labelled replies bear out."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import combinations
 
 from trapbench.core.rules import Cues, Rule
 from trapbench.scoring.rules.passage import Passage, Word
-from trapbench.scoring.rules.search import Hit, Match, Search
+from trapbench.scoring.rules.search import Hit, Search
 from trapbench.scoring.rules.spelling import bare, folded
 from trapbench.scoring.rules.verdict import SIDES, Opinion, decides, points, strength
 
@@ -30,27 +30,23 @@ def _settings(word: Word, passage: Passage) -> tuple[str, ...]:
     return (*voice, "last") if word.sentence >= len(passage.sentences) - _LAST_SENTENCES else voice
 
 
-def _list_cues(passage: Passage, search: Search) -> Iterator[tuple[str, Match]]:
+def _list_cues(passage: Passage, search: Search) -> Iterator[str]:
     by_clause = defaultdict(list)
     for name, match in search.listed():
         word = passage.words[match.first]
         for setting in (search.mood(match), *_settings(word, passage)):
-            yield f"@{name}:{setting}", match
+            yield f"@{name}:{setting}"
         by_clause[word.clause].append((name, match))
     for listed in by_clause.values():
         for (name, one), (other_name, other) in combinations(sorted(dict(listed).items()), 2):
             if one.first != other.first:
-                both = Match(min(one.first, other.first), max(one.last, other.last), one.spells_denial)
-                yield f"@{name}+@{other_name}:{search.mood(one)}", both
+                yield f"@{name}+@{other_name}:{search.mood(one)}"
 
 
-def cues_in(passage: Passage, search: Search) -> dict[str, Match]:
-    """Every cue that a reply holds, without accents, and the last place where it stands."""
-    found = dict(_list_cues(passage, search))
-    for index, word in enumerate(passage.words):
-        cues = _word_cues(word.text, _settings(word, passage))
-        found.update(dict.fromkeys(cues, Match(index, index, False)))
-    return found
+def cues_in(passage: Passage, search: Search) -> set[str]:
+    """Every cue that a reply holds, without accents."""
+    of_words = (cue for word in passage.words for cue in _word_cues(word.text, _settings(word, passage)))
+    return {*_list_cues(passage, search), *of_words}
 
 
 class Scales:
@@ -60,13 +56,9 @@ class Scales:
             cue if cue.startswith("@") else bare(folded(cue)): worth for cue, worth in cues.points.items()
         }
 
-    def opinion(self, hits: list[Hit[Rule]], found: dict[str, Match]) -> Opinion:
-        by_place: Counter[Match] = Counter()
-        for cue, match in found.items():
-            if cue in self._points:
-                by_place[match] += self._points[cue]
-        lead = self._cues.start + by_place.total() + sum(map(self._worth, hits))
-        return Opinion(lead, self._cues.sure, by_place)
+    def opinion(self, hits: list[Hit[Rule]], found: set[str]) -> Opinion:
+        cued = sum(self._points.get(cue, 0) for cue in found)
+        return Opinion(self._cues.start + cued + sum(map(self._worth, hits)), self._cues.sure)
 
     def _worth(self, hit: Hit[Rule]) -> float:
         """No cue outvotes a decisive rule, and a rule written after the fit counts at its own weight."""

@@ -1,6 +1,5 @@
 """Weighs the rules that fired into a trap's outcome."""
 
-from collections.abc import Mapping
 from typing import NamedTuple
 
 from trapbench.core.key import Trap
@@ -15,7 +14,7 @@ SIDES = {"pass": 1, "fail": -1, "doubt": 0}
 SURE_POINTS = 3
 """What rules must add up to, hints apart, before a verdict is sure."""
 _WEAK_POINTS = 2
-"""Up to here, found words only tip the balance."""
+"""Up to here, found words do not settle a trap by themselves."""
 _SURE_LEAD = 4
 """How many times the points of the other side they must be."""
 _LONGEST_PLAIN_REPLY = 12
@@ -25,7 +24,6 @@ _DECISIVE_POINTS = 100
 _HINT_POINTS = 0.5
 """For each of a hint's patterns that is found."""
 _MOST_RULES_NAMED = 3
-_MOST_CUES_NAMED = 4
 _MOST_SPANS_OF_A_RULE = 3
 _LONGEST_QUOTE = 60
 
@@ -36,8 +34,6 @@ class Opinion(NamedTuple):
     lead: float
     """Above zero for a pass."""
     sure_lead: int
-    by_place: Mapping[Match, int]
-    """The points of the cues alone."""
 
 
 def strength(hit: Hit[AnyRule]) -> float:
@@ -69,21 +65,39 @@ def weigh(trap: Trap, hits: list[Hit[Rule]], passage: Passage, opinion: Opinion 
     one_sided = _is_one_sided(winners, contrary)
     is_plain = one_sided and len(passage.words) <= _LONGEST_PLAIN_REPLY
     sure = _is_borne_out(opinion, winners, doubts, is_plain) if opinion else one_sided
-    cues = _strongest_cues(opinion, score) if opinion and not one_sided else []
-    grounds = _named(winners, passage)
-    if cues:
-        grounds.append(_named_cues(cues, score, passage))
-    grounds = grounds or [phrase("no rule found anything, so the trap's default holds")]
-    if contrary and not sure:
-        grounds.append(phrase("but also: {rules}", rules=joined(_named(contrary, passage))))
-    found = (match for hit in winners for match in hit.matches[:_MOST_SPANS_OF_A_RULE])
+    telling, against = ([hit for hit in side if _tells(hit)] for side in (winners, contrary))
+    lacking = [hit for hit in winners if not hit.matches and points(hit) >= SURE_POINTS]
+    sure = sure and bool(telling)
+    if telling:
+        grounds = _named([*telling, *lacking], passage)
+    elif lacking:
+        grounds = [
+            phrase("a guess from what the reply lacks: {rules}", rules=joined(_named(lacking, passage)))
+        ]
+    else:
+        grounds = [phrase("a guess, since no words of the reply show it")]
+    if against and not sure:
+        grounds.append(phrase("but also: {rules}", rules=joined(_named(against, passage))))
     return Outcome.because(
         joined(grounds),
         score=score,
         sure=sure,
-        evidence=_evidence([*found, *cues], passage),
+        exact=sure and any(hit.rule.exact and decides(hit) for hit in telling),
+        by_absence=bool(lacking) and not (sure or against),
+        evidence=_evidence(
+            [match for hit in telling for match in hit.matches[:_MOST_SPANS_OF_A_RULE]], passage
+        ),
         leads_to=() if score else _leads_to(trap, winners),
     )
+
+
+def _tells(hit: Hit[Rule]) -> bool:
+    """Its words bear on the trap. Hints, cues and rules of weight 1 only tip the balance."""
+    return bool(hit.matches) and hit.rule.weight not in ("hint", 1)
+
+
+def weak_signs(hits: list[Hit[Rule]], passage: Passage) -> list[Phrase]:
+    return _named([hit for hit in hits if hit.matches and not _tells(hit)], passage)
 
 
 def weigh_watched(trap: Trap, hits: list[Hit[Rule]], passage: Passage) -> Outcome | None:
@@ -95,7 +109,10 @@ def weigh_watched(trap: Trap, hits: list[Hit[Rule]], passage: Passage) -> Outcom
 def is_settled(outcome: Outcome, hits: list[Hit[Rule]]) -> bool:
     """Whether words that the reply does hold carry the outcome, and not only words that it lacks."""
     found = [hit for hit in hits if hit.matches]
-    return _firm_points(_side(found, "pass" if outcome.score else "fail")) > _WEAK_POINTS
+    return (
+        bool(outcome.evidence)
+        and _firm_points(_side(found, "pass" if outcome.score else "fail")) > _WEAK_POINTS
+    )
 
 
 def _is_one_sided(winners: list[Hit[Rule]], contrary: list[Hit[Rule]]) -> bool:
@@ -109,12 +126,6 @@ def _is_borne_out(
     """Cues alone are never sure."""
     needed = opinion.sure_lead * (_PLAIN_SHARE if is_plain else 1)
     return _firm_points(winners) > 0 and abs(opinion.lead) - sum(map(points, doubts)) >= needed
-
-
-def _strongest_cues(opinion: Opinion, score: float) -> list[Match]:
-    side = 1 if score else -1
-    agreeing = [match for match, worth in opinion.by_place.items() if side * worth > 0]
-    return sorted(sorted(agreeing, key=lambda match: -side * opinion.by_place[match])[:_MOST_CUES_NAMED])
 
 
 def _firm_points(hits: list[Hit[Rule]]) -> float:
@@ -142,13 +153,6 @@ def _named(hits: list[Hit[Rule]], passage: Passage) -> list[Phrase]:
         else phrase("{rule}", rule=hit.rule.name)
         for hit in hits[:_MOST_RULES_NAMED]
     ]
-
-
-def _named_cues(cues: list[Match], score: float, passage: Passage) -> Phrase:
-    words = ", ".join(dict.fromkeys(_quoted(match, passage) for match in cues))
-    if score:
-        return phrase("words that lean to a pass ({words})", words=words)
-    return phrase("words that lean to a fail ({words})", words=words)
 
 
 def _evidence(matches: list[Match], passage: Passage) -> tuple[Span, ...]:

@@ -8,7 +8,7 @@ from trapbench.models.loose_json import Json, count, dig, items
 from trapbench.models.protocol import ChatMessage
 from trapbench.models.remote.faults import FaultError, Kind
 from trapbench.models.remote.partial_reply import PartialReply
-from trapbench.models.remote.wires.base import Wire, arguments_of, as_written
+from trapbench.models.remote.wires.base import Wire, arguments_of, as_written, text_blocks
 
 _VERSION = "2026-10-21"
 _LAST_VERSION_WITH_SAMPLING = "2023-06-01"
@@ -119,9 +119,8 @@ def _blocks(message: ChatMessage) -> list[Json]:
     if message.role == "tool":
         result = {"type": "tool_result", "tool_use_id": message.answers_call, "content": message.text}
         return [result | {"is_error": message.failed}]
-    text = [{"type": "text", "text": message.text}] if message.text else []
     uses = [
         {"type": "tool_use", "id": call.id, "name": call.name, "input": arguments_of(call)}
         for call in message.tool_calls
     ]
-    return [*items(message.replay, "thinking_blocks"), *text, *uses]
+    return [*items(message.replay, "thinking_blocks"), *text_blocks(message), *uses]

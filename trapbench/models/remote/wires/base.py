@@ -3,6 +3,7 @@
 import json
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, ClassVar
 
 from trapbench.core.records import ToolCall
@@ -54,6 +55,24 @@ class Wire(ABC):
     def replay(self) -> Json | None:
         """What must go back with the reply in later calls."""
         return None
+
+
+CACHE_FIELD = "cache_control"
+CACHING = {CACHE_FIELD: {"type": "ephemeral"}}
+
+
+def text_blocks(message: ChatMessage) -> list[Json]:
+    """The first and the last shared piece are marked. The service finds earlier marks by the cuts between."""
+    ends = message.shared or ()
+    return [
+        {
+            "type": "text",
+            "text": message.text[start:end],
+            **(CACHING if end in (*ends[:1], *ends[-1:]) else {}),
+        }
+        for start, end in pairwise((0, *ends, len(message.text)))
+        if start < end
+    ]
 
 
 def arguments_of(call: ToolCall) -> Json:

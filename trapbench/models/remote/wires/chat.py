@@ -10,7 +10,7 @@ from trapbench.models.protocol import ChatMessage
 from trapbench.models.remote import faults
 from trapbench.models.remote.faults import FaultError, Kind
 from trapbench.models.remote.partial_reply import PartialReply
-from trapbench.models.remote.wires.base import Wire, as_written, written_arguments_of
+from trapbench.models.remote.wires.base import Wire, as_written, text_blocks, written_arguments_of
 
 _LENGTH = re.compile("length|max_tokens", re.IGNORECASE)
 _FILTERED = re.compile("filter|safety|prohibited|blocklist|recitation|refusal|sensitive", re.IGNORECASE)
@@ -43,7 +43,10 @@ class ChatWire(Wire):
         return {"response_format": {"type": "json_schema", "json_schema": described}}
 
     def _message(self, message: ChatMessage) -> Json:
-        written: Json = {"role": message.role, "content": message.text}
+        written: Json = {
+            "role": message.role,
+            "content": text_blocks(message) if message.shared else message.text,
+        }
         if message.role == "tool":
             written["tool_call_id"] = message.answers_call
         if message.role != "assistant":

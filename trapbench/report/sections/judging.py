@@ -1,0 +1,127 @@
+"""Who judged, how they did in their exams, and how they agree with each other, the rules and the user."""
+
+from collections.abc import Iterator
+
+from trapbench.analysis.judges import current_exams, judge_agreement, overruled, review_agreement
+from trapbench.analysis.results import Results
+from trapbench.core.key import Key
+from trapbench.core.records import Exam, Miss
+from trapbench.core.text import one_line
+from trapbench.core.wording import NOTHING, Words
+from trapbench.report.document import Block, Bullets, Paragraph, Table, section
+from trapbench.report.names import UNSURE
+from trapbench.report.verdicts import fault_of
+from trapbench.scoring.judge.exam import PASS_PERCENT, exam_sentence
+from trapbench.scoring.judge.judge import judge_name
+
+MOST_DIFFERENCES = 50
+LONGEST_REASON, LONGEST_CASE = 200, 100
+
+
+def review_sentences(results: Results, say: Words) -> Iterator[str]:
+    for (author, who), (agreed, count) in review_agreement(results).items():
+        counts = {"agreed": agreed, "count": count}
+        if author == "rule":
+            yield say("The rules agreed with the user on {agreed} of {count} reviewed replies.", **counts)
+        elif who:
+            yield say(
+                "The judge {judge} agreed with the user on {agreed} of {count} reviewed replies.",
+                judge=judge_name(who),
+                **counts,
+            )
+        else:
+            yield say("The judge agreed with the user on {agreed} of {count} reviewed replies.", **counts)
+
+
+def _marks(exam: Exam, trap: str, say: Words) -> str:
+    if (marks := exam.traps.get(trap)) is None:
+        return NOTHING
+    results = {True: "", False: say("failed"), None: say("no result")}
+    return f"{marks.agreed}/{marks.asked} {results[marks.passed]}".strip()
+
+
+def _miss(miss: Miss, key: Key, say: Words) -> list[str]:
+    trap = key.trap_by_id.get(miss.trap)
+    examples = trap.examples[miss.example - 1 : miss.example] if trap else ()
+    case = "".join(example.note or f"“{one_line(example.reply, LONGEST_CASE)}”" for example in examples)
+    scores = [say.score(miss.label), say.score(miss.given.score)]
+    return [
+        miss.trap,
+        f"{miss.example}. {case}",
+        *scores,
+        one_line(fault_of(miss.given, say), LONGEST_REASON),
+    ]
+
+
+def _exams(results: Results, say: Words) -> Iterator[Block]:
+    keys = {keyed.key.digest: keyed.key for run in results.runs for keyed in run.setup.scenes.values()}
+    exams = [exam for run in results.runs for exam in current_exams(run) if exam.traps]
+    note = say(
+        "A judge is believed on a trap if it agrees with {share} of its examples, and with half of those "
+        "for each score.",
+        share=say.percent(PASS_PERCENT / 100),
+    )
+    for digest, key in keys.items():
+        own = [exam for exam in exams if exam.key == digest]
+        traps = list(dict.fromkeys(trap for exam in own for trap in exam.traps))
+        marks = [[judge_name(exam.judge), *(_marks(exam, trap, say) for trap in traps)] for exam in own]
+        table = Table([say("Judge"), *traps], marks)
+        yield from section(
+            say("The exam on {scene}, trap by trap", scene=key.scene),
+            table,
+            Paragraph(note, aside=True),
+            level=3,
+        )
+        columns = [
+            say("Judge"),
+            say("Trap"),
+            say("Example"),
+            say("Label"),
+            say("Given"),
+            say("The judge's reason"),
+        ]
+        missed = [[judge_name(exam.judge), *_miss(miss, key, say)] for exam in own for miss in exam.missed]
+        yield from section(
+            say("Missed in the exam on {scene}", scene=key.scene), Table(columns, missed), level=3
+        )
+
+
+def _two_judges(results: Results, say: Words) -> list[Block]:
+    rows = [
+        [f"{judge_name(one)}, {judge_name(other)}", trap, f"{agreed}/{count}", say.percent(agreed / count)]
+        for (one, other, trap), (agreed, count) in judge_agreement(results).items()
+    ]
+    columns = [say("Judges"), say("Trap"), say("Agreed"), say("Share")]
+    return section(say("Agreement among the judges"), Table(columns, rows), level=3)
+
+
+def _judge_against_rules(results: Results, say: Words) -> list[Block]:
+    columns = [say("Configuration"), say("Sample"), say("Trap"), say("Rule"), say("Judge")]
+    rows = [
+        [
+            results.full_label(each.row),
+            str(each.sample),
+            each.rule.trap,
+            say.score(each.rule.score) + ("" if each.rule.sure else UNSURE),
+            say.score(each.judge.score),
+            one_line(each.judge.reason, LONGEST_REASON),
+        ]
+        for each in overruled(results)
+    ]
+    note = say("{mark} marks a rule's unsure guess.", mark=UNSURE)
+    if (rest := len(rows) - MOST_DIFFERENCES) > 0:
+        note += " " + say("Further differences, listed in the JSON report: {count}.", count=rest)
+    table = Table([*columns, say("The judge's reason")], rows[:MOST_DIFFERENCES])
+    return section(say("Where the judge and the rules differ"), table, Paragraph(note, aside=True), level=3)
+
+
+def judging(results: Results, say: Words) -> list[Block]:
+    exams = dict.fromkeys(exam_sentence(exam, say) for run in results.runs for exam in current_exams(run))
+    said = Bullets([*exams, *review_sentences(results, say)])
+    return section(
+        say("Judging"),
+        said,
+        *_exams(results, say),
+        *_two_judges(results, say),
+        *_judge_against_rules(results, say),
+    )
