@@ -56,7 +56,7 @@ async def test_a_judge_that_is_a_contestant_is_advised_against(service):
 
 
 async def test_a_panel_is_set_up_and_saved(service):
-    async with TrapbenchApp().run_test(size=(80, 24)) as pilot:
+    async with TrapbenchApp().run_test(size=WIDE) as pilot:
         await pilot.press("n")
         for key, name in (("a", "good"), ("u", "good"), ("p", "weak")):
             await pick(pilot, key, name)
