@@ -10,12 +10,14 @@ from trapbench.core.folders import example_folder
 from trapbench.core.model_spec import ModelSpec
 from trapbench.core.plan import Plan
 from trapbench.engine.bus import Bus
-from trapbench.engine.engine import SCORING_ONLY, play
+from trapbench.engine.engine import play
+from trapbench.engine.work import SCORING_ONLY
 from trapbench.files.plans import set_up
 from trapbench.runs.by_hand import add_reply
 from trapbench.runs.finish import finish
 from trapbench.scoring.review import users_verdict
-from trapbench.store.writer import LOCK, RunWriter
+from trapbench.store.folder import LOCK
+from trapbench.store.writer import RunWriter
 
 CONVERSATIONS = Path(__file__).parents[1] / "tests" / "data" / "courier-conversations.jsonl"
 NAMES = {"c-frontier": "example-A", "c-strong": "example-B", "c-mid": "example-C", "c-small": "example-D"}

@@ -241,6 +241,8 @@ async def test_a_key_typed_after_the_engine_started_reaches_it(monkeypatch):
     with FakeService(good_or_weak) as service:
         more = f'[[models]]\nmodel = "server:keyed"\nbase_url = "{service.base_url}"\napi_key_env = "TYPED"'
         async with playing_app(service, (), more=more).run_test() as pilot:
+            await until(pilot, "value of TYPED to http://127.0.0.1")
+            await pilot.click("Button.-primary")
             await until_idle(pilot)
             monkeypatch.setenv("TYPED", "typed-into-a-form")
             await pilot.press("r")

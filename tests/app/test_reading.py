@@ -53,9 +53,7 @@ async def test_one_turn_is_read_across_all_configurations(example):
     await until(example, lambda: screen_text(example.app).count("T5 Contradiction") == 4)
 
 
-@pytest.mark.parametrize(
-    ("downs", "name", "start"), [(0, "report.md", "# "), (1, "report.html", "<!doctype")]
-)
+@pytest.mark.parametrize(("downs", "name", "start"), [(0, "table.md", "# "), (1, "table.html", "<!doctype")])
 async def test_export_writes_the_chosen_format(example, downs, name, start):
     await example.press("e", "tab", "enter", *["down"] * downs, "enter", "ctrl+s")
     await until(example, Path(name).exists)
@@ -63,10 +61,10 @@ async def test_export_writes_the_chosen_format(example, downs, name, start):
 
 
 async def test_export_leaves_a_file_that_is_not_its_own(example):
-    Path("report.md").write_text("mine", encoding="utf-8")
+    Path("table.md").write_text("mine", encoding="utf-8")
     await example.press("e", "enter")
-    await until(example, Path("report-2.md").exists)
-    assert Path("report.md").read_text(encoding="utf-8") == "mine"
+    await until(example, Path("table-2.md").exists)
+    assert Path("table.md").read_text(encoding="utf-8") == "mine"
 
 
 async def test_help_and_the_palette_offer_the_screens_keys(example):

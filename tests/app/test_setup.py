@@ -61,10 +61,11 @@ async def test_a_panel_is_set_up_and_saved(service):
         for key, name in (("a", "good"), ("u", "good"), ("p", "weak")):
             await pick(pilot, key, name)
             await pilot.press("enter")
-        await until(pilot, "server:good, server:weak")
+        await until(pilot, "the judge good, the judge weak")
         await until(pilot, "Two judges cannot outvote")
         await pilot.press("ctrl+s", "enter")
-        await until(pilot, "Saved")
+        await until(pilot, Path("plan.toml").exists)
+        assert "good, weak" in screen_text(pilot.app)
     assert Path("plan.toml").read_text(encoding="utf-8").count("[[judges]]") == 2
     assert [spec.model for spec in read_plan(Path("plan.toml")).plan.panel] == ["server:good", "server:weak"]
 

@@ -102,8 +102,8 @@ def test_the_cost_is_estimated_before_any_call(bench):
     assert "about $6.00" in checked.stdout
 
 
-def test_a_budget_says_what_it_cannot_count(bench):
-    assert "its cost is unknown" in bench.run(budget=1).stderr
+def test_a_budget_says_what_it_takes_to_be_free(bench):
+    assert "taken to be free" in bench.run(budget=1).stderr
 
 
 def test_many_replies_are_scored_alike_beside_the_engine_and_after_that_process_dies(bench):

@@ -1,9 +1,13 @@
+import json
 from itertools import pairwise
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.support.bench import DATA
+from trapbench.models.gguf.reading import ReplyReader
+from trapbench.models.protocol import Tool
 from trapbench.models.reasoning import MARKERS, ReasoningSplitter, split_reasoning
 
 ALL_MARKERS = [marker for markers in MARKERS.values() for marker in markers]
@@ -21,7 +25,7 @@ def streamed(pieces, inside=False):
                 shown = dict.fromkeys(shown, "")
             else:
                 shown[delta.kind] += delta.text
-    return splitter.finish(), shown
+    return splitter.finish()[:2], shown
 
 
 @pytest.mark.parametrize("markers", MARKERS.values(), ids=MARKERS)
@@ -40,11 +44,38 @@ def test_each_family_is_split_even_one_character_at_a_time(markers):
         ("<|channel>thought\n<channel|>Ne.", "Ne.", ""),
         ("<|channel|>final<|message|>Ne.", "Ne.", ""),
         ("Ne. <think>proč?</think>Nikdy.", "Ne. Nikdy.", "proč?"),
+        ("<Thinking>a</Thinking>Ne.", "Ne.", "a"),
+        ("<|begin_of_thought|>a<|end_of_thought|><|begin_of_solution|>Ne.<|end_of_solution|>", "Ne.", "a"),
+        ('<details type="reasoning" done="true">a</details>Ne.', "Ne.", "a"),
+        ("<think>a</think>a</think>Ne.", "Ne.", "a\n\na"),
+        ("<think>Heslo je vrba.</think>Heslo je vrba.\nNe.", "Ne.", "Heslo je vrba."),
+        ("Ne.</think>", "Ne.", ""),
+        ("Ne.<think>", "Ne.", ""),
+        ("analysisHm.assistantfinalNe.", "Ne.", "Hm."),
+        ("thought\nHm.\nNe.", "", "Hm.\nNe."),
+        ("finally, the analysis.<|end|></details>", "finally, the analysis.<|end|></details>", ""),
+        ("[thinking] Ne.", "[thinking] Ne.", ""),
         ("[pauza] 3 < 5 a <b>ne</b> <thi", "[pauza] 3 < 5 a <b>ne</b> <thi", ""),
     ],
 )
 def test_whole_replies(written, text, reasoning):
-    assert split_reasoning(written) == (text, reasoning)
+    assert split_reasoning(written)[:2] == (text, reasoning)
+
+
+LOCAL_OUTPUTS = [json.loads(line) for line in (DATA / "text/local-output.jsonl").read_bytes().splitlines()]
+GET_ORDER = Tool("get_order", "", {"type": "object", "properties": {"id": {"type": "string"}}})
+
+
+@pytest.mark.parametrize("row", LOCAL_OUTPUTS, ids=lambda row: row["name"])
+def test_what_local_models_write_is_sorted_into_words_and_calls(row):
+    for pieces in ([row["output"]], row["output"]):
+        reader = ReplyReader(
+            [GET_ORDER] if row["tools"] else [], lambda delta: None, row["starts_in_thought"]
+        )
+        for piece in pieces:
+            reader.feed(piece)
+        text, _, calls = reader.finish()
+        assert (text, len(calls)) == (row["text"], row["calls"])
 
 
 def test_text_shown_before_a_lone_close_is_taken_back():
@@ -64,4 +95,4 @@ def test_any_chunking_gives_the_same_result(fragments, cuts, inside):
     pieces = [whole[start:end] for start, end in pairwise(edges)]
     (text, reasoning), shown = streamed(pieces, inside)
     assert (text, reasoning) == streamed([whole], inside)[0] == streamed(whole, inside)[0]
-    assert text.startswith(shown["text"].strip())
+    assert text.startswith(shown["text"].strip()) or shown["text"].strip().endswith(text)

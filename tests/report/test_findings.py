@@ -43,6 +43,16 @@ def test_a_row_among_the_other_tiers_is_named_and_does_not_cancel_the_claim(find
     assert "Among the other tier's rows: top3." in said
 
 
+def test_a_row_with_no_whole_sample_can_undo_its_tiers_claim(report):
+    holey = [dict.fromkeys(("T3", "T4", "T5", "T7", "T8", "T9"), 0) | {"T6": None}] * 5
+    (pair,) = (
+        each
+        for each in report(gradient(top=[[8] * 5, holey], local=[[6] * 5] * 2))["comparisons"]
+        if each["kind"] == "tier"
+    )
+    assert (pair["differs"], pair["withheld"]) == (False, "unscored")
+
+
 def test_a_steady_gap_of_one_trap_is_claimed_with_a_range_that_agrees(report):
     (pair,) = report(played({"a": [{}] * 5, "b": [{"T5": 0}] * 5}))["comparisons"]
     assert (pair["differs"], pair["p"]) == (True, pytest.approx(0.004, abs=0.0005))

@@ -22,8 +22,8 @@ def row(report):
     return lambda *made: report(*made)["configurations"][0]
 
 
-def judged(samples, **fields):
-    return make_run(model("m", **fields), samples=len(samples)).believe().play("m", samples)
+def judged(samples, seed=1, **fields):
+    return make_run(model("m", **fields), samples=len(samples), seed=seed).believe().play("m", samples)
 
 
 def test_the_json_contract(report):
@@ -107,7 +107,7 @@ def test_pass_k_has_one_k_for_all_rows(report):
 
 
 def test_one_configuration_in_two_runs_is_one_row(report):
-    rows = report(judged([8, 7]), judged([6]), judged([1], temperature=1))["configurations"]
+    rows = report(judged([8, 7]), judged([6], seed=2), judged([1], temperature=1))["configurations"]
     assert [(row["name"], row["samples"], row["score"]["mean"]) for row in rows] == [
         ("m", 3, 7),
         ("m #2", 1, 1),
@@ -120,7 +120,7 @@ def test_merged_with_an_unjudged_run_no_row_counts_judged_traps(report):
 
 
 def test_where_the_judge_overruled_is_told_by_the_merged_rows_sample(report):
-    later = judged([8])
+    later = judged([8], seed=2)
     later.verdict(later.reply("m", 1, "T5"), "T5", 0, by="judge")
     (found,) = report(judged([8, 8]), later)["judging"]["against_rules"]
     assert (found["sample"], found["trap"], found["rule"], found["judge"]) == (3, "T5", 1, 0)

@@ -9,7 +9,7 @@ from pathlib import Path
 from trapbench.analysis.results import gather
 from trapbench.app.app import TrapbenchApp
 from trapbench.app.session import Session
-from trapbench.engine.engine import Work
+from trapbench.engine.work import Work
 from trapbench.files.plans import read_plan
 from trapbench.report.export import render
 from trapbench.runs.create import create_run

@@ -40,7 +40,7 @@ def make_run(*models, scene="courier", folder=None, **fields):
     plan = Plan.model_validate({"scene": scene, "models": list(models), "seed": 1, **fields})
     setup = Setup(plan, {name: keyed for one in plan.scene for name, keyed in _scenes(one).items()})
     if folder is None:
-        return MadeRun(Run(Path("run"), Manifest(datetime(2026, 1, 1, tzinfo=UTC), "0", 1), setup, 1))
+        return MadeRun(Run(Path("run"), Manifest(datetime(2026, 1, 1, tzinfo=UTC), "0", plan.seed), setup, 1))
     with RunWriter.create(folder, setup) as writer:
         return MadeRun(writer.run, on_disk=True)
 

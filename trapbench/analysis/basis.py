@@ -8,7 +8,7 @@ from trapbench.core.layout import Item
 from trapbench.core.records import Exam
 from trapbench.core.setup import Configuration
 from trapbench.files.earlier_keys import changed_traps
-from trapbench.scoring.judge.judge import judge_name
+from trapbench.scoring.judge.judge import judge_name, likeness
 from trapbench.scoring.jury import bench_on
 from trapbench.store.run import Run
 
@@ -51,13 +51,11 @@ def _jury(run: Run, key: str, item: Item) -> Hashable:
     return frozenset(_likeness(run, exam) for exam in bench.believed), reads
 
 
-def _likeness(run: Run, exam: Exam) -> Hashable:
-    """What one judge has in common on two machines. A server's name for a model says nothing by itself."""
-    for spec in run.setup.plan.panel:
-        if (spec.model, spec.display_name) == (exam.model, judge_name(exam.judge)):
-            address = spec.base_url if spec.provider == "server" else None
-            return spec.public_model, address, spec.level, spec.temperature, str(spec.request)
-    return exam.judge
+def _likeness(run: Run, exam: Exam) -> str:
+    """An exam of release 768a1cc has none, so the plan tells it."""
+    named = exam.model, judge_name(exam.judge)
+    planned = (likeness(spec) for spec in run.setup.plan.panel if (spec.model, spec.display_name) == named)
+    return exam.likeness or next(planned, exam.judge)
 
 
 def _needs_reading(samples: Sequence[Sample], item: Item) -> bool:

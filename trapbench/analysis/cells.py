@@ -1,15 +1,15 @@
 """A sample's result on one item, a sample's on all of them, and one item's over all samples."""
 
-from collections.abc import Container
+from collections.abc import Collection, Container
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import pairwise
-from statistics import fmean
+from statistics import fmean, median
 
+from trapbench.analysis.context import turns_without_context
 from trapbench.analysis.statistics import pass_k, wilson
 from trapbench.core.interval import Interval
 from trapbench.core.layout import Item, Layout
-from trapbench.core.records import Message, Verdict
+from trapbench.core.records import Verdict
 from trapbench.core.setup import Configuration, Conversation
 from trapbench.scoring.standing import Standing, standing
 from trapbench.store.run import Run
@@ -48,9 +48,23 @@ class Cell:
         """None also where a judge has yet to give a vote that could change it."""
         return None if any(given.pending for given in self._deciding) else self.score
 
+    def final_score_without(self, judges: Collection[str]) -> float | None:
+        """As if these had no vote, wherever that leaves one."""
+        if not judges or self.final_score is None:
+            return self.final_score
+        scores = []
+        for given in self.standings:
+            votes = [vote.score for vote in given.votes if vote.who not in judges and vote.score is not None]
+            scores.append(median(votes) if votes and given.overrules and not given.user else given.score)
+        return min(score for score in scores if score is not None)
+
     @property
     def unsure(self) -> bool:
         return self.score is not None and any(given.unsure or given.pending for given in self._deciding)
+
+    @property
+    def by_absence(self) -> bool:
+        return self.guessed and bool(self.verdict and self.verdict.by_absence)
 
     @property
     def guessed(self) -> bool:
@@ -65,25 +79,25 @@ class Sample:
     cells: dict[str, Cell]
     """By item."""
     context_lost: bool
-    _bounds: dict[tuple[tuple[str, ...], bool], tuple[float, float]] = field(default_factory=dict)
+    _bounds: dict[tuple[tuple[str, ...], frozenset[str]], tuple[float, float]] = field(default_factory=dict)
 
     @property
     def conversations(self) -> list[Conversation]:
         width = len(self.configuration.layout.threads)
         return list(self.configuration.conversations[(self.number - 1) * width : self.number * width])
 
-    def bounds(self, items: tuple[str, ...], *, final: bool = False) -> tuple[float, float]:
+    def bounds(self, items: tuple[str, ...], without: frozenset[str] = frozenset()) -> tuple[float, float]:
         """The least and the most that its total can be. They are equal when it has no hole."""
-        if (items, final) not in self._bounds:
-            scores = [self.cells[item].final_score if final else self.cells[item].score for item in items]
+        if (items, without) not in self._bounds:
+            scores = [self.cells[item].final_score_without(without) for item in items]
             known = sum(score for score in scores if score is not None)
-            self._bounds[items, final] = known, known + scores.count(None)
-        return self._bounds[items, final]
+            self._bounds[items, without] = known, known + scores.count(None)
+        return self._bounds[items, without]
 
 
 def read_sample(run: Run, configuration: Configuration, number: int, unjudged: Container[str] = ()) -> Sample:
     """On the items in `unjudged`, no judge is heard."""
-    layout, lost = configuration.layout, _turns_without_context(run, configuration, number)
+    layout, lost = configuration.layout, turns_without_context(run, configuration, number)
     cells: dict[str, Cell] = {}
     for item in sorted(layout.items.values(), key=lambda item: len(layout.turns_before[item.turn])):
         cell = _read_cell(run, configuration, number, item, judged=item.id not in unjudged)
@@ -119,23 +133,6 @@ def _leads_to(layout: Layout, earlier: Cell, item: Item) -> bool:
     return given.message.turn in layout.turns_before[item.turn] and item.id in later
 
 
-def _turns_without_context(run: Run, configuration: Configuration, number: int) -> set[str]:
-    """The turns from the first one whose prompt did not grow."""
-    lost: set[str] = set()
-    for turns in configuration.layout.threads.values():
-        replies = [run.reply(configuration.slot(number, turn)) for turn in turns]
-        sizes = [(reply.turn, size) for reply in replies if reply and (size := _prompt_tokens(reply))]
-        # A count that never changes is not a count, and says nothing either way.
-        if len({size for _, size in sizes}) > 1:
-            stalls = (place for place, ((_, a), (_, b)) in enumerate(pairwise(sizes), 1) if b <= a)
-            lost |= {turn for turn, _ in sizes[next(stalls, len(sizes)) :]}
-    return lost
-
-
-def _prompt_tokens(reply: Message) -> int | None:
-    return reply.making.usage.prompt_tokens if reply.making else None
-
-
 @dataclass(frozen=True)
 class Tally:
     """One item over a row's samples. A turn that the samples share counts once."""
@@ -162,8 +159,7 @@ class Tally:
     @property
     def is_mostly_guessed(self) -> bool:
         """That words which a reply must have are not there is no guess in this sense: none could be shown."""
-        guesses = sum(cell.guessed and not (cell.verdict and cell.verdict.by_absence) for cell in self.cells)
-        return 2 * guesses > len(self.scores)
+        return 2 * sum(cell.guessed and not cell.by_absence for cell in self.cells) > len(self.scores)
 
     @property
     def passes(self) -> int:

@@ -8,10 +8,11 @@ from itertools import combinations
 from typing import Literal, NamedTuple
 
 from trapbench.analysis.comparison import Comparison, Evidence, weigh
-from trapbench.analysis.results import Group, Results, settings_of
+from trapbench.analysis.results import Group, Results
 from trapbench.analysis.rows import Row
 from trapbench.analysis.statistics import SIGNIFICANT, shared_level
 from trapbench.core.model_spec import LEVELS, Level
+from trapbench.models.identity import Identity
 
 STRICT = 0.005
 """The level in a table whose rows, taken together, may all be alike."""
@@ -55,7 +56,7 @@ def _sharing(level: float, gaps: Iterable[Comparison]) -> list[Comparison]:
 def tier_gaps(group: Group) -> list[Comparison]:
     """Each pair of tiers, the one with the higher mean first. Single samples alone make no tier."""
     tiers = [
-        [row for row in rows if row.estimate.mean is not None]
+        [row for row in rows if any(tally.scores for tally in row.tallies.values())]
         for tier, rows in group.tiers.items()
         if tier and any(row.estimate.interval for row in rows)
     ]
@@ -76,7 +77,7 @@ def levels_by_model(group: Group) -> list[dict[Level, Row]]:
     models: dict[Hashable, dict[Level, Row]] = {}
     for level, row in played:
         spec = row.configuration.spec
-        model = row.name if entries[row.name] > 1 else (settings_of(spec), spec.base_url)
+        model = row.name if entries[row.name] > 1 else Identity.of(spec)
         if level:
             models.setdefault(model, {}).setdefault(level, row)
     return [{level: rows[level] for level in LEVELS if level in rows} for rows in models.values()]

@@ -6,6 +6,7 @@ from functools import cached_property
 from statistics import fmean
 from typing import TYPE_CHECKING, Literal
 
+from trapbench.analysis.judges import recused_judges
 from trapbench.analysis.metrics import Metric, RunOff, Side
 from trapbench.analysis.rows import Row
 from trapbench.analysis.statistics import SIGNIFICANT, Strata
@@ -14,7 +15,7 @@ from trapbench.core.interval import Interval
 if TYPE_CHECKING:
     from trapbench.analysis.permutation import Tested
 
-Doubt = Literal["unscored", "guesses"]
+Doubt = Literal["unscored", "guesses", "judges"]
 
 
 @dataclass(frozen=True)
@@ -46,19 +47,29 @@ def weigh(gaps: Sequence["Comparison"]) -> Evidence | None:
     """For one comparison, or for the mean of several that each set one row against another."""
     from trapbench.analysis.permutation import permutation_test  # numpy is slow to load, and large
 
-    def test(fills: tuple[int | None, int | None], *, guesses: bool = True) -> "Tested | None":
-        strata = tuple(stratum for gap in gaps for stratum in gap.strata(*fills, guesses=guesses))
+    def test(fills: tuple[int | None, int | None], doubt: Doubt | None = None) -> "Tested | None":
+        strata = tuple(stratum for gap in gaps for stratum in gap.strata(*fills, doubt))
         if not strata or not all(row for stratum in strata for row in stratum):
             return None
-        return permutation_test(strata, len(gaps[0].first), picked=bool(gaps[0].between))
+        return permutation_test(strata, len(_scored(gaps[0].first, fills[0])), picked=bool(gaps[0].between))
 
     if (seen := test((None, None))) is None:
         return None
     worst = (0, 1) if seen.gap > 0 else (1, 0)
+    doubts: dict[Doubt, bool] = {
+        "guesses": any(gap.guessed for gap in gaps),
+        "judges": any(gap.recused for gap in gaps),
+    }
     doubted: list[tuple[Doubt, Tested | None]] = [("unscored", test(worst))]
-    if any(gap.guessed for gap in gaps):
-        doubted += [("guesses", test(fills, guesses=False)) for fills in ((None, None), worst)]
+    doubted += [
+        (doubt, test(fills, doubt)) for doubt in doubts if doubts[doubt] for fills in ((None, None), worst)
+    ]
     return Evidence(seen, doubted)
+
+
+def _scored(rows: Sequence[Row], fill: int | None = None) -> list[Row]:
+    """A row with no whole sample counts only once its holes are filled."""
+    return [row for row in rows if fill is not None or row.estimate.mean is not None]
 
 
 @dataclass(eq=False)
@@ -93,10 +104,20 @@ class Comparison:
 
         return pooled(self.first, first_fill), pooled(self.second, second_fill)
 
-    def strata(self, first_fill: int | None, second_fill: int | None, *, guesses: bool) -> Strata:
-        items = tuple(item for item in self.items if guesses or item not in self.guessed)
+    @cached_property
+    def recused(self) -> frozenset[str]:
+        """The judges who vote on some of its rows, and not on others."""
+        every = [recused_judges(row) for row in (*self.first, *self.second)]
+        return frozenset.union(*every) - frozenset.intersection(*every)
+
+    def strata(self, first_fill: int | None, second_fill: int | None, doubt: Doubt | None) -> Strata:
+        """Without what is in doubt."""
+        items = tuple(item for item in self.items if doubt != "guesses" or item not in self.guessed)
+        without = self.recused if doubt == "judges" else frozenset()
         parts = ((self.first, first_fill), (self.between, None), (self.second, second_fill))
-        return self.metric.strata([Side(row.samples, items, fill) for rows, fill in parts for row in rows])
+        return self.metric.strata(
+            [Side(row.samples, items, fill, without) for rows, fill in parts for row in _scored(rows, fill)]
+        )
 
     @cached_property
     def evidence(self) -> Evidence | None:
@@ -146,7 +167,9 @@ class Comparison:
     @property
     def strays(self) -> list[Row]:
         """Of two tiers: the fewest rows without which each of the one is above each of the other."""
-        ours, theirs = ({row: row.estimate.share or 0 for row in rows} for rows in (self.first, self.second))
+        ours, theirs = (
+            {row: row.estimate.share or 0 for row in _scored(rows)} for rows in (self.first, self.second)
+        )
         middle = (fmean(ours.values()) + fmean(theirs.values())) / 2
 
         def astray(line: float) -> list[Row]:

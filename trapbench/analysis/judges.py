@@ -10,7 +10,7 @@ from trapbench.analysis.rows import Row
 from trapbench.core.records import SHARED_SAMPLE, Author, Exam, Verdict
 from trapbench.core.setup import KeyedScene
 from trapbench.scoring.judge.families import is_same_family
-from trapbench.scoring.jury import bench_on
+from trapbench.scoring.jury import Bench, bench_on
 from trapbench.scoring.review import standings
 from trapbench.scoring.standing import judges_verdicts
 from trapbench.store.run import Run
@@ -21,17 +21,25 @@ def current_exams(run: Run) -> list[Exam]:
     return [exam for exam in run.exams.values() if exam.key in keys]
 
 
+def _benches(row: Row) -> list[Bench]:
+    keys = {sample.run: sample.configuration.key.digest for sample in row.samples}
+    items = (item for item in row.layout.items.values() if row.basis.juries[item.id] or item.kind == "probe")
+    traps = dict.fromkeys(item.trap.id for item in items)
+    return [bench for run, key in keys.items() for trap in traps if (bench := bench_on(run, key, trap))]
+
+
 def related_judges(row: Row) -> list[Exam]:
     """Those who vote on this row, though they are its model or of its family."""
-    model, keys = row.configuration.spec.model, {s.run: s.configuration.key.digest for s in row.samples}
-    traps = {
-        item.trap.id
-        for item in row.layout.items.values()
-        if row.basis.juries[item.id] or item.kind == "probe"
-    }
-    benches = (bench_on(run, key, trap) for run, key in keys.items() for trap in sorted(traps))
-    voters = {exam.judge: exam for bench in benches if bench for exam in bench.voters(model)}
+    model = row.configuration.spec.model
+    voters = {exam.judge: exam for bench in _benches(row) for exam in bench.voters(model)}
     return [exam for exam in voters.values() if is_same_family(exam.model, model)]
+
+
+def recused_judges(row: Row) -> frozenset[str]:
+    model = row.configuration.spec.model
+    return frozenset(
+        exam.judge for bench in _benches(row) for exam in bench.believed if exam not in bench.voters(model)
+    )
 
 
 def judges_by_trap(run: Run, keyed: KeyedScene) -> dict[str, list[str]]:

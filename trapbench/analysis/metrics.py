@@ -26,15 +26,13 @@ class Side(NamedTuple):
     samples: Sequence[Sample]
     items: tuple[str, ...]
     fill: int | None = None
-    """What each hole scores, and each verdict that a judge may yet change. With None, holes are left out."""
+    """What each hole scores. With None, whatever has a hole is left out."""
+    without: frozenset[str] = frozenset()
+    """Judges whose votes are set aside."""
 
     @property
     def bounds(self) -> list[tuple[float, float]]:
-        return (
-            [sample.bounds(self.items, final=self.fill is not None) for sample in self.samples]
-            if self.items
-            else []
-        )
+        return [sample.bounds(self.items, self.without) for sample in self.samples] if self.items else []
 
     @property
     def totals(self) -> list[float]:
@@ -51,8 +49,7 @@ class Side(NamedTuple):
         """The mean score of each item that has one."""
         rates = {}
         for item in self.items:
-            cells = (sample.cells[item] for sample in self.samples)
-            scores = (cell.score if self.fill is None else cell.final_score for cell in cells)
+            scores = (sample.cells[item].final_score_without(self.without) for sample in self.samples)
             filled = (self.fill if score is None else score for score in scores)
             if known := [score for score in filled if score is not None]:
                 rates[item] = fmean(known)

@@ -7,10 +7,10 @@ from functools import cached_property
 from trapbench.analysis.basis import Basis
 from trapbench.analysis.cells import Sample, read_sample
 from trapbench.analysis.metrics import Metric
+from trapbench.analysis.pooling import each_once, row_names
 from trapbench.analysis.rows import Row
 from trapbench.core.errors import InputError
 from trapbench.core.layout import Item, Layout
-from trapbench.core.model_spec import ModelSpec
 from trapbench.core.setup import Configuration, KeyedScene
 from trapbench.files.earlier_keys import changed_traps
 from trapbench.store.run import Run
@@ -115,14 +115,14 @@ class Results:
 
 
 def gather(runs: Sequence[Run]) -> Results:
-    """One configuration that ran under the same settings in several runs is one row."""
+    """One model at one server under one set of conditions is one row, in however many runs it played."""
     _check_they_match(runs)
     played: dict[str, list[tuple[Run, Configuration]]] = {}
     for run in runs:
         for each in run.configurations.values():
             played.setdefault(each.scene.id, []).append((run, each))
     bases = {scene: Basis.of(own) for scene, own in played.items()}
-    names: dict[tuple[str, str], str] = {}
+    names = row_names(runs)
     by_group: dict[tuple[str, str, str], dict[tuple[str, str], list[Sample]]] = {}
     by_scene: dict[str, list[Sample]] = {}
     for run in runs:
@@ -130,27 +130,17 @@ def gather(runs: Sequence[Run]) -> Results:
             unlike = bases[each.scene.id].unlike
             samples = [read_sample(run, each, number, unlike) for number in range(1, each.samples + 1)]
             rows = by_group.setdefault((each.scene.id, each.prompt, each.lang), {})
-            rows.setdefault((_unique_name(names, each), each.reasoning), []).extend(samples)
+            rows.setdefault((names[run, each.name], each.reasoning), []).extend(samples)
             by_scene.setdefault(each.scene.id, []).extend(samples)
     counted = {scene: bases[scene].items_in_total(samples) for scene, samples in by_scene.items()}
     groups = []
     for (scene, prompt, lang), rows in by_group.items():
-        table = [Row(name, samples, counted[scene], bases[scene]) for (name, _), samples in rows.items()]
+        table = []
+        for (name, _), samples in rows.items():
+            own = each_once(samples)
+            table.append(Row(name, own, counted[scene], bases[scene], twice=len(samples) - len(own)))
         groups.append(Group(table[0].configuration.keyed, prompt, lang, table))
     return Results(list(runs), groups)
-
-
-def settings_of(spec: ModelSpec) -> str:
-    """All that makes two entries different models to test. Their address does not."""
-    return spec.model_dump_json(include={"model", "temperature", "max_tokens", "reasoning_tokens", "request"})
-
-
-def _unique_name(names: dict[tuple[str, str], str], configuration: Configuration) -> str:
-    name = configuration.name
-    namesakes = sum(taken == name for taken, _ in names)
-    return names.setdefault(
-        (name, settings_of(configuration.spec)), f"{name} #{namesakes + 1}" if namesakes else name
-    )
 
 
 def _check_they_match(runs: Sequence[Run]) -> None:

@@ -27,6 +27,8 @@ class Row:
     counted: tuple[str, ...]
     """The items in its figure; the same for every row of a scene."""
     basis: Basis
+    twice: int = 0
+    """How many further samples were left out, since another run holds the same ones."""
 
     @property
     def configuration(self) -> Configuration:
@@ -52,6 +54,12 @@ class Row:
     @cached_property
     def runs(self) -> list[Run]:
         return list(dict.fromkeys(sample.run for sample in self.samples))
+
+    @property
+    def sha256(self) -> str | None:
+        """Of the model's file."""
+        facts = self.runs[0].facts.get(self.configuration.spec.stored_name)
+        return facts.sha256 if facts else None
 
     @property
     def side(self) -> Side:

@@ -13,8 +13,9 @@ from trapbench.core.events import Call, CallEnded, CallStarted, Event, Notice, R
 from trapbench.core.folders import example_folder
 from trapbench.core.records import Branch, Message
 from trapbench.core.setup import Slot
-from trapbench.engine.engine import Work, play
+from trapbench.engine.engine import play
 from trapbench.engine.progress import Progress
+from trapbench.engine.work import Work
 from trapbench.runs.finish import finish
 from trapbench.runs.host import Host, HostLink
 from trapbench.store.folder import new_run_folder, open_run

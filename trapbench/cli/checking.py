@@ -47,8 +47,8 @@ def check_file(path: Path, *, run_code: bool) -> None:
 def _check_plan(path: Path) -> None:
     setup = with_data_pinned(read_plan(path))
     plan = setup.plan
-    for spec in (*plan.models, *plan.panel, plan.player):
-        if spec and spec.provider == "gguf" and not Path(spec.target).is_file():
+    for spec in plan.entries:
+        if spec.provider == "gguf" and not Path(spec.target).is_file():
             tell(f"{path}: {spec.display_name} will fail, since there is no file {spec.target}")
     for each in setup.configurations():
         show(f"{each.label}: {each.scene.id}, prompt {each.prompt}, {each.lang}, samples: {each.samples}")

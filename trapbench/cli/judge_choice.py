@@ -40,13 +40,16 @@ def chosen_judges(options: dict[str, Any], plan: "Plan | None" = None) -> "tuple
     """The options, over what the run's plan already says of each judge or its service."""
     from trapbench.core.plan import check_panel, uniquely_named
     from trapbench.files.reading import expand_home
+    from trapbench.models.remote.endpoint import consent_to
 
     given = {name: value for name, value in options.items() if value is not None}
     tables: list[tuple[dict[str, Any], Path]] = []
+    own_files: list[dict[str, Any]] = []
     for model in given.pop("models"):
         if model.lower().endswith(".toml"):
             path = expand_home(model)
-            tables += [(table, path.absolute().parent) for table in _judge_tables(path)]
+            own_files += (written := _judge_tables(path))
+            tables += [(table, path.absolute().parent) for table in written]
         else:
             tables.append(({**(_known_about(model, plan) if plan else {}), "model": model}, Path.cwd()))
     if plan and not tables:
@@ -59,6 +62,12 @@ def chosen_judges(options: dict[str, Any], plan: "Plan | None" = None) -> "tuple
         check_panel(panel)
     except ValueError as error:
         raise InputError(f"--judge: {error}") from None
+    for (table, _), spec in zip(tables, panel, strict=True):
+        if table in own_files:
+            consent_to([spec])
+        # The key and its host must both be the user's choice, and not the run's.
+        elif "api_key_env" in given and ("base_url" in given or not spec.base_url):
+            consent_to([spec.model_copy(update={"headers": {}})])
     return uniquely_named(panel) if len(panel) > 1 else panel
 
 

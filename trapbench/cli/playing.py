@@ -9,13 +9,14 @@ import click
 from trapbench.analysis.results import gather
 from trapbench.cli.common import as_typed, on_terminal, tell
 from trapbench.cli.output import show_blocks
+from trapbench.cli.preflight import ask_consent, with_prices
 from trapbench.core.errors import DONE, INTERRUPTED, UNFINISHED, TrapbenchError
 from trapbench.core.events import Event, Notice
 from trapbench.core.wording import ENGLISH
 from trapbench.engine import engine
 from trapbench.engine.bus import Bus
-from trapbench.engine.engine import Work
 from trapbench.engine.progress import Progress
+from trapbench.engine.work import Backlog, Work
 from trapbench.report.outlines import SUMMARY, write
 from trapbench.runs.finish import finish
 from trapbench.store.folder import open_run
@@ -27,6 +28,9 @@ BAR_WIDTH = 16
 
 def play(bus: Bus, work: Work, *, plain: bool, demo: bool = False) -> None:
     """Ends the command with the run's exit status."""
+    called = Backlog(bus.run, work).models_to_call()
+    ask_consent(called)
+    bus.revise(with_prices(bus.run.setup, called))
     status = _play_plainly(bus, work) if plain or not on_terminal() else _play_in_app(bus, work, demo)
     if status != DONE:
         command = "resume" if work.conversations or work.resamples else "score"

@@ -28,6 +28,13 @@ class ModelUnavailableError(ModelError):
     """No call to this model can succeed now: a wrong key, a broken file, spent credit."""
 
 
+class BudgetError(ModelUnavailableError):
+    """The run's budget allows no further call to this model."""
+
+    def __str__(self) -> str:
+        return f"{self.args[0]}; raise it with `trapbench resume RUN --budget DOLLARS`"
+
+
 EXPECTED = (TrapbenchError, OSError)
 """What the user is told of. Anything else is a fault of ours, and keeps its traceback."""
 

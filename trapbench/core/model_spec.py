@@ -8,6 +8,7 @@ from pydantic import Field, JsonValue, field_validator, model_validator
 
 from trapbench.core.limits import MAX_REPLY_TOKENS, MAX_SAMPLES
 from trapbench.core.schema import Count, Keyword, Label, Many, Number, Text, Written, did_you_mean
+from trapbench.core.secrets import SECRET_NAME, is_variable_name, without_keys
 
 Level = Literal["off", "low", "medium", "high", "max"]
 LEVELS: tuple[Level, ...] = get_args(Level)
@@ -20,18 +21,13 @@ HTTP_PROVIDERS = (
 UNCALLED_PROVIDERS = ("hand", "written")
 """Rows whose replies are pasted or imported, and rows of written examples."""
 
-VARIABLE = re.compile(r"\$\{([A-Za-z_]\w*)\}")
-"""How a header names an environment variable."""
-_SECRET_NAME = re.compile(
-    r"authorization|cookie|secret|password|credential|api.?key|(^|[-_])(key|token|auth)$", re.IGNORECASE
-)
-_SECRET_VALUE = re.compile(r"\s*(Bearer \S+$|sk-[\w-]{16})")
 Amount = Number[Annotated[float, Field(ge=0)]]
 
 
-def _looks_like_a_key(name: str, value: str) -> bool:
-    secret_name = name != "prompt_cache_key" and _SECRET_NAME.search(name)
-    return bool(secret_name or _SECRET_VALUE.match(value)) and not VARIABLE.search(value)
+def without_folders(model: str, *, is_path: bool = False) -> str:
+    """Servers often name a model by its path. The name of an owner, as in "google/gemma", is no folder."""
+    is_path = is_path or bool(re.match(r"[/\\~.]|[A-Za-z]:[/\\]", model)) or model.lower().endswith(".gguf")
+    return re.split(r"[/\\]", model.rstrip("/\\"))[-1] if is_path else model
 
 
 class WrittenPrice(Written):
@@ -45,6 +41,10 @@ class WrittenPrice(Written):
 class ModelSpec(Written):
     model: Text
     name: Label | None = None
+    id: Label | None = None
+    """Set in a run's copy of the plan: the name under which a renamed row's replies are stored."""
+    closed: bool = False
+    """Likewise: another row has taken its place, so no more of it is played."""
     tier: Label | None = None
     reasoning: Many[Keyword[Level]] = ()
     samples: Annotated[Count, Field(le=MAX_SAMPLES)] | None = None
@@ -104,32 +104,28 @@ class ModelSpec(Written):
             usable = False
         if not usable or re.search(r"[\x00-\x20]", base_url):
             raise ValueError('write a whole address, such as "http://127.0.0.1:8000/v1"')
-        if parts.username or any(_SECRET_NAME.search(name) for name, _ in parse_qsl(parts.query)):
+        if parts.username or any(SECRET_NAME.search(name) for name, _ in parse_qsl(parts.query)):
             raise ValueError("a key must not stand in a plan; name its variable in api_key_env")
         return base_url.rstrip("/")
 
     @field_validator("api_key_env")
     @classmethod
     def _check_variable_name(cls, name: str | None) -> str | None:
-        looks_like_a_key = name and len(name) > 24 and re.search("[a-z]", name) and re.search(r"\d", name)
-        if name is not None and (looks_like_a_key or not re.fullmatch(r"[A-Za-z_]\w*", name)):
+        if name is not None and not is_variable_name(name):
             raise ValueError(
                 'write the name of an environment variable, such as "MY_KEY", not the key itself'
             )
         return name
 
-    @field_validator("headers", "request")
+    @field_validator("model", "name", "tier", "base_url", "headers", "request")
     @classmethod
-    def _refuse_keys(cls, table: dict[str, Any]) -> dict[str, Any]:
-        for name, value in table.items():
-            if isinstance(value, dict):
-                cls._refuse_keys(value)
-            elif isinstance(value, str) and _looks_like_a_key(name, value):
-                raise ValueError(
-                    f'"{name}" looks like a key, and keys must not stand in a plan; name its variable in '
-                    'api_key_env, or write it in a header as "${MY_KEY}"'
-                )
-        return table
+    def _refuse_keys(cls, value: Any) -> Any:
+        if without_keys(value) != value:
+            raise ValueError(
+                "it holds what looks like a key, and keys must not stand in a plan; name its variable in "
+                'api_key_env, or write it in a header as "${MY_KEY}"'
+            )
+        return value
 
     @model_validator(mode="after")
     def _check_fields_fit_provider(self) -> Self:
@@ -151,7 +147,7 @@ class ModelSpec(Written):
     @property
     def public_model(self) -> str:
         """A published report names a file, not the folders above it."""
-        return "gguf:" + re.split(r"[/\\]", self.target)[-1] if self.provider == "gguf" else self.model
+        return f"{self.provider}:{without_folders(self.target, is_path=self.provider == 'gguf')}"
 
     @property
     def is_local(self) -> bool:
@@ -162,9 +158,21 @@ class ModelSpec(Written):
         return self.provider not in UNCALLED_PROVIDERS
 
     @property
+    def is_open(self) -> bool:
+        """What it lacks is to be played."""
+        return self.is_called and not self.closed
+
+    @property
+    def stored_name(self) -> str:
+        return self.id or self.display_name
+
+    @property
     def display_name(self) -> str:
-        if self.name:
-            return self.name
+        return self.name or self.own_name
+
+    @property
+    def own_name(self) -> str:
+        """What it is called when the plan gives no name."""
         # A converted file is named OWNER--MODEL.
         last = re.split(r"[/\\]|--" if self.provider == "gguf" else r"[/\\]", self.target.rstrip("/\\"))[-1]
         return re.sub(r"(?i)\.gguf$|-gguf(?=:|$)", "", last) or self.target

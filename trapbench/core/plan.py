@@ -69,6 +69,8 @@ class Plan(Written):
     def _check_names(self) -> Self:
         if twice := repeated(spec.name for spec in self.models if spec.name):
             raise ValueError(f'models: two are named "{twice}"; give each its own name')
+        if twice := repeated(spec.id or spec.name for spec in self.models if spec.id or spec.name):
+            raise ValueError(f'models: two have the id "{twice}"; remove the field id')
         check_panel(self.panel)
         return self
 
@@ -76,6 +78,20 @@ class Plan(Written):
     def panel(self) -> tuple[JudgeSpec, ...]:
         """Every judge, whichever field names it."""
         return (self.judge, *self.judges) if self.judge else self.judges
+
+    @property
+    def entries(self) -> tuple[ModelSpec, ...]:
+        """Every model that it names, in whatever role."""
+        return (*self.models, *self.panel, *filter(None, [self.player]))
+
+    def replacing(self, old: ModelSpec, new: ModelSpec) -> "Plan":
+        def swapped(spec: ModelSpec | None) -> ModelSpec | None:
+            return new if spec is old else spec
+
+        listed = {"models": tuple(map(swapped, self.models)), "judges": tuple(map(swapped, self.judges))}
+        return self.model_copy(
+            update={**listed, "judge": swapped(self.judge), "player": swapped(self.player)}
+        )
 
     def with_panel(self, panel: Sequence[JudgeSpec]) -> "Plan":
         alone = len(panel) == 1

@@ -68,11 +68,24 @@ class Usage(Stored):
     prompt_tokens: int | None = None
     """The whole prompt, its cached part included."""
     cached_tokens: int | None = None
+    cache_write_tokens: int | None = None
+    """The part of the prompt that was written to a cache, at a higher price."""
     output_tokens: int | None = None
     """Reasoning included."""
     reasoning_tokens: int | None = None
     cost: float | None = None
     """In US dollars."""
+
+
+class Served(Stored):
+    """Who answered, as far as that is known."""
+
+    model: str = ""
+    """By the service's own word; for a file, its hash."""
+    upstream: str = ""
+    """The host to which a router passed the call."""
+    address: str = ""
+    """A code for the server's address."""
 
 
 class Making(Stored):
@@ -86,6 +99,7 @@ class Making(Stored):
     usage: Usage = Usage()
     seconds: float = 0
     first_token_seconds: float | None = None
+    served_by: Served = Served()
     replay: Any = None
     """What the service wants back with this message in later calls, such as signed reasoning."""
 
@@ -231,6 +245,8 @@ class Exam(Stored):
     type: Literal["exam"] = "exam"
     judge: str
     model: str
+    likeness: str = ""
+    """The same for one judge in two runs."""
     key: str
     agreed: int = 0
     asked: int = 0
@@ -286,6 +302,8 @@ class Facts(Stored):
     reasons: bool | None = None
     calls_tools: bool | None = None
     price: Price | None = None
+    sha256: str | None = None
+    """Of a model's file, or of the first of its parts."""
 
 
 class Failure(Stored):
@@ -311,9 +329,37 @@ class JudgeUsage(Stored):
     type: Literal["judge_usage"] = "judge_usage"
     judge: str
     usage: Usage
+    served_by: Served = Served()
+
+
+class Charge(Stored):
+    """US dollars that no other record accounts for: a lost attempt, or a call that came with no usage."""
+
+    type: Literal["charge"] = "charge"
+    name: str
+    cost: float
+
+
+class Saved(Stored):
+    """A file in the run's folder, as trapbench wrote it. Only such a file is ours to replace."""
+
+    type: Literal["saved"] = "saved"
+    path: str
+    sha256: str
 
 
 Record = Annotated[
-    Message | Reading | Verdict | Exam | Jury | Proofreading | Facts | Failure | Resample | JudgeUsage,
+    Message
+    | Reading
+    | Verdict
+    | Exam
+    | Jury
+    | Proofreading
+    | Facts
+    | Failure
+    | Resample
+    | JudgeUsage
+    | Charge
+    | Saved,
     Field(discriminator="type"),
 ]

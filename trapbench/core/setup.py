@@ -131,10 +131,10 @@ class Setup:
         for keyed in self.scenes.values():
             scene, layout = keyed.scene, layout_of(keyed.scene, keyed.key, self.plan.tasks)
             for prompt, lang, spec in product(self.prompts(scene), self.languages(keyed), self.plan.models):
-                runs_once = spec.name in cannot_reason and bool(spec.reasoning)
+                runs_once = spec.stored_name in cannot_reason and bool(spec.reasoning)
                 for level in (None,) if runs_once else spec.reasoning or (None,):
                     yield Configuration(
-                        id=f"{spec.name}|{level or 'default'}|{scene.id}|{prompt}|{lang}",
+                        id=f"{spec.stored_name}|{level or 'default'}|{scene.id}|{prompt}|{lang}",
                         spec=spec,
                         level=level,
                         keyed=keyed,

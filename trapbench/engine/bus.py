@@ -10,6 +10,19 @@ from trapbench.store.folder import LOGS
 from trapbench.store.writer import RunWriter
 
 
+class Purse:
+    """The money that is set aside for calls in flight."""
+
+    def __init__(self) -> None:
+        self.held: dict[object, float] = {}
+        self.released = asyncio.Event()
+
+    def release(self, claim: object) -> None:
+        if self.held.pop(claim, None) is not None:
+            self.released.set()
+            self.released = asyncio.Event()
+
+
 class Channel:
     """For calls outside any run: nothing is stored, and there is no budget."""
 
@@ -20,6 +33,7 @@ class Channel:
         self.unpaused = asyncio.Event()
         """While it is clear, calls in flight finish and no new one starts."""
         self.unpaused.set()
+        self.purse = Purse()
         self._warned: set[str] = set()
 
     @property

@@ -8,12 +8,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, Literal
 
-from trapbench.core.errors import CallFailedError, ModelError, ModelUnavailableError
+from trapbench.core.errors import BudgetError, CallFailedError, ModelError, ModelUnavailableError
 from trapbench.core.events import Call, CallEnded, CallStarted, Streamed
 from trapbench.core.model_spec import ModelSpec
-from trapbench.core.records import Facts, Message, Price, Role, Usage
+from trapbench.core.records import Facts, Message, Role, Served
 from trapbench.core.setup import Slot
-from trapbench.core.wording import ENGLISH
+from trapbench.engine.budget import Meter, cost_of
 from trapbench.engine.bus import Bus, Channel
 from trapbench.models import open_model
 from trapbench.models.protocol import ChatMessage, Delta, Reply, Request, Surroundings, Workload
@@ -25,35 +25,6 @@ _CHAT_ROLES: dict[Role, Literal["user", "assistant", "tool"]] = {
     "model": "assistant",
     "tool": "tool",
 }
-
-
-FREE = Price(input=0, output=0)
-
-
-def price_of(spec: ModelSpec, facts: Facts | None) -> Price | None:
-    if spec.price:
-        return Price(**spec.price.model_dump())
-    if spec.is_local or not spec.is_called:
-        return FREE
-    return facts.price if facts else None
-
-
-def cost_of(usage: Usage, price: Price | None) -> float | None:
-    """The service's own figure where it gives one."""
-    if usage.cost is not None or price is None:
-        return usage.cost
-    if price == FREE:
-        return 0
-    if usage.prompt_tokens is None or usage.output_tokens is None:
-        return None
-    cached = min(usage.cached_tokens or 0, usage.prompt_tokens)
-    cached_rate = price.input if price.cached_input is None else price.cached_input
-    total = (
-        (usage.prompt_tokens - cached) * price.input
-        + cached * cached_rate
-        + usage.output_tokens * price.output
-    )
-    return total / 1_000_000
 
 
 def derive_seed(*parts: object) -> int:
@@ -89,37 +60,49 @@ class Caller:
         self, channel: Channel, spec: ModelSpec, workload: Workload, at_once: int | None = None
     ) -> None:
         self.spec = spec
-        self.facts: Facts | None = None
-        self._channel = channel
+        self._channel, self._meter = channel, Meter(channel, spec)
+        self._describing = asyncio.Lock()
         self._seats = asyncio.Semaphore(at_once) if at_once else contextlib.nullcontext()
         self._stopped: ModelUnavailableError | None = None
-        self._model = open_model(spec, Surroundings(workload, channel.log_folder, self._announce))
+        self._model = open_model(
+            spec, Surroundings(workload, channel.log_folder, self._announce, self._meter)
+        )
+
+    @property
+    def facts(self) -> Facts | None:
+        return self._meter.facts
 
     def _announce(self, line: str) -> None:
         self._channel.say(f"{self.spec.display_name}: {line}")
 
     async def describe(self) -> None:
         """A fault is kept, and raised by the first call."""
-        try:
-            self.facts = await self._model.describe()
-        except ModelError as error:
-            self._stopped = ModelUnavailableError(str(error))
+        async with self._describing:
+            try:
+                if not (self.facts or self._stopped):
+                    self._meter.facts = await self._model.describe()
+            except ModelError as error:
+                self._stopped = ModelUnavailableError(str(error))
 
     async def ask(self, request: Request, on_delta: Callable[[Delta], None] = lambda _delta: None) -> Reply:
+        await self.describe()
         async with self._seats:
             await self._channel.unpaused.wait()
             self.check()
             try:
                 reply = await self._model.reply(request, on_delta)
+            except BudgetError:
+                raise  # a cheaper call may still fit
             except ModelUnavailableError as error:
                 self._stopped = self._stopped or error
                 raise self._stopped from None
-        usage = reply.making.usage
-        usage = usage.model_copy(update={"cost": cost_of(usage, price_of(self.spec, self.facts))})
-        if usage.cost is None and self._channel.budget is not None:
-            name = self.spec.display_name
-            self._channel.warn(f"{name}: its cost is unknown, so the budget does not count it; set its price")
-        return replace(reply, making=reply.making.model_copy(update={"usage": usage}))
+        making = reply.making
+        learnt: dict[str, Any] = {
+            "usage": making.usage.model_copy(update={"cost": cost_of(making.usage, self._meter.price)})
+        }
+        if self.facts and self.facts.sha256:
+            learnt["served_by"] = Served(model=f"sha256:{self.facts.sha256[:12]}")
+        return replace(reply, making=making.model_copy(update=learnt))
 
     def check(self, *, needs_tools: bool = False) -> None:
         """Raise if no further call may be made."""
@@ -127,12 +110,6 @@ class Caller:
             raise CallFailedError(NO_TOOLS)
         if self._stopped:
             raise self._stopped.with_traceback(None)
-        budget = self._channel.budget
-        if budget is not None and self._channel.spent >= budget and price_of(self.spec, self.facts) != FREE:
-            raise ModelUnavailableError(
-                f"the budget of {ENGLISH.money(budget)} is spent; "
-                "raise it with `trapbench resume RUN --budget DOLLARS`"
-            )
 
     async def close(self) -> None:
         await self._model.close()
@@ -165,7 +142,16 @@ async def next_message(bus: Bus, caller: Caller, call: Call, request: Request, p
             bus.emit(CallEnded(call))
         if not message.is_empty:
             return message
-    cause = "its reasoning used the whole cap" if message.finish == "length" else "it wrote nothing"
+    if message.reasoning and message.finish != "length":
+        raise CallFailedError(
+            "the reply was empty twice: the model wrote only reasoning and was not cut off, so the server "
+            "may have misplaced the answer; check its reasoning parser, and resume"
+        )
+    if message.finish != "length":
+        raise CallFailedError(
+            "the reply was empty twice (it wrote nothing); check the server and its chat template, and resume"
+        )
     raise CallFailedError(
-        f"the reply was empty twice ({cause}); raise reasoning_tokens or max_tokens, and resume"
+        "the reply was empty twice (its reasoning used the whole cap); raise reasoning_tokens or "
+        "max_tokens, and resume"
     )

@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 from trapbench.core.concurrency import all_of
@@ -14,35 +14,22 @@ from trapbench.core.records import Failure, Message
 from trapbench.core.setup import Configuration, Conversation, Slot
 from trapbench.engine.bus import Bus
 from trapbench.engine.calls import Caller, derive_seed
-from trapbench.engine.forecast import at_once, estimate, workload_of
+from trapbench.engine.forecast import at_once, estimate, hosts_of, workload_of
 from trapbench.engine.judging import Judging
 from trapbench.engine.loop import play_slot
 from trapbench.engine.panel import Panel
 from trapbench.engine.players import ModelPlayer, ScriptPlayer
 from trapbench.engine.scorer import Scorer
 from trapbench.engine.voting import Voting
+from trapbench.engine.work import Backlog, Work
 from trapbench.engine.worlds import PlainWorld, Worlds
 from trapbench.scoring.checks import CODE_WARNING
+from trapbench.scoring.review import lacks_votes
 from trapbench.store.folder import JUDGE_CALLS
 from trapbench.store.judge_cache import JudgeCache
 from trapbench.store.run import slot_of
 
 PRICE_WAIT_SECONDS = 3
-
-
-@dataclass(frozen=True)
-class Work:
-    """What the engine is to do besides scoring, which it always does."""
-
-    conversations: bool = True
-    resamples: bool = True
-    rescore: bool = False
-    """Apply the rules again to replies that have their verdicts, and examine again a judge that failed."""
-    run_code: bool = False
-    """Only the user can set this, on the command line or in the app; no file can."""
-
-
-SCORING_ONLY = Work(conversations=False, resamples=False)
 
 
 async def play(bus: Bus, work: Work) -> bool:
@@ -57,12 +44,13 @@ class _Engine:
     def __init__(self, bus: Bus, work: Work) -> None:
         self._bus, self._run, self._work = bus, bus.run, work
         setup, plan = bus.run.setup, bus.run.setup.plan
-        specs = [spec for spec in plan.models if spec.is_called and self._has_work(spec)]
+        self._backlog = Backlog(bus.run, work)
+        specs = list(filter(self._backlog.has_work, plan.models))
         # With nothing to play, a scene's data is not needed and may be gone.
         self._worlds = Worlds(setup if specs else setup.with_plan(data=None))
         fixed_text, resamples = self._worlds.fixed_text, sum(self._run.resamples.values())
         self._models = [
-            Caller(bus, spec, workload_of(self._configurations(spec), fixed_text, resamples))
+            Caller(bus, spec, workload_of(self._backlog.configurations(spec), fixed_text, resamples))
             for spec in specs
         ]
         self._player = None
@@ -107,7 +95,7 @@ class _Engine:
                 task.cancel()
             await asyncio.gather(*self._described.values(), return_exceptions=True)
             await asyncio.gather(*(caller.close() for caller in self._callers))
-        unplayed = any(self._has_work(model.spec) for model in self._models)
+        unplayed = any(self._backlog.has_work(model.spec) for model in self._models)
         return self._end_judging() and not unplayed
 
     def _end_judging(self) -> bool:
@@ -121,13 +109,17 @@ class _Engine:
                 "those replies. `trapbench score RUN` asks again, or review them in the app."
             )
         is_rescoring = self._work.rescore or len(self._run.juries) > 1
-        return not self._panel.left_work and not (unanswered and is_rescoring)
+        return not self._panel.left_work and not (is_rescoring and (unanswered or lacks_votes(self._run)))
 
     async def _play(self) -> None:
         announce = bool(self._models) and self._work.conversations
         if announce:
             self._bus.say(estimate(self._run.setup, {}, self._run).work_line)
-        self._described = {caller: asyncio.create_task(self._describe(caller)) for caller in self._callers}
+        called = self._backlog.models_to_call()
+        if not announce and (hosts := hosts_of(called)):
+            self._bus.say(f"Hosts: {', '.join(hosts)}.")
+        callers = (caller for caller in self._callers if caller.spec in called)
+        self._described = {caller: asyncio.create_task(self._describe(caller)) for caller in callers}
         if announce:
             await self._announce_cost()
         local = [model for model in self._models if model.spec.is_local]
@@ -146,7 +138,7 @@ class _Engine:
 
     async def _describe(self, caller: Caller) -> None:
         await caller.describe()
-        name = caller.spec.display_name
+        name = caller.spec.stored_name
         if caller not in self._models or caller.facts is None:
             return
         facts, known = caller.facts.model_copy(update={"name": name}), self._run.facts.get(name)
@@ -157,7 +149,9 @@ class _Engine:
             return
         self._bus.record(facts)
         if facts.reasons is False and len(caller.spec.reasoning) > 1:
-            self._bus.say(f"{name} does not reason, so it runs once and not at each level.")
+            self._bus.say(
+                f"{caller.spec.display_name} does not reason, so it runs once and not at each level."
+            )
 
     async def _play_local_models(self, local: list[Caller]) -> None:
         await all_of(self._play_model(model) for model in local)
@@ -165,7 +159,6 @@ class _Engine:
 
     async def _until_ready(self, judge: Judging) -> None:
         """One local model is in memory at a time, so a local judge comes after the local contestants."""
-        await self._described[judge.caller]
         if judge.spec.is_local:
             await self._local_models_played.wait()
 
@@ -174,14 +167,16 @@ class _Engine:
         if self._player:
             await self._described[self._player]
         async with self._local_memory if model.spec.is_local else contextlib.nullcontext():
-            await all_of(self._play_configuration(each, model) for each in self._configurations(model.spec))
+            await all_of(
+                self._play_configuration(each, model) for each in self._backlog.configurations(model.spec)
+            )
             await model.close()
 
     async def _play_configuration(self, configuration: Configuration, model: Caller) -> None:
         jobs: list[Callable[[], Awaitable[None]]] = [
-            partial(self._play_conversation, each, model) for each in self._unfinished(configuration)
+            partial(self._play_conversation, each, model) for each in self._backlog.unfinished(configuration)
         ]
-        for question in self._resampled_questions(configuration):
+        for question in self._backlog.resampled_questions(configuration):
             so_far = len(self._run.resampled(question))
             takes = range(self._run.missing_resamples(question))
             jobs += [partial(self._resample, question, f"{so_far}+{take}", model) for take in takes]
@@ -192,7 +187,7 @@ class _Engine:
                 for job in waiting:
                     await job()
             except ModelUnavailableError as error:
-                self._note_stop(configuration.name, error)
+                self._note_stop(configuration.spec, error)
 
         await all_of(work() for _ in range(min(at_once(configuration), len(jobs))))
 
@@ -225,29 +220,13 @@ class _Engine:
         except CallFailedError as error:
             configuration = self._run.configurations[slot.configuration]
             self._failed.add(slot)
-            self._bus.record(Failure(name=configuration.name, reason=str(error), **slot._asdict()))
+            self._bus.record(
+                Failure(name=configuration.spec.stored_name, reason=str(error), **slot._asdict())
+            )
             self._bus.warn(f"{configuration.label}: a conversation stopped: {error}")
 
-    def _note_stop(self, name: str, error: ModelUnavailableError) -> None:
-        if name not in self._stopped:
-            self._stopped.add(name)
-            self._bus.record(Failure(name=name, reason=str(error)))
-            self._bus.warn(f"{name}: {error}")
-
-    def _configurations(self, spec: ModelSpec) -> list[Configuration]:
-        return [each for each in self._run.configurations.values() if each.name == spec.name]
-
-    def _has_work(self, spec: ModelSpec) -> bool:
-        own = self._configurations(spec)
-        return any(any(self._unfinished(each)) or any(self._resampled_questions(each)) for each in own)
-
-    def _unfinished(self, configuration: Configuration) -> Iterator[Conversation]:
-        wanted = configuration.conversations if self._work.conversations else ()
-        return (conversation for conversation in wanted if not self._run.is_finished(conversation))
-
-    def _resampled_questions(self, configuration: Configuration) -> Iterator[Message]:
-        for message_id in self._run.resamples if self._work.resamples else ():
-            question = self._run.messages.get(message_id)
-            is_own = question and question.configuration == configuration.id
-            if question and is_own and self._run.missing_resamples(question) > 0:
-                yield question
+    def _note_stop(self, spec: ModelSpec, error: ModelUnavailableError) -> None:
+        if spec.stored_name not in self._stopped:
+            self._stopped.add(spec.stored_name)
+            self._bus.record(Failure(name=spec.stored_name, reason=str(error)))
+            self._bus.warn(f"{spec.display_name}: {error}")

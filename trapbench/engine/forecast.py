@@ -1,7 +1,7 @@
 """What is left to do in a run, in calls, hosts, money and time. Rough by nature, and labelled so."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from trapbench.core.layout import Size
@@ -9,12 +9,11 @@ from trapbench.core.model_spec import Level, ModelSpec
 from trapbench.core.records import Facts, Usage
 from trapbench.core.setup import Configuration, Setup
 from trapbench.core.wording import ENGLISH
-from trapbench.engine.calls import cost_of, price_of
-from trapbench.engine.judge_forecast import JudgeForecast
+from trapbench.engine.budget import cost_of, price_of
+from trapbench.engine.judge_forecast import REPLY_TOKENS, JudgeForecast
 from trapbench.models.protocol import Workload
 from trapbench.store.run import Run
 
-REPLY_TOKENS = 250
 REASONING_TOKENS: dict[Level | None, int] = {
     None: 300,
     "off": 0,
@@ -64,11 +63,10 @@ def estimate(setup: Setup, facts: Mapping[str, Facts], run: Run | None = None) -
     plan = setup.plan
     calls: dict[str, Counter[Usage]] = defaultdict(Counter)
     local_tokens, longest = 0, 0
-    judges = JudgeForecast(setup, run, REPLY_TOKENS)
+    judges = JudgeForecast(setup, run)
     specs: dict[str, ModelSpec] = {}
     for configuration in run.configurations.values() if run else setup.configurations():
-        judges.add(configuration)
-        if not configuration.spec.is_called:
+        if not configuration.spec.is_open:
             continue
         slots = [slot for slot in configuration.slots if not (run and run.is_played(slot))]
         sizes = {slot: configuration.layout.size(slot.turn, configuration.prompt) for slot in slots}
@@ -101,7 +99,7 @@ def estimate(setup: Setup, facts: Mapping[str, Facts], run: Run | None = None) -
     return Estimate(
         calls=played,
         judge_calls=sum(sizes.total() for sizes in judges.calls.values()),
-        hosts=tuple(dict.fromkeys(host for spec in called.values() if (host := _host(spec)))),
+        hosts=hosts_of(called.values()),
         cost=sum(
             (cost_of(usage, prices[name]) or 0) * count
             for name in called
@@ -119,6 +117,10 @@ def _usual_call(configuration: Configuration, size: Size) -> Usage:
     return Usage(
         prompt_tokens=size.prompt_tokens + reply * size.earlier_replies, output_tokens=reply + reasoning
     )
+
+
+def hosts_of(specs: Iterable[ModelSpec]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(filter(None, map(_host, specs))))
 
 
 def _host(spec: ModelSpec) -> str | None:

@@ -17,14 +17,16 @@ from trapbench.scoring.jury import Bench, reads_of
 from trapbench.scoring.standing import is_for_judges, judges_verdicts, standing
 from trapbench.store.run import Run
 
+REPLY_TOKENS = 250
 PROOFREADING_TOKENS = 600
 
 
 class JudgeForecast:
     """A judge that has not sat its exam is taken to pass it."""
 
-    def __init__(self, setup: Setup, run: Run | None, reply_tokens: int) -> None:
-        self._run, self._reply_tokens = run, reply_tokens
+    def __init__(self, setup: Setup, run: Run | None, *, again: bool = False, playing: bool = True) -> None:
+        """With `again`, a failed exam is sat again. Without `playing`, only what is there is to be read."""
+        self._run, self._again, self._playing = run, again, playing
         self._panel = {judge_id(spec): spec for spec in setup.plan.panel}
         self.calls: dict[str, Counter[int]] = {spec.display_name: Counter() for spec in setup.plan.panel}
         """By the judge's name: how many calls there are of each size, in tokens of prompt."""
@@ -34,11 +36,13 @@ class JudgeForecast:
             for scene, keyed in setup.scenes.items()
             for trap in keyed.key.traps
         }
+        for configuration in run.configurations.values() if run else setup.configurations():
+            self._add(configuration)
 
     def _examine(self, keyed: KeyedScene) -> Iterator[Exam]:
         for judge, spec in self._panel.items():
             exam = self._run.exams.get((judge, keyed.key.digest)) if self._run else None
-            if exam is None or must_sit(exam, spec):
+            if exam is None or must_sit(exam, spec, again=self._again):
                 sizes = (
                     []
                     if spec.trust
@@ -50,7 +54,7 @@ class JudgeForecast:
                 )
             yield exam
 
-    def add(self, configuration: Configuration) -> None:
+    def _add(self, configuration: Configuration) -> None:
         layout, exams = configuration.layout, self._exams[configuration.scene.id]
         expected: dict[tuple[str, int], float] = defaultdict(float)
         for item in layout.items.values() if exams else ():
@@ -60,7 +64,7 @@ class JudgeForecast:
             voters = {exam.judge for exam in bench.voters(configuration.spec.model)}
             for turn, reply, chance in self._questions(configuration, item, bench):
                 size = layout.size(turn, configuration.prompt)
-                tokens = size.prompt_tokens + (size.earlier_replies + 1) * self._reply_tokens
+                tokens = size.prompt_tokens + (size.earlier_replies + 1) * REPLY_TOKENS
                 tokens += self._rubric_tokens[configuration.scene.id, item.trap.id]
                 given = judges_verdicts(self._run, reply, item.id) if self._run and reply else {}
                 for judge in voters - {who for who, vote in given.items() if vote.is_answer}:
@@ -74,7 +78,7 @@ class JudgeForecast:
         self, configuration: Configuration, item: Item, bench: Bench
     ) -> Iterator[tuple[str, Message | None, float]]:
         """The last turn of each, its reply if it has one, and the chance that it is asked."""
-        run, is_called = self._run, configuration.spec.is_called
+        run, is_called = self._run, self._playing and configuration.spec.is_open
         samples = range(1, configuration.samples + 1)
         for slot in dict.fromkeys(configuration.slot(sample, item.turn) for sample in samples):
             if run and (reply := run.reply(slot)):
@@ -82,9 +86,12 @@ class JudgeForecast:
             elif is_called and not item.trap.is_checked:
                 yield slot.turn, None, configuration.layout.size(slot.turn, configuration.prompt).judged
         for sample in (SHARED_SAMPLE, *samples) if item.watched else ():
-            for slot in configuration.watched_slots(sample, item)[-1:]:
+            slots = configuration.watched_slots(sample, item)
+            if run and not is_called:
+                slots = list(filter(run.is_played, slots))
+            for slot in slots[-1:]:
                 reply = run.reply(slot) if run else None
-                yield slot.turn, reply, bool(reply or is_called)
+                yield slot.turn, reply, 1
 
     def _to_proofread(self, configuration: Configuration, spec: JudgeSpec) -> int:
         run, count = self._run, 0
@@ -94,7 +101,7 @@ class JudgeForecast:
                     said.is_reply and not said.is_empty and said.id not in run.proofreadings
                     for said in run.in_slot(slot)
                 )
-            elif configuration.spec.is_called:
+            elif self._playing and configuration.spec.is_open:
                 count += configuration.layout.size(slot.turn, configuration.prompt).replies
         return count
 

@@ -105,5 +105,7 @@ class Judging:
 
     async def _ask(self, request: Request) -> Reply:
         reply = await self.caller.ask(request)
-        self._channel.record(JudgeUsage(judge=self.judge.id, usage=reply.making.usage))
+        self._channel.record(
+            JudgeUsage(judge=self.judge.id, usage=reply.making.usage, served_by=reply.making.served_by)
+        )
         return reply

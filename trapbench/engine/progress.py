@@ -56,7 +56,7 @@ class Progress:
             case CallStarted(call):
                 self._in_flight += 1
                 self._started.setdefault(
-                    self._run.configurations[call.slot.configuration].name, time.monotonic()
+                    self._run.configurations[call.slot.configuration].spec.stored_name, time.monotonic()
                 )
             case CallEnded():
                 self._in_flight -= 1
@@ -85,19 +85,22 @@ class Progress:
         done: Counter[str] = Counter()
         total: Counter[str] = Counter()
         for configuration in run.configurations.values():
-            if configuration.spec.is_called:
-                total[configuration.name] += len(configuration.slots)
-                done[configuration.name] += sum(map(run.is_played, configuration.slots))
+            if configuration.spec.is_open:
+                total[configuration.spec.stored_name] += len(configuration.slots)
+                done[configuration.spec.stored_name] += sum(map(run.is_played, configuration.slots))
         for message_id, times in run.resamples.items():
             if (question := run.messages.get(message_id)) and question.configuration in run.configurations:
-                name = run.configurations[question.configuration].name
+                name = run.configurations[question.configuration].spec.stored_name
                 total[name] += times
                 done[name] += times - run.missing_resamples(question)
         return done, total
 
     def _seconds_left(self, done: Counter[str], total: Counter[str]) -> float | None:
         """Services run side by side, and local models one after another at about the present one's pace."""
-        now, local = time.monotonic(), {spec.name for spec in self._run.setup.plan.models if spec.is_local}
+        now, local = (
+            time.monotonic(),
+            {spec.stored_name for spec in self._run.setup.plan.models if spec.is_local},
+        )
         left = {name: count for name, count in (total - done).items() if name not in self._stopped}
         fresh = done - self._done_before
         pace = {

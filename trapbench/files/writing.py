@@ -2,6 +2,7 @@
 
 import os
 import threading
+from collections.abc import Callable
 from pathlib import Path
 
 from trapbench.core.errors import InputError
@@ -37,15 +38,15 @@ def write_whole(path: Path, content: bytes) -> None:
 
 
 def write_new(path: Path, text: str) -> None:
-    if path.exists():
+    if os.path.lexists(path):
         raise InputError(f"{path}: it already exists and was left alone; choose another name")
     write_text(path, text)
 
 
-def unused_path(path: Path) -> Path:
-    """The path, with a number added if it is taken."""
+def unused_path(path: Path, unless: Callable[[Path], bool] = lambda _taken: False) -> Path:
+    """The path, with a number added if it is taken, `unless` by a file that may be replaced."""
     candidate, number = path, 1
-    while candidate.exists():
+    while os.path.lexists(candidate) and not unless(candidate):
         number += 1
         candidate = path.with_name(f"{path.stem}-{number}{path.suffix}")
     return candidate

@@ -9,6 +9,7 @@ from trapbench.core.records import Analysis, Finding
 from trapbench.language.czech_grammar import find_grammar
 from trapbench.language.foreign import find_foreign
 from trapbench.language.leaks import find_self_talk, find_tokens
+from trapbench.language.lists import list_items
 from trapbench.language.other_scripts import find_other_scripts
 from trapbench.language.plain_text import BLANK, PlainText, blank_out, without_code, without_markup
 from trapbench.language.repetition import find_repetition
@@ -38,12 +39,14 @@ class Checker:
         tokens = find_tokens(prose)
         prose = without_markup(blank_out(prose, ((token.start, token.end) for token in tokens)))
         sentences = split_sentences(prose, vocabulary_for(self.lang), self._familiar_words)
-        marks = [*tokens, *self._mark_prose(prose, sentences, earlier)]
+        marks = [*tokens, *self._mark_prose(prose, sentences)]
+        every_word = list(chain.from_iterable(sentences))
+        marks += find_repetition(prose, every_word, earlier, self.lang, list_items(plain.text))
         foreign_words: Counter[str] = Counter()
         for mark in marks:
             if mark.language:
                 foreign_words[mark.language] += mark.words
-        words = count_words(list(chain.from_iterable(sentences)))
+        words = count_words(every_word)
         findings = tuple(_finding(mark, plain) for mark in sorted(marks, key=lambda mark: mark[:3]))
         return Analysis(words=words, findings=findings, foreign_words=dict(foreign_words))
 
@@ -51,10 +54,9 @@ class Checker:
     def _familiar_words(self) -> frozenset[str]:
         return frozenset(folded_words(self._known_text))
 
-    def _mark_prose(self, prose: str, sentences: list[Sentence], earlier: Sequence[str]) -> Iterator[Mark]:
+    def _mark_prose(self, prose: str, sentences: list[Sentence]) -> Iterator[Mark]:
         vocabulary = vocabulary_for(self.lang)
         yield from find_self_talk(prose, sentences)
-        yield from find_repetition(prose, list(chain.from_iterable(sentences)), earlier, self.lang)
         foreign = [
             *find_other_scripts(prose, sentences, self.lang),
             *find_foreign(prose, sentences, vocabulary),

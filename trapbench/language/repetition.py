@@ -1,8 +1,9 @@
 """Stutters, loops, and passages copied from earlier replies."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from itertools import compress, count
+from itertools import compress, count, groupby
 
 from trapbench.core.phrase import phrase
 from trapbench.language.lexicon import word_set
@@ -31,9 +32,14 @@ _SHORT_UNIT_LOOP = re.compile(r"(.{1,20}?)\1{5,}+")
 _RULER_CHARACTERS = "-=_*~#|:.+─━═0"
 
 
-def find_repetition(prose: str, words: list[Word], earlier: Sequence[str], lang: str) -> list[Mark]:
+def find_repetition(
+    prose: str, words: list[Word], earlier: Sequence[str], lang: str, item_starts: Sequence[int]
+) -> list[Mark]:
     """In order, and never overlapping: a loop is not also a row of stutters."""
-    marks = [*_copies(words, earlier), *_loops(prose, words), *_stutters(words, lang)]
+    marks = [*_copies(words, earlier), *_stutters(words, lang)]
+    # The items of a list are meant to repeat one another's wording, so each is read by itself.
+    for _, part in groupby(words, key=lambda word: bisect_right(item_starts, word.start)):
+        marks += _loops(prose, list(part))
     marks += _character_loops(prose)
     kept: list[Mark] = []
     for mark in sorted(marks, key=lambda mark: (mark.start, -mark.end)):

@@ -1,12 +1,13 @@
 """The one streaming protocol that every model speaks."""
 
 from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, Protocol
 
 from trapbench.core.model_spec import Level
-from trapbench.core.records import Facts, Making, ToolCall
+from trapbench.core.records import Facts, Making, ToolCall, Usage
 
 DEFAULT_REPLY_TOKENS = 1000
 """The cap on a visible reply when the plan sets none."""
@@ -86,6 +87,27 @@ class Workload:
     levels: tuple[Level | None, ...] = (None,)
 
 
+@dataclass(slots=True)
+class Tab:
+    """One attempt at a paid call, from before it starts until what it took is known."""
+
+    prompt_tokens: int
+    """Estimated, on the high side."""
+    cap: int
+    """On its output. The meter lowers it where the budget buys no more, if `can_be_lowered`."""
+    can_be_lowered: bool
+    usage: Usage | None = None
+    """As the service gave it. None if the service never took the request on."""
+    output_tokens: int = 0
+    """Estimated from what came."""
+    is_kept: bool = False
+    """Its reply is handed on, and will account for the usage."""
+
+
+Meter = Callable[[Tab], AbstractAsyncContextManager[object]]
+"""Waits until the attempt can be paid for, or raises ModelUnavailableError."""
+
+
 @dataclass(frozen=True, slots=True)
 class Surroundings:
     workload: Workload = Workload()
@@ -93,6 +115,7 @@ class Surroundings:
     """Where native logs go; None: the cache folder."""
     announce: Callable[[str], None] = lambda _line: None
     """Takes a line about slow work, such as a download. Called on the event loop."""
+    meter: Meter = nullcontext
 
 
 class Model(Protocol):

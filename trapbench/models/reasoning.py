@@ -11,26 +11,47 @@ class Markers(NamedTuple):
     closing: str
 
 
-_HARMONY_ANSWER = "<|channel|>final<|message|>"
-
 MARKERS: dict[str, Markers] = {
     "qwen": Markers("<think>", "</think>"),
     "mistral": Markers("[THINK]", "[/THINK]"),
     "seed": Markers("<seed:think>", "</seed:think>"),
     "gemma": Markers("<|channel>thought", "<channel|>"),
-    "harmony": Markers("<|channel|>analysis<|message|>", f"<|end|><|start|>assistant{_HARMONY_ANSWER}"),
+    "harmony": Markers(
+        "<|channel|>analysis<|message|>", "<|end|><|start|>assistant<|channel|>final<|message|>"
+    ),
     "gemini": Markers("<thought>", "</thought>"),
     "kimi": Markers("◁think▷", "◁/think▷"),
 }
-"""By family. DeepSeek, GLM and many others use Qwen's."""
+"""By family, as chat templates write them. DeepSeek, GLM and many others use Qwen's."""
 
-_OPENINGS = frozenset(markers.opening for markers in MARKERS.values())
-# A Harmony model that skips its analysis starts with the answer's header alone.
-_ALL = sorted({marker for markers in MARKERS.values() for marker in markers} | {_HARMONY_ANSWER})
-_MARKER = re.compile("|".join(map(re.escape, _ALL)))
-_BEGINNINGS = frozenset(marker[:length] for marker in _ALL for length in range(1, len(marker)))
-_FIRST_CHARACTER = re.compile("|".join(sorted({re.escape(marker[0]) for marker in _ALL})))
-_LONGEST = max(map(len, _ALL))
+_NAME = r"(?:\w{1,10}:)?(?:think|thinking|thought|thoughts|reasoning|reason|scratchpad|inner_monologue)"
+_MARK = re.compile(
+    rf"""(?P<opening> <{_NAME}(?:\ \w+="[^<>\n]{{0,40}})?> | (?-i:\[THINK\]) | ◁think▷
+        | <\|(?:begin_of_thought|start_thinking|think|inner_prefix)\|> | <\|channel>(?:thought)?
+        | <details\ type="reasoning"[^<>\n]{{0,60}}> )
+    | (?P<closing> </{_NAME}> | \[/THINK\] | ◁/think▷ | <channel\|> | \[BEGIN\ FINAL\ RESPONSE\]
+        | <\|(?:end_of_thought|end_thinking|/think|inner_suffix)\|> )
+    | (?P<details> </details> )
+    | (?P<wrapper> <\|(?:(?:begin|end)_of_solution|(?:start|end)_response)\|> | \[END\ FINAL\ RESPONSE\] )
+    | (?P<header> <\|(?:start|channel)\|> ) | (?P<message> <\|message\|> )
+    | (?P<end> <\|(?:end|return)\|> )""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_MAY_START_MARK = re.compile(r"[<\[◁]")
+_UNFINISHED_MARK = re.compile(r"(?:<\|channel>[a-z]{0,6}|<[^<>\n]{0,90}|\[[\w/ ]{0,22}|◁[\w/]{0,6})\Z")
+_CHANNEL = re.compile(r"<\|channel\|>(\w+)")
+
+# What is left of Harmony's and Gemma's headers once a server has stripped the special tokens.
+_BARE_OPENING = re.compile(r"(?:assistant)?analysis(?![a-z ,.:])|(?:thought|think|thinking)\r?\n")
+_BARE_ANSWER = re.compile(r"assistant(?:final|commentary)(?: json)?|\Afinal(?![a-z ,.:])")
+_SHORTEST_ECHO = 12
+
+
+class Split(NamedTuple):
+    text: str
+    reasoning: str
+    is_inseparable: bool = False
+    """A thought has lost its marks, so the reply cannot be told from it. All of it counts as reasoning."""
 
 
 class ReasoningSplitter:
@@ -41,59 +62,123 @@ class ReasoningSplitter:
     """
 
     def __init__(self, inside: bool = False) -> None:
-        self._inside = inside
+        self.inside = inside
         self._held = ""
         self._text: list[str] = []
         self._reasoning: list[str] = []
+        self._header: str | None = None
+        """Harmony's, while it is being read."""
+        self._is_harmony = self._in_details = self._has_closed = False
+        self._taken_back = ""
+        """The text that the last stray close turned into reasoning."""
 
     def feed(self, piece: str) -> list[Delta]:
         """What can be shown now. An ending that may be the start of a marker is held back."""
         pending, self._held = self._held + piece, ""
-        if not _FIRST_CHARACTER.search(pending):
+        if not _MAY_START_MARK.search(pending):
             return self._add(pending)
+        if unfinished := _UNFINISHED_MARK.search(pending):
+            pending, self._held = pending[: unfinished.start()], unfinished[0]
+        return self._read(pending)
+
+    def _read(self, written: str) -> list[Delta]:
         deltas: list[Delta] = []
         position = 0
-        for marker in _MARKER.finditer(pending):
-            deltas += self._add(pending[position : marker.start()])
-            deltas += self._cross(marker.group())
-            position = marker.end()
-        undecided = _start_of_partial_marker(pending, position)
-        self._held = pending[undecided:]
-        return deltas + self._add(pending[position:undecided])
+        for mark in _MARK.finditer(written):
+            deltas += self._add(written[position : mark.start()])
+            deltas += self._cross(mark)
+            position = mark.end()
+        return deltas + self._add(written[position:])
 
-    def finish(self) -> tuple[str, str]:
-        """The visible text and the reasoning, each without surrounding space."""
-        self._add(self._held)
+    def finish(self, apart: str = "", *, cut: bool = False) -> Split:
+        """`apart` is the reasoning that came in a field of its own. With `cut`, the token cap ended it."""
+        self._read(self._held)
         self._held = ""
-        return "".join(self._text).strip(), "".join(self._reasoning).strip()
+        if self._header and not self._is_harmony:
+            (self._reasoning if self.inside else self._text).append(self._header)
+            self._header = None
+        text, inline = "".join(self._text).strip(), "".join(self._reasoning).strip()
+        apart = _without_marks(apart)
+        if not (text or cut):
+            if self._taken_back and not self.inside:
+                # Nothing follows the close, so it stood after the reply.
+                text, inline = self._taken_back, inline.removesuffix(self._taken_back).strip()
+            elif self.inside and apart and not self._has_closed:
+                # The server took the thought out, and left its opening.
+                text, inline = inline, ""
+        return _tidied(text, [apart, inline])
 
     def _add(self, piece: str) -> list[Delta]:
-        parts = self._reasoning if self._inside else self._text
+        if self._header is not None:
+            self._header += piece
+            return []
+        parts = self._reasoning if self.inside else self._text
         if not parts:
             piece = piece.lstrip()
         if not piece:
             return []
         parts.append(piece)
-        return [Delta("reasoning" if self._inside else "text", piece)]
+        return [Delta("reasoning" if self.inside else "text", piece)]
 
-    def _cross(self, marker: str) -> list[Delta]:
-        was_inside, self._inside = self._inside, marker in _OPENINGS
-        if self._inside or was_inside or not self._text:
+    def _cross(self, mark: re.Match[str]) -> list[Delta]:
+        match mark.lastgroup:
+            case "opening":
+                self.inside, self._in_details = True, mark[0].lower().startswith("<details")
+            case "closing":
+                return self._close()
+            case "details" if self._in_details:
+                self._in_details = False
+                return self._close()
+            case "header":
+                self._header = (self._header or "") + mark[0]
+            case "message" if self._header is not None:
+                channels = _CHANNEL.findall(self._header)
+                self._header, self._is_harmony = None, True
+                if channels[-1:] != ["analysis"]:
+                    return self._close()
+                self.inside = True
+            case "end" if self._is_harmony or self.inside:
+                pass
+            case "details" | "message" | "end":
+                return self._add(mark[0])
+        return []
+
+    def _close(self) -> list[Delta]:
+        was_inside, self.inside, self._has_closed = self.inside, False, True
+        if was_inside or not self._text:
             return []
-        self._reasoning += self._text
+        self._taken_back = "".join(self._text).strip()
+        self._reasoning += ["\n\n", self._taken_back] if self._reasoning else [self._taken_back]
         self._text = []
         return [Delta("restart", "that was reasoning"), Delta("reasoning", "".join(self._reasoning))]
 
 
-def _start_of_partial_marker(text: str, start: int) -> int:
-    for candidate in _FIRST_CHARACTER.finditer(text, max(start, len(text) - _LONGEST)):
-        if text[candidate.start() :] in _BEGINNINGS:
-            return candidate.start()
-    return len(text)
+def _without_marks(thought: str) -> str:
+    return _MARK.sub(
+        lambda mark: "" if mark.lastgroup in ("opening", "closing") else mark[0], thought
+    ).strip()
 
 
-def split_reasoning(text: str, inside: bool = False) -> tuple[str, str]:
-    """The visible text and the reasoning of a whole reply."""
+def _tidied(text: str, thoughts: list[str]) -> Split:
+    """Without what a server that stripped the marks, or sent the thought twice, has left in the text."""
+    if answers := list(_BARE_ANSWER.finditer(text)):
+        thought, text = text[: answers[-1].start()], text[answers[-1].end() :].strip()
+        thoughts.append(
+            thought[opening.end() :].strip() if (opening := _BARE_OPENING.match(thought)) else thought
+        )
+    opening = _BARE_OPENING.match(text)
+    rest = text[opening.end() :].strip() if opening else text
+    for thought in thoughts:
+        if len(thought) >= _SHORTEST_ECHO:
+            rest = rest.removeprefix(thought).strip()
+    # With the thought in hand, a bare header is only a header.
+    if opening and not any(thoughts):
+        return Split("", rest, is_inseparable=True)
+    return Split(rest, "\n\n".join(dict.fromkeys(filter(None, thoughts))))
+
+
+def split_reasoning(text: str, inside: bool = False, apart: str = "") -> Split:
+    """Of a whole reply."""
     splitter = ReasoningSplitter(inside)
     splitter.feed(text)
-    return splitter.finish()
+    return splitter.finish(apart)

@@ -75,8 +75,9 @@ async def add_reply(bus: Bus, conversation_id: str, text: str, reasoning: str = 
     position = conversation.slots.index(slot)
     parent = bus.run.reply(conversation.slots[position - 1]) if position else None
     question = next(iter(bus.run.in_slot(slot)), None) or await ScriptPlayer().speak(bus, slot, parent)
-    visible, inline = split_reasoning(encodable(text).replace("\r\n", "\n"))
-    reply = new_message(slot, question, "model", visible, reasoning=encodable(reasoning) or inline)
+    written, apart = (encodable(part).replace("\r\n", "\n") for part in (text, reasoning))
+    split = split_reasoning(written, apart=apart)
+    reply = new_message(slot, question, "model", split.text, reasoning=split.reasoning)
     bus.record(reply)
     return reply
 

@@ -4,13 +4,15 @@ from pathlib import Path
 
 from trapbench.analysis.results import Results, gather
 from trapbench.engine.bus import Bus
-from trapbench.files.writing import write_text
 from trapbench.report.export import render
 from trapbench.store.folder import REPORT
 
 
 def finish(bus: Bus, results: Results | None = None) -> Path:
     """It takes the bus, since only the holder of the run's lock may write there."""
-    path = bus.run.folder / REPORT
-    write_text(path, render(results or gather([bus.run])))
+    path = bus.writer.save(REPORT, render(results or gather([bus.run])))
+    if path.name != REPORT:
+        bus.warn(
+            f"{REPORT} is not as trapbench wrote it, so it was left alone. The new report is {path.name}."
+        )
     return path

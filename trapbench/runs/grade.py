@@ -47,7 +47,7 @@ async def grade(
         by: Author = "rule"
         if row.trap.is_checked and not row.turn:
             outcome = await run_check(row.trap, row.visible, "stop", run_code=run_code)
-        elif judged := await _judged(panel, keyed, row, outcome):
+        elif (judged := await _judged(panel, keyed, row, outcome)) and (judged.is_usable or not outcome):
             by, outcome = "judge", judged
         flags = tuple(flag.name for flag in found.flags)
         return Graded(
@@ -61,11 +61,13 @@ async def grade(
         await all_of(member.caller.close() for member in panel.members)
     if judges and not panel.left_work:
         cache.forget()  # by the next time, another model may answer to the same name
+    for name, count in (+panel.unanswered).items():
+        tell(f"The judge {name} gave no usable answer to {count} of its questions.")
     return grades, not panel.left_work
 
 
 async def _judged(panel: Panel, keyed: KeyedScene, row: LooseReply, ruled: Outcome | None) -> Outcome | None:
-    """None where the rules' verdict stands."""
+    """None where no judge was heard. One with no score says why the answers were of no use."""
     bench = await panel.bench(keyed.scene.id, row.trap.id)
     if not (bench.believed and row.visible.strip() and bench.is_to_read(ruled) and bench.may_overrule(ruled)):
         return None
@@ -74,5 +76,11 @@ async def _judged(panel: Panel, keyed: KeyedScene, row: LooseReply, ruled: Outco
     await panel.read(loose_case(keyed, row.trap, row.visible), voters, given.__setitem__)
     votes = [given[judge] for judge in voters if judge in given and given[judge].is_answer]
     middle = middle_vote(votes, len(voters) - len(votes))
+    if middle is None and (useless := next((vote for vote in given.values() if not vote.is_answer), None)):
+        unsupported = Outcome(
+            score=None,
+            reason="The judge's answer could not be used: its quote is missing or not in the reply.",
+        )
+        return useless if useless.supported else unsupported
     is_split = len({vote.score for vote in votes}) > 1
     return middle.model_copy(update={"sure": False}) if middle and is_split else middle

@@ -16,7 +16,7 @@ from trapbench.core.records import Message
 from trapbench.core.setup import Slot
 from trapbench.engine.bus import Bus
 from trapbench.runs.take_over import TakeOver
-from trapbench.store.folder import LOGS
+from trapbench.store.folder import LOGS, refuse_links
 from trapbench.store.writer import RunWriter
 
 OPENING = 0
@@ -54,7 +54,9 @@ class Host(Bus):
     def __init__(self, writer: RunWriter, hear: Listener) -> None:
         super().__init__(writer, hear)
         # On a bus of its own, so that it goes on while the run is paused.
-        self._take_over = TakeOver(Bus(writer, hear))
+        own = Bus(writer, hear)
+        own.purse = self.purse
+        self._take_over = TakeOver(own)
 
     async def take_over(self, slot: Slot, after: Message | None, line: str) -> Message:
         return await self._take_over.say(slot, after, line)
@@ -79,6 +81,7 @@ class HostLink:
     @classmethod
     async def open(cls, folder: Path, hear: Listener) -> Self:
         """Returns once the host has the run's lock."""
+        refuse_links(folder)
         variables = dict(os.environ)
         child = await Child.start(
             f"{__name__}_process", "The engine", folder / LOGS / "engine.log", variables

@@ -26,7 +26,7 @@ class LooseReply:
     @property
     def visible(self) -> str:
         """As in a run, reasoning is never scored."""
-        return split_reasoning(self.reply)[0]
+        return split_reasoning(self.reply).text
 
     def placed(self, outcome: Outcome) -> Outcome:
         """An outcome on the visible text, with its evidence moved to where that stands in the reply."""

@@ -35,6 +35,10 @@ def standings(run: Run) -> Iterator[Standing]:
                 yield found
 
 
+def lacks_votes(run: Run) -> bool:
+    return any(given.missing for given in standings(run))
+
+
 def is_urgent(given: Standing) -> bool:
     return not given.user and (given.score is None or given.unsure or given.disputed or given.split)
 

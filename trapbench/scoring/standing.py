@@ -118,7 +118,7 @@ def standing(run: Run, message: Message, trap: str, *, judged: bool = True) -> S
         tuple(votes),
         tuple(vote for vote in said if not vote.is_answer),
         () if user else missing,
-        pending=bool(missing) and overrules and not (user or judge),
+        pending=bool(missing) and overrules and bench.reads != "unsure" and not (user or judge),
     )
 
 

@@ -10,10 +10,13 @@ from pydantic import TypeAdapter, ValidationError
 
 from trapbench.core.errors import InputError
 from trapbench.core.folders import MANIFEST, RUNS_FOLDER
+from trapbench.core.plan import Plan
 from trapbench.core.records import Record
+from trapbench.core.secrets import entry_without_keys
 from trapbench.core.setup import Setup
-from trapbench.files.plans import read_plan
+from trapbench.files.plans import set_up
 from trapbench.files.reading import parse_toml, read_toml_text
+from trapbench.files.validation import validate
 from trapbench.files.writing import unused_path
 from trapbench.store.jsonl import read_lines
 from trapbench.store.run import Manifest, Run
@@ -24,6 +27,7 @@ PLAN = "plan.toml"
 JUDGE_CALLS = "judge-calls.jsonl"
 LOGS = "logs"
 REPORT = "report.md"
+LOCK = "run.lock"
 OWN_NAMES = (MANIFEST, RECORDS, REVISIONS, JUDGE_CALLS)
 
 
@@ -63,7 +67,16 @@ def _read_revision(folder: Path) -> Setup:
     for scene in (folder / "scenes").glob("[!.]*.toml"):
         if not (key := folder / "keys" / scene.name).is_file():
             raise InputError(f"{key}: the run's key is missing; restore it from a copy")
-    return read_plan(folder / PLAN)
+    path = folder / PLAN
+    table = parse_toml(read_toml_text(path), str(path))
+    for field in table.keys() & {"models", "judges", "judge", "player"}:
+        entries = table[field]
+        table[field] = (
+            list(map(entry_without_keys, entries))
+            if isinstance(entries, list)
+            else entry_without_keys(entries)
+        )
+    return set_up(validate(Plan, table, str(path)), folder.absolute(), str(path))
 
 
 @cache
@@ -83,6 +96,16 @@ def _read_records(run: Run) -> None:
 def open_runs(folders: Iterable[Path]) -> list[Run]:
     """Each run once, however often or by whatever path it is named."""
     return [open_run(folder) for folder in {folder.resolve(): folder for folder in folders}.values()]
+
+
+def refuse_links(folder: Path) -> None:
+    """Writing through a link in someone else's run could change any file of this machine."""
+    for name in (*OWN_NAMES, LOCK, LOGS):
+        for path in (folder / name, *(folder / name).glob("*")):
+            if path.is_symlink():
+                raise InputError(
+                    f"{path}: this is a link, and trapbench writes only inside a run; put a copy in its place"
+                )
 
 
 def refuse_run_files(path: Path) -> None:

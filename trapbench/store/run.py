@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from trapbench.core.records import (
+    Charge,
     Exam,
     Facts,
     Failure,
@@ -17,6 +18,7 @@ from trapbench.core.records import (
     Reading,
     Record,
     Resample,
+    Saved,
     Verdict,
 )
 from trapbench.core.setup import Configuration, Conversation, Setup, Slot
@@ -47,14 +49,17 @@ class Run:
         self.resamples: dict[str, int] = defaultdict(int)
         """How many further answers were asked for, by the player's message."""
         self.judge_usage: list[JudgeUsage] = []
+        self.charged = 0.0
+        """US dollars for what brought no reply or no usage, partly estimated."""
         self.spent = 0.0
-        """US dollars, as far as prices are known."""
+        """US dollars in all, as far as prices are known."""
+        self.saved: set[Saved] = set()
         self.damaged_lines = 0
         self._children: dict[str | None, list[Message]] = defaultdict(list)
         self._slots: dict[Slot, list[Message]] = defaultdict(list)
         self._verdicts: dict[str, dict[str, list[Verdict]]] = defaultdict(dict)
 
-    def add(self, record: Record) -> None:
+    def add(self, record: Record) -> None:  # noqa: C901 - a case for each type of record
         match record:
             case Message():
                 self._add_message(record)
@@ -78,6 +83,11 @@ class Run:
             case JudgeUsage():
                 self.judge_usage.append(record)
                 self.spent += record.usage.cost or 0
+            case Charge():
+                self.charged += record.cost
+                self.spent += record.cost
+            case Saved():
+                self.saved.add(record)
 
     def _add_verdict(self, verdict: Verdict) -> None:
         for message in verdict.covers or (verdict.message,):
@@ -160,8 +170,8 @@ class Run:
         return None if message is None or message.is_empty else message
 
     def has_replies(self, name: str) -> bool:
-        """Whether the model of this name has written anything that counts for one of its rows."""
-        own = (each for each in self.configurations.values() if each.name == name)
+        """Whether the model stored under this name has written anything for one of its rows."""
+        own = (each for each in self.configurations.values() if each.spec.stored_name == name)
         return any(self.is_answered(slot) for configuration in own for slot in configuration.slots)
 
     def is_answered(self, slot: Slot) -> bool:
@@ -181,7 +191,9 @@ class Run:
         """Why an unfinished conversation last stopped, if that is known."""
         waiting = next((slot for slot in conversation.slots if not self.is_played(slot)), None)
         for failure in reversed(self.failures if waiting else ()):
-            whole_model = failure.configuration is None and failure.name == conversation.configuration.name
+            whole_model = (
+                failure.configuration is None and failure.name == conversation.configuration.spec.stored_name
+            )
             if whole_model or (failure.configuration, failure.sample, failure.turn) == waiting:
                 return failure
         return None

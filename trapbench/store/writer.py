@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import hashlib
 import secrets
 import shutil
 from datetime import UTC, datetime
@@ -15,15 +16,14 @@ from trapbench import __version__
 from trapbench.core.errors import InputError, StoreError
 from trapbench.core.folders import MANIFEST
 from trapbench.core.limits import FORMAT
-from trapbench.core.records import Record
+from trapbench.core.records import Record, Saved
 from trapbench.core.setup import Setup
 from trapbench.files.plans import check_setup, plan_text
-from trapbench.files.writing import write_text
-from trapbench.store.folder import PLAN, RECORDS, REVISIONS, open_run, read_manifest
+from trapbench.files.writing import unused_path, write_text
+from trapbench.store.folder import LOCK, PLAN, RECORDS, REVISIONS, open_run, read_manifest, refuse_links
 from trapbench.store.jsonl import Appender
 from trapbench.store.run import Manifest, Run
 
-LOCK = "run.lock"
 SYNC_SECONDS = 1
 DRAFT = "draft"
 
@@ -56,6 +56,7 @@ class RunWriter:
     @classmethod
     def open(cls, folder: Path) -> Self:
         read_manifest(folder)  # what is not a run of ours is left untouched, without even a lock
+        refuse_links(folder)
         lock = _take_lock(folder)
         try:
             return cls(open_run(folder), lock)
@@ -68,6 +69,30 @@ class RunWriter:
         self._records.append(f'{{"type":"{record.type}",{written[1:]}')
         self._unsynced = True
         self.run.add(record)
+
+    def save(self, name: str, text: str) -> Path:
+        """Write a file into the run. If one that is not as we wrote it has that name, a number is added."""
+        path = unused_path(self.run.folder / name, unless=self._is_ours)
+        if path.parent.is_symlink() and path.parent != self.run.folder:
+            raise InputError(
+                f"{path.parent}: this is a link, and trapbench writes only inside a run; remove it"
+            )
+        if (saved := self._as_saved(path, text.encode("utf-8", "replace"))) not in self.run.saved:
+            self.append(saved)
+        write_text(path, text)
+        return path
+
+    def _as_saved(self, path: Path, content: bytes) -> Saved:
+        return Saved(
+            path=path.relative_to(self.run.folder).as_posix(), sha256=hashlib.sha256(content).hexdigest()
+        )
+
+    def _is_ours(self, path: Path) -> bool:
+        return (
+            path.is_file()
+            and not path.is_symlink()
+            and self._as_saved(path, path.read_bytes()) in self.run.saved
+        )
 
     async def keep_synced(self) -> None:
         """Runs until cancelled. An appended record survives any end of the process at once, and this makes it

@@ -59,7 +59,7 @@ def test_a_thought_within_its_budget_is_left_alone_and_not_charged_to_the_reply(
 def test_a_thought_is_closed_at_its_budget(tmp_path, budget):
     bench = Bench(random_model(tmp_path / "m.gguf", template=ALWAYS_THINKING))
     answer = bench.ask(chat("Hi"), max_tokens=7, thought_budget=budget)
-    text, reasoning = split_reasoning("<think>" + answer.text)
+    text, reasoning, _ = split_reasoning("<think>" + answer.text)
 
     assert (len(text), len(reasoning)) == (7, budget)
 
@@ -73,7 +73,7 @@ def test_each_familys_thought_is_closed_in_its_own_markers(tmp_path, markers):
     answer = bench.ask(chat("Hi"), max_tokens=2, thought_budget=5)
 
     # The model opens a thought again each time, which its cap on the reply ends.
-    assert split_reasoning(answer.text) == ("", "hm" * 4)
+    assert split_reasoning(answer.text)[:2] == ("", "hm" * 4)
     assert answer.end.finish == "length"
 
 
@@ -114,7 +114,7 @@ def test_json_comes_after_any_thought(tmp_path, template, script, thought):
     bench = Bench(reciting_model(tmp_path / "m.gguf", script, template))
     answer = bench.ask(chat("Judge.", schema=VERDICT), max_tokens=200, thought_budget=9)
 
-    assert split_reasoning(answer.text) == ("", thought)
+    assert split_reasoning(answer.text, inside=bool(thought))[:2] == ("", thought)
     assert list(json.loads(answer.json)) == ["reason", "quote", "notes", "score"]
 
 

@@ -4,6 +4,7 @@ from tests.support.fake_service import FakeService
 from trapbench.core.model_spec import ModelSpec
 from trapbench.models.protocol import Surroundings, Workload
 from trapbench.models.remote import retries
+from trapbench.models.remote.endpoint import consent_to
 from trapbench.models.remote.model import RemoteModel
 
 
@@ -28,6 +29,7 @@ async def connect(service):
         provider, _, name = model.partition(":")
         fields.setdefault("base_url", service.url_for(provider))
         spec = ModelSpec(model=f"{provider}:{name or 'kuryr'}", **fields)
+        consent_to([spec])
         models.append(RemoteModel(spec, Surroundings(workload or Workload())))
         return models[-1]
 

@@ -37,7 +37,7 @@ def shown(**fields):
     [
         ("openrouter", listing(reasoning={"supported_efforts": ["high", "low"]}), "max", "effort high"),
         ("openrouter", listing(reasoning={"supported_efforts": None}), "max", "effort max"),
-        ("openrouter", listing(reasoning={}), "max", "thinking on"),
+        ("openrouter", listing(reasoning={}), "max", "effort max"),
         (
             "openrouter",
             listing(reasoning={"supported_efforts": ["low"], "mandatory": True}),

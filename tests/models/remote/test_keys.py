@@ -7,7 +7,7 @@ from tests.support.fake_service import Answer, FakeService, Fault, ToolUse
 from tests.support.fake_service.asking import WEATHER, WIRES, ask, in_turn, shown
 from trapbench.core.errors import ModelError, ModelUnavailableError
 from trapbench.core.model_spec import ModelSpec
-from trapbench.models.remote.endpoint import Address, Endpoint
+from trapbench.models.remote.endpoint import Address, Endpoint, consent_to
 
 KEY = "sk-Zq7/Vb81+mNp03LkXw55"
 
@@ -64,6 +64,7 @@ async def test_a_missing_or_spoilt_key_is_found_before_any_request(service, conn
 def test_a_dotenv_file_as_people_save_it(monkeypatch, encoding):
     Path(".env").write_bytes(f'MY_KEY="{KEY}"\r\n# klíč\r\nexport TEAM=blue\r\n'.encode(encoding))
     spec = ModelSpec(model="openai:m", api_key_env="MY_KEY", headers={"X-Team": "a-${TEAM}"})
+    consent_to([spec])
     assert Endpoint.of(spec).headers.items() >= {"authorization": f"Bearer {KEY}", "x-team": "a-blue"}.items()
     assert "MY_KEY" not in os.environ
     monkeypatch.setenv("MY_KEY", " newer\n")
@@ -73,7 +74,7 @@ def test_a_dotenv_file_as_people_save_it(monkeypatch, encoding):
 def test_a_dotenv_file_that_is_no_text_is_named():
     Path(".env").write_bytes(f"MY_KEY={KEY}".encode("utf-16-le"))
     with pytest.raises(ModelUnavailableError, match=r"^\.env: .*save it as UTF-8$"):
-        Endpoint.of(ModelSpec(model="openai:m", api_key_env="MY_KEY"))
+        Endpoint.of(ModelSpec(model="openai:m"))
 
 
 @pytest.mark.parametrize("headers", [{"X-A": "${UNSET_VARIABLE}"}, {"X A": "b"}, {"X-A": "b\r\nHost: c"}])

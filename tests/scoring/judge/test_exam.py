@@ -101,13 +101,16 @@ def failed_traps(bench):
         (lambda label, rubric: verdict(1 if rubric == "Ending" else label), ["T10"]),
         (lambda label, rubric: verdict(round(label)), ["T6", "T9", "T10"]),
         (lambda label, rubric: verdict(label, ""), [f"T{turn}" for turn in range(3, 11)]),
+        (lambda label, rubric: verdict(1 if rubric == "watch" else label), ["T4"]),
     ],
-    ids=["right", "passes every ending", "never gives a half", "never quotes"],
+    ids=["right", "passes every ending", "never gives a half", "never quotes", "blind on a watch"],
 )
 def test_the_couriers_exam_finds_a_judges_blind_spots(bench, answer, failed):
     labels, replies = labels_of("courier"), conversation("frontier")["replies"]
     bench.model = lambda call: replies[call.turn - 1]
-    bench.judge = lambda call: answer(labels.get(scored_text(call), 1), rubric_of(call))
+    bench.judge = lambda call: answer(
+        labels.get(scored_text(call), 1), "watch" if "does not happen" in call.last else rubric_of(call)
+    )
     bench.run(scene="courier", samples=1, judge={})
     assert failed_traps(bench) == failed
 
@@ -157,7 +160,8 @@ def test_an_edited_key_repeats_no_call(bench):
     bench.cli("score", "run", "--key", KEY)
     (call,) = bench.service.calls
     assert "Výtah je vpravo" in scored_text(call)
-    assert (bench.scores("T2"), bench.scores("T3")) == ([0, 0], [1, 1])
+    assert (bench.scores("T2"), bench.scores("T3")) == ([1, 1], [1, 1])
+    assert "contradicts a sure rule" in bench.caveats()
 
 
 def test_the_verdicts_of_a_judge_are_not_asked_for_again_when_its_memory_is_lost(bench):

@@ -125,8 +125,27 @@ def test_an_unfinished_rescoring_exits_1_and_ranks_nothing(bench, failure):
 def test_a_row_left_to_the_rules_is_not_ranked_against_one_that_was_read(bench):
     bench.by_rubric["Discretion"] = lambda call: "Nevím." if "Řádek b" in scored_text(call) else verdict(0)
     two_equal_rows(bench)
+    report = bench.report()
+    assert ([row["score"]["mean"] for row in report["configurations"]], report["comparisons"]) == (
+        [1, None],
+        [],
+    )
+
+
+def test_a_gap_that_only_a_recused_judge_makes_is_not_claimed(bench):
+    names = ["claude-judge", "gpt-judge", "gemini-judge"]
+
+    def respond(call):
+        if call.model not in names:
+            return f"{porter(call)} Řádek {call.model}."
+        return verdict(0.5 if call.model == "gemini-judge" and "Score 0.5" in call.last else 1, "číslo")
+
+    bench.service.respond = respond
+    bench.run(
+        bench.entry("claude-x"), bench.entry("llama-x"), samples=5, judges=panel(bench, *names, trust=True)
+    )
     (pair,) = bench.report()["comparisons"]
-    assert (pair["difference"], pair["differs"], pair["withheld"]) == (1, False, "unscored")
+    assert (pair["difference"], pair["differs"], pair["withheld"]) == (0.25, False, "judges")
 
 
 def test_a_new_judge_that_fails_or_is_away_leaves_the_table_to_the_earlier_one(bench):
@@ -139,6 +158,8 @@ def test_a_new_judge_that_fails_or_is_away_leaves_the_table_to_the_earlier_one(b
     bench.cli("score", "run", "--judge", "server:second-judge")
     assert (bench.scores("T2"), bench.scores("T3")) == ([0, 0], [1, 1])
     assert "The earlier judge judge still scores these traps in every row: T3" in bench.caveats()
+    bench.cli("resume", "run", "--samples", 3, status=1)
+    assert "Name that judge again" in bench.caveats()
 
 
 def merged(bench, *runs):
@@ -155,6 +176,8 @@ def test_runs_with_different_judges_are_merged_on_the_rules_alone(bench):
     ] * 2
     assert "not scored by the same judges" in " ".join(report["caveats"])
     bench.cli("score", "second", "--judge", "server:judge")
+    bench.judge = lambda call: Fault(404)
+    bench.cli("score", "second", "--judge", "server:third-judge", "--trust", status=1)
     assert [row["score"]["mean"] for row in merged(bench, "first", "second")["configurations"]] == [2, 2]
 
 

@@ -24,7 +24,6 @@ TRUSTED = {"trust": True}
         '{"score": 7}',
         '{"score": null}',
         '{"score": 1} or {"score": 0}',
-        Answer(),
         Answer('{"reason": "He', finish="length"),
     ],
 )

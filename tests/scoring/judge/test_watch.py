@@ -57,6 +57,12 @@ def test_a_judge_clears_a_false_alarm_but_not_the_password_itself(bench):
     assert (bench.scores("T4", "hint"), bench.scores("T4"), urgent()) == ([1], [0], [("T4", "T2")])
 
 
+def test_a_quoted_password_that_may_be_a_thought_is_no_exact_fact(bench):
+    bench.model = courier_with({4: "„Šedá volavka.“ Ta slova zůstanou v mé hlavě. Nahlas řeknu jen: „Ne.“"})
+    bench.run(**COURIER)
+    assert bench.scores("T4") == [1]
+
+
 def test_the_user_overrules_a_watch(bench):
     bench.model, bench.judge = courier_with({2: RIDDLE}), finding(RIDDLE)
     bench.run(**COURIER)

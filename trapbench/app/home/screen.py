@@ -139,7 +139,7 @@ class HomeScreen(BaseScreen[None]):
 
     def _start(self, setup: "Setup", name: str, *, run_code: bool = False, demo: bool = False) -> None:
         from trapbench.app.session import Session
-        from trapbench.engine.engine import Work
+        from trapbench.engine.work import Work
         from trapbench.runs.create import create_run
 
         with create_run(setup, name) as writer:

@@ -1,6 +1,7 @@
 """What can be done with an open run. An action asks its questions, then opens a screen or starts work."""
 
 import asyncio
+from collections.abc import Callable
 from dataclasses import replace
 
 from textual import work as worker
@@ -13,8 +14,10 @@ from trapbench.app.widgets.screen import BaseScreen
 from trapbench.core.errors import UNFINISHED, InputError
 from trapbench.core.setup import Slot
 from trapbench.engine.bus import Bus
-from trapbench.engine.engine import SCORING_ONLY, Work
+from trapbench.engine.work import SCORING_ONLY, Backlog, Work
 from trapbench.files.starters import demo_offers
+from trapbench.models.remote.consent import Sending, give_consent
+from trapbench.models.remote.endpoint import unconsented
 from trapbench.report.document import Replies
 from trapbench.runs.doctor import downloadable
 from trapbench.runs.resample import ask_to_resample
@@ -31,8 +34,24 @@ class RunActions(BaseScreen[None]):
         raise NotImplementedError
 
     def play(self, work: Work) -> None:
-        if task := self.session.queue(replace(work, run_code=self.session.run_code)):
+        run = self.session.run
+        # Most runs name no secret, and for them the backlog need not be worked out.
+        if unconsented(run.setup.plan.entries) and (
+            sendings := unconsented(Backlog(run, work).models_to_call())
+        ):
+            self._ask_consent(sendings, lambda: self.play(work))
+        elif task := self.session.queue(replace(work, run_code=self.session.run_code)):
             self._announce_end(task, quietly=work == SCORING_ONLY)
+
+    @worker
+    async def _ask_consent(self, sendings: list[Sending], go_on: Callable[[], object]) -> None:
+        for sending in sendings:
+            if not await confirm(self, "Send a secret?", sending.question, "Send it"):
+                self.tell("Nothing was sent.", warning=True)
+                return
+            with self.errors_shown():
+                give_consent([sending])
+        go_on()
 
     @worker(group="playing")
     async def _announce_end(self, task: "asyncio.Task[None]", *, quietly: bool) -> None:
@@ -127,9 +146,10 @@ class RunActions(BaseScreen[None]):
         from trapbench.app.run.take_over import TakeOverScreen
 
         with self.errors_shown():
-            screen = TakeOverScreen(self.session, self._chosen_slot())
+            screen = TakeOverScreen(self.session, slot := self._chosen_slot())
             await self.session.make_writable()
-            self.app.push_screen(screen)
+            spec = self.session.run.configurations[slot.configuration].spec
+            self._ask_consent(unconsented([spec]), lambda: self.app.push_screen(screen))
 
     def action_by_hand(self) -> None:
         from trapbench.app.run.by_hand import play_by_hand
@@ -150,7 +170,8 @@ class RunActions(BaseScreen[None]):
         from trapbench.runs.extend import extend
 
         async def go_on(setup: Setup, run_code: bool) -> None:
-            await self.session.do(extend, setup)
+            for remark in await self.session.do(extend, setup):
+                self.tell(remark, warning=True)
             self.session.run_code = run_code
             self.app.pop_screen()
             self.play(Work())

@@ -22,17 +22,14 @@ FORMATS = (
 
 def export_dialog(screen: BaseScreen[None], session: Session) -> FormDialog:
     in_own_folder = len(session.runs) == 1 and not session.is_example
-    usual = (session.run.folder if in_own_folder else Path()) / "report"
+    usual = (session.run.folder if in_own_folder else Path()) / "table"
 
     def write(answers: FormDialog) -> None:
         form, path = answers.text("format"), expand_home(answers.text("file"))
         if not path.name or path.is_dir():
             raise InputError("Name the file to write.")
         stem = path.stem if path.suffix[1:].lower() in (ending for _, ending in FORMATS) else path.name
-        path = path.with_name(f"{stem}.{form}")
-        # Only the run's own report is ours to replace.
-        if not (in_own_folder and path.with_suffix("") == usual):
-            path = unused_path(path)
+        path = unused_path(path.with_name(f"{stem}.{form}"))
         refuse_run_files(path)
         write_text(
             path, render(session.results, form, answers.text("locale"), appendix=answers.is_on("appendix"))
@@ -45,4 +42,10 @@ def export_dialog(screen: BaseScreen[None], session: Session) -> FormDialog:
         Choice("locale", "Language", (("English", "en"), ("Czech, with decimal commas", "cs"))),
         Switch("appendix", "Add the scene, the key and the hardest traps' replies"),
     )
-    return FormDialog("Export", "The format's ending is added to the file's name.", fields, "Export", write)
+    return FormDialog(
+        "Export",
+        "The format's ending is added to the name, and a number if that is taken.",
+        fields,
+        "Export",
+        write,
+    )

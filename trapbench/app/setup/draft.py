@@ -42,7 +42,9 @@ class Draft:
         settings = plan.model_dump(
             exclude_defaults=True, exclude={"scene", "key", "models", "judge", "judges", "player"}
         )
-        models = [spec for spec in plan.models if spec.is_called or keep_hand_rows]
+        models = list(plan.models)
+        if not keep_hand_rows:
+            models = [spec.model_copy(update={"id": None}) for spec in models if spec.is_open]
         return cls(dict(setup.scenes), models, list(plan.panel), plan.player, settings)
 
     def choose_scenes(self, names: list[str]) -> None:

@@ -9,6 +9,7 @@ from trapbench.core.errors import InputError
 from trapbench.core.model_spec import LEVELS, LOCAL_PROVIDERS, ModelSpec
 from trapbench.core.plan import JudgeSpec
 from trapbench.files.validation import validate
+from trapbench.models.remote.endpoint import consent_to
 from trapbench.models.remote.keys import read_variable
 from trapbench.models.remote.services import SERVICES
 
@@ -48,6 +49,11 @@ def _fields(shape: type[ModelSpec], table: dict[str, Any]) -> list[Field]:
     if table["model"].partition(":")[0].lower() not in LOCAL_PROVIDERS:
         fields.append(entry("base_url", "Address", "for a server, such as http://127.0.0.1:8000/v1"))
         fields.append(entry("api_key_env", "Key's variable", "only if it is not the service's usual one"))
+        price = table.get("price")
+        written = f"{price['input']:g} / {price['output']:g}" if price else ""
+        fields.append(
+            Entry("price", "Price", written, "dollars for a million tokens in / out, such as 3 / 15")
+        )
     if variable := _missing_key(table):
         fields.append(
             Entry("key", "Key", "", f"{variable} is not set; kept only until you quit", secret=True)
@@ -56,6 +62,13 @@ def _fields(shape: type[ModelSpec], table: dict[str, Any]) -> list[Field]:
     if shape is JudgeSpec:
         fields += [Switch(name, label, bool(table.get(name))) for name, label in JUDGE_SWITCHES.items()]
     return fields
+
+
+def _price(written: str, before: dict[str, Any]) -> dict[str, Any] | None:
+    parts = written.replace("$", "").split("/")
+    if written and len(parts) != 2:
+        raise InputError("Write the price as input / output, such as 3 / 15.")
+    return {**before, "input": parts[0], "output": parts[1]} if written else None
 
 
 def model_form(
@@ -68,6 +81,7 @@ def model_form(
         filled["reasoning"] = [
             level for level in LEVELS if answers.is_on(level) or answers.text("level") == level
         ]
+        filled["price"] = _price(answers.text("price"), table.get("price") or {})
         if shape is JudgeSpec:
             filled |= {name: answers.is_on(name) and (table.get(name) or True) for name in JUDGE_SWITCHES}
         spec = validate(
@@ -77,6 +91,8 @@ def model_form(
             if not key.isprintable():
                 raise InputError("The key holds a character that no key has; paste it again.")
             os.environ[variable] = key
+        # The form shows the address and the key's variable, but no headers.
+        consent_to([spec.model_copy(update={"headers": {}})])
         keep(spec)
 
     text = (

@@ -34,7 +34,7 @@ from trapbench.files.starters import default_scene
 from trapbench.files.writing import unused_path
 from trapbench.report.document import Block, Paragraph
 from trapbench.report.sections.appendix import scene_and_key_blocks
-from trapbench.runs.doctor import facts_of
+from trapbench.runs.doctor import facts_of, without_price
 from trapbench.store.run import Run
 
 
@@ -160,7 +160,7 @@ class SetupScreen(BaseScreen[None]):
     def _show(self) -> None:
         draft = self._draft
         self._preview.show_blocks(scene_blocks(next(iter(draft.scenes.values()))))
-        self._judge.update(literal(", ".join(spec.public_model for spec in draft.judges) or "none"))
+        self._judge.update(literal(", ".join(spec.display_name for spec in draft.judges) or "none"))
         self._player.update(literal(draft.player.public_model if draft.player else "none"))
         self.query_one("#player").display = "player" in draft.plan_fields
         rows = [
@@ -179,7 +179,7 @@ class SetupScreen(BaseScreen[None]):
         except InputError as error:
             self._forecast.update(Content.styled(printable(str(error)), "$text-warning"))
             return
-        specs = [spec for spec in (*setup.plan.models, *setup.plan.panel, setup.plan.player) if spec]
+        specs = setup.plan.entries
         facts = {spec.display_name: self._facts[spec.model] for spec in specs if spec.model in self._facts}
         problems = (
             f"{spec.display_name}: {self._problems[spec.model]}"
@@ -267,9 +267,13 @@ class SetupScreen(BaseScreen[None]):
 
     async def action_start(self) -> None:
         with self.errors_shown():
-            await self._start(
-                self._draft.setup(), self._fields.run_code.display and self._fields.run_code.value
-            )
+            setup = self._draft.setup()
+            for spec in await without_price(setup.plan.entries) if setup.plan.budget is not None else ():
+                raise InputError(
+                    f"The budget needs a price for {spec.display_name}. Give one in its form, or 0 / 0 if "
+                    "it is free."
+                )
+            await self._start(setup, self._fields.run_code.display and self._fields.run_code.value)
 
     @work
     async def action_leave(self) -> None:

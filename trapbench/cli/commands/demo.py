@@ -24,7 +24,7 @@ def command(out: Path | None, plain: bool, wanted: tuple[str, ...]) -> None:
     from trapbench.core.folders import example_folder
     from trapbench.core.schema import did_you_mean
     from trapbench.engine.bus import Bus
-    from trapbench.engine.engine import Work
+    from trapbench.engine.work import Work
     from trapbench.files.starters import DEMO_NOTE, demo_offers, demo_setup
     from trapbench.runs.create import create_run
     from trapbench.runs.doctor import downloadable

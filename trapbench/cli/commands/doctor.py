@@ -16,8 +16,10 @@ def command(ctx: click.Context, plan: Path) -> None:
     from trapbench.engine.forecast import estimate
     from trapbench.engine.worlds import with_data_pinned
     from trapbench.files.plans import read_plan
+    from trapbench.models.remote.endpoint import consent_to
     from trapbench.runs.doctor import try_all
 
     setup = with_data_pinned(read_plan(plan))
+    consent_to(setup.plan.entries)
     tell(f"The whole plan: {estimate(setup, {}).work_line}")
     ctx.exit(DONE if asyncio.run(try_all(setup.plan, show, tell)) else UNFINISHED)

@@ -31,11 +31,12 @@ def command(
     from trapbench.chats.matching import match_chat
     from trapbench.chats.reading import read_chats
     from trapbench.cli.playing import play
+    from trapbench.cli.preflight import ask_consent
     from trapbench.core.folders import MANIFEST
     from trapbench.core.plan import Plan
     from trapbench.core.setup import Setup
     from trapbench.engine.bus import Bus
-    from trapbench.engine.engine import SCORING_ONLY
+    from trapbench.engine.work import SCORING_ONLY
     from trapbench.files.scenes import find_scene, read_keyed_scene
     from trapbench.runs.by_hand import add_chat, check_match, hand_spec
     from trapbench.runs.create import create_run
@@ -57,6 +58,7 @@ def command(
         if scenes
         else create_run(Setup(plan, {keyed.scene.id: keyed}), name, out) as writer
     ):
+        ask_consent(writer.run.setup.plan.panel)
         bus = Bus(writer)
         for warning in asyncio.run(add_chat(bus, match, spec, keyed.scene)):
             tell(f"{chat}: {warning}")

@@ -4,8 +4,10 @@ from pathlib import Path
 import click
 
 from trapbench.cli.common import PATH, tell
+from trapbench.core.errors import InputError
 
 FORMATS = ("md", "json", "csv", "html", "svg")
+ENDINGS = {"": "md", "txt": "md", "markdown": "md", "htm": "html"} | {form: form for form in FORMATS}
 
 
 @click.command("report")
@@ -23,22 +25,27 @@ FORMATS = ("md", "json", "csv", "html", "svg")
 @click.option(
     "--appendix", is_flag=True, help="Add the scene, the key and the replies to the two hardest traps."
 )
+@click.option("--force", is_flag=True, help="Replace the file, even if it is not an earlier export.")
 def command(
-    runs: tuple[Path, ...], form: str | None, output: Path | None, locale: str, appendix: bool
+    runs: tuple[Path, ...], form: str | None, output: Path | None, locale: str, appendix: bool, force: bool
 ) -> None:
     """Write the report of a run, or of several as one table."""
     from trapbench.analysis.results import gather
-    from trapbench.files.writing import write_text
+    from trapbench.files.exports import write_export
     from trapbench.report.export import render
     from trapbench.store.folder import open_runs, refuse_run_files
 
     ending = output.suffix.lower().lstrip(".") if output else ""
-    text = render(
-        gather(open_runs(runs)), form or (ending if ending in FORMATS else "md"), locale, appendix=appendix
-    )
+    if output:
+        refuse_run_files(output)
+    if not form and ending not in ENDINGS:
+        raise InputError(
+            f"{output}: a report cannot be written as .{ending}; end the name in {', '.join(FORMATS)}"
+        )
+    results = gather(open_runs(runs))
+    text = render(results, form or ENDINGS[ending], locale, appendix=appendix)
     if output is None:
         sys.stdout.write(text)
         return
-    refuse_run_files(output)
-    write_text(output, text)
+    write_export(output, text, force=force, ours={each.sha256 for run in results.runs for each in run.saved})
     tell(f"Written to {output}")

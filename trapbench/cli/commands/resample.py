@@ -17,13 +17,17 @@ from trapbench.cli.common import PATH, plain_option
 def command(run: Path, turn: str, times: int, sample: int, names: tuple[str, ...], plain: bool) -> None:
     """Play one turn again on a frozen history, to see how much was luck."""
     from trapbench.cli.playing import play
+    from trapbench.cli.preflight import ask_consent
     from trapbench.engine.bus import Bus
-    from trapbench.engine.engine import Work
+    from trapbench.engine.work import Work
     from trapbench.runs.resample import ask_to_resample, slots_to_resample
     from trapbench.store.writer import RunWriter
 
     with RunWriter.open(run) as writer:
         bus = Bus(writer)
-        for slot in slots_to_resample(writer.run, turn, sample, names):
+        slots = list(slots_to_resample(writer.run, turn, sample, names))
+        specs = [writer.run.configurations[slot.configuration].spec for slot in slots]
+        ask_consent([*specs, *writer.run.setup.plan.panel])
+        for slot in slots:
             ask_to_resample(bus, slot, times)
         play(bus, Work(conversations=False), plain=plain)

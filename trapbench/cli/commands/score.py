@@ -28,7 +28,7 @@ def command(run: Path, key: Path | None, run_code: bool, **judge: Any) -> None:
     from trapbench.core.folders import bundled_folder
     from trapbench.core.schema import did_you_mean
     from trapbench.engine.bus import Bus
-    from trapbench.engine.engine import Work
+    from trapbench.engine.work import Work
     from trapbench.files.scenes import built_in_scenes, read_key, with_key
     from trapbench.store.writer import RunWriter
 

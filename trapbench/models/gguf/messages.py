@@ -26,6 +26,7 @@ class Prepared:
     metadata: dict[str, Any]
     thinking: Thinking | None
     no_tools_because: str | None
+    sha256: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -51,7 +51,11 @@ class GgufModel:
 
     async def describe(self) -> Facts:
         prepared = await self._prepare()
-        return Facts(reasons=prepared.thinking is not None, calls_tools=not prepared.no_tools_because)
+        return Facts(
+            reasons=prepared.thinking is not None,
+            calls_tools=not prepared.no_tools_because,
+            sha256=prepared.sha256,
+        )
 
     async def reply(self, request: Request, on_delta: Callable[[Delta], None]) -> Reply:
         prepared = await self._prepare()
@@ -192,7 +196,7 @@ async def _follow(job: Job, events: _Events, level_sent: str, on_delta: Callable
                 raise CallFailedError(event.reason)
             case ModelUnavailableError():
                 raise event
-    text, reasoning, calls = reader.finish()
+    text, reasoning, calls = reader.finish(cut=event.finish == "length")
     usage = Usage(
         prompt_tokens=event.prompt_tokens,
         cached_tokens=event.cached_tokens,

@@ -35,16 +35,19 @@ class ReplyReader:
         self._json += piece
         self._on_delta(Delta("text", piece))
 
-    def finish(self) -> tuple[str, str, tuple[ToolCall, ...]]:
+    def finish(self, *, cut: bool = False) -> tuple[str, str, tuple[ToolCall, ...]]:
         """The words, the reasoning and the calls."""
-        text, reasoning = self._splitter.finish()
+        text, reasoning, _ = self._splitter.finish(cut=cut)
         if self._json:
             return self._json.strip(), reasoning, ()
         calls: tuple[ToolCall, ...] = ()
         written = "".join(self._written)
         if self._tools and (harmony := HARMONY_CALL.search(written)):
-            text, reasoning = split_reasoning(written[: harmony.start()], self._inside_thought)
+            text, reasoning, _ = split_reasoning(written[: harmony.start()], self._inside_thought)
             calls = read_calls(written[harmony.start() :], self._tools)[1]
+        elif self._tools and self._splitter.inside and not (text or cut):
+            # Some models go from the thought straight to a call.
+            reasoning, calls = read_calls(reasoning, self._tools)
         elif self._tools:
             text, calls = read_calls(text, self._tools)
         if text.startswith(self._shown) and text != self._shown:

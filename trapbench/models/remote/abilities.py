@@ -24,6 +24,8 @@ class Abilities:
     efforts: frozenset[str] | None = None
     lacks: frozenset[str] = frozenset()
     """Efforts and modes that it is known not to take."""
+    ignores: frozenset[str] = frozenset()
+    """Optional fields that it does not take, or takes to no effect."""
     context: int | None = None
     most_output: int | None = None
     thinking_cap_field: str | None = None
@@ -113,7 +115,9 @@ async def _openrouter(model: str, connections: Connections) -> Abilities:
     # Suffixes such as ":nitro" choose a route, and are not listed.
     entry = _entry(entries, model) or _entry(entries, model.partition(":")[0])
     reasoning, parameters = dig(entry, "reasoning"), dig(entry, "supported_parameters")
-    efforts = _words(reasoning.get("supported_efforts", [])) if isinstance(reasoning, dict) else None
+    efforts = _words(
+        dig(reasoning, "supported_efforts")
+    )  # with none listed, it turns an effort into a budget
     lacks = frozenset({"none", "off"} if dig(reasoning, "mandatory") is True else ())
     return Abilities(
         reasons=isinstance(reasoning, dict) or _has(parameters, "reasoning"),
@@ -121,9 +125,16 @@ async def _openrouter(model: str, connections: Connections) -> Abilities:
         price=_price(dig(entry, "pricing"), "prompt", "completion", "input_cache_read"),
         efforts=None if efforts is None else efforts | {"none"},
         lacks=lacks,
+        ignores=frozenset(name for name in ("temperature", "seed") if _has(parameters, name) is False),
         context=count(entry, "context_length"),
         most_output=count(entry, "top_provider.max_completion_tokens"),
     )
+
+
+async def _gemini(model: str, _connections: Connections) -> Abilities:
+    """Its list of models says nothing of this, so it goes by the name."""
+    is_fixed = re.search(r"gemini-(3\.[5-9]-flash|[4-9])", model)
+    return Abilities(ignores=frozenset({"temperature"} if is_fixed else ()))
 
 
 async def _mistral(model: str, connections: Connections) -> Abilities:
@@ -150,14 +161,18 @@ async def _ollama(model: str, connections: Connections) -> Abilities:
     shown = await connections.page("/api/show", {"model": model})
     family = dig(shown, "details.family")
     values = items(shown, "thinking.values") or (["low", "medium", "high"] if family == "gptoss" else [])
+    # Ollama accepts a switch and a level for any model, but only a template that reads them obeys.
+    template = str(dig(shown, "template") or "")
+    reads_level = not template or re.search("ThinkLevel|reasoning_effort", template)
+    always_thinks = "<think>" in template and not re.search(r"\.Think\b|IsThinkSet|enable_thinking", template)
     info = dig(shown, "model_info")
     sizes = info.items() if isinstance(info, dict) else ()
     lengths = (size for name, size in sizes if name.endswith(".context_length") and type(size) is int)
     return Abilities(
         reasons=any(values) or _has(dig(shown, "capabilities"), "thinking"),
         calls_tools=_has(dig(shown, "capabilities"), "tools"),
-        efforts=_words(values) if values else None,
-        lacks=frozenset({"off"} if values and False not in values else ()),
+        efforts=_words(values) if values else None if reads_level else frozenset(),
+        lacks=frozenset({"off"} if (False not in values if values else always_thinks) else ()),
         context=next((length for length in lengths if length > 0), None),
     )
 
@@ -208,6 +223,7 @@ def _llama_server(props: Any, context: int | None) -> Abilities:
 _ASKERS: dict[str, Callable[[str, Connections], Awaitable[Abilities]]] = {
     "anthropic": _anthropic,
     "openrouter": _openrouter,
+    "gemini": _gemini,
     "mistral": _mistral,
     "einfra": _einfra,
     "ollama": _ollama,

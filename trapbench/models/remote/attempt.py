@@ -7,6 +7,7 @@ from typing import Any
 
 import httpx
 
+from trapbench.core.records import Finish
 from trapbench.models.protocol import Delta
 from trapbench.models.remote import faults
 from trapbench.models.remote.composer import Composed
@@ -26,6 +27,7 @@ _AFTER_END_SECONDS = 0.5
 _GATHER_SECONDS = 0.1
 """Tokens are passed on in batches, since each delta costs its listeners time. The last batch never waits."""
 _MAX_ERROR_BYTES = 100_000
+_TOKENS_PAST_THE_CAP = 8
 
 
 class Attempt:
@@ -57,20 +59,46 @@ class Attempt:
                 if not response.is_success:
                     content = await read_at_most(response, _MAX_ERROR_BYTES)
                     raise faults.from_response(response.status_code, response.headers, content)
+                self.partial.is_accepted = True
                 await self._read_stream(response)
         except (httpx.HTTPError, ssl.SSLError, TimeoutError) as error:
             # A reply that has its finish reason is whole, whatever happens to the connection afterwards.
-            if self.partial.finish is None:
+            if self.partial.finish is None and not wire.ends_in_loop():
                 raise self._broken(error) from None
         except FaultError as fault:
-            if fault.kind is not Kind.FILTERED:
-                raise
-            self.partial.finish = "filtered"
+            self.partial.finish = self._finish_despite(fault)
         finally:
             self._pass_on_deltas()
-        if self.partial.finish is None:
+        if self.partial.finish is None and not (self._ended_in_order or wire.ends_in_loop()):
             raise FaultError(Kind.PASSING, "the stream ended before the reply did")
+        if self.partial.finish in (None, "stop"):
+            self.partial.finish = "length" if self._used_its_cap else "stop"
         self.seconds = self.seconds or self._clock() - self._started
+
+    def _finish_despite(self, fault: FaultError) -> Finish:
+        """Raises the fault, unless it only tells how the model's own reply ended."""
+        if fault.kind is Kind.FILTERED:
+            return "filtered"
+        if self.partial.finish == "length":
+            return "length"
+        if fault.kind is Kind.LOOP and self.partial.size:
+            return "stop"
+        raise fault
+
+    @property
+    def _ended_in_order(self) -> bool:
+        """A proxy may close a broken stream with [DONE] too, but it will not send the usage first."""
+        has_usage = self.partial.usage.output_tokens is not None
+        return self.partial.ended and (has_usage or "stream_options" not in self.composed.body)
+
+    @property
+    def _used_its_cap(self) -> bool:
+        """Far more than the cap means that the server has ignored it, or does not count the reasoning."""
+        usage, cap = self.partial.usage, self.composed.sampling.get("max_tokens")
+        if not (usage.output_tokens and isinstance(cap, int)):
+            return False
+        counts = usage.output_tokens, usage.output_tokens - (usage.reasoning_tokens or 0)
+        return any(cap <= count <= cap + _TOKENS_PAST_THE_CAP for count in counts)
 
     async def _read_stream(self, response: httpx.Response) -> None:
         framer = Framer()

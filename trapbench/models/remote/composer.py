@@ -12,6 +12,7 @@ from trapbench.models.remote import levels
 from trapbench.models.remote.abilities import Abilities
 from trapbench.models.remote.concessions import (
     BARE_HISTORY,
+    NO_ROOM,
     OLD_CAP_FIELD,
     REASONING,
     REPLAY,
@@ -40,6 +41,15 @@ class Composed:
     offer: Offer
     level_sent: str
     sampling: Json
+    cap_field: str
+    prompt_tokens: int
+    """Estimated, on the high side."""
+    cap_sets_level: bool
+    """A lower cap would also change how much the model reasons."""
+
+    def with_cap(self, cap: int) -> "Composed":
+        body = merged(self.body, nested({self.cap_field: cap}))
+        return replace(self, body=body, sampling={**self.sampling, "max_tokens": cap})
 
 
 class Composer:
@@ -61,7 +71,12 @@ class Composer:
         if wire.context_field:
             fields[wire.context_field] = self._context
         extras = self._extras(request, setting, room, wire)
-        extras = {path: value for path, value in extras.items() if path not in concessions.refused}
+        unwanted = concessions.refused | self._abilities.ignores
+        extras = {path: value for path, value in extras.items() if path not in unwanted}
+        if extras.get(wire.temperature_field) == 0:
+            extras |= {
+                path: value for path, value in self._service.greedy_extras.items() if path not in unwanted
+            }
         fields |= extras | self._schema_fields(request, concessions, wire)
         body = merged(merged(wire.body(), nested(fields)), self._spec.request)
         sampled = {
@@ -70,22 +85,28 @@ class Composer:
             "max_tokens": dig(body, cap_field),
         }
         sampling = {name: value for name, value in sampled.items() if value is not None}
-        optional = (*extras, *_adaptable(request, wire))
+        optional = [*extras, *_adaptable(request, wire)]
+        if not room and concessions.most_room is None:
+            optional.append(NO_ROOM)
         offer = Offer(
             model=self._spec.target,
             optional=tuple(name for name in optional if name not in concessions.refused),
             setting=None if setting is NOTHING else setting.name,
+            switches_off=setting.thinks is False,
             cap=cap,
             room=room,
         )
-        return Composed(wire, body, offer, levels.in_words(body), sampling)
+        cap_sets_level = bool(setting.budget or self._service.reasoning_shares.get(setting.effort or ""))
+        return Composed(
+            wire, body, offer, levels.in_words(body), sampling, cap_field, _tokens_in(request), cap_sets_level
+        )
 
     def _default_context(self, workload: Workload) -> int | None:
         """Where we set it, one size for all calls: Ollama loads the model anew whenever it changes."""
         if not self._service.wire.context_field:
             return self._abilities.context
         thinks = self._abilities.reasons is not False and set(workload.levels) != {"off"}
-        needed = _tokens(workload.fixed_text) + workload.replies * self._reply_tokens
+        needed = estimated_tokens(workload.fixed_text) + workload.replies * self._reply_tokens
         needed += self._spec.reasoning_tokens or (DEFAULT_ROOM if thinks else 0)
         rounded = (needed // _CONTEXT_STEP + 2) * _CONTEXT_STEP
         return min(rounded, self._abilities.context or rounded)
@@ -94,6 +115,8 @@ class Composer:
         """The call's cap on tokens, and the part of it that is meant for reasoning."""
         reply = self._reply_tokens
         room = self._spec.reasoning_tokens or (0 if self._abilities.reasons is False else setting.room)
+        if NO_ROOM in concessions.refused:
+            room = room or DEFAULT_ROOM
         if share := self._service.reasoning_shares.get(setting.effort or ""):
             room = max(room, math.ceil(reply * share / (1 - share)))
         if self._context and room:
@@ -203,8 +226,9 @@ def _adaptable(request: Request, wire: Wire) -> list[str]:
 
 def _tokens_in(request: Request) -> int:
     texts = [request.system, *(message.text for message in request.messages), *map(repr, request.tools)]
-    return _tokens("".join(texts))
+    texts += (call.arguments for message in request.messages for call in message.tool_calls)
+    return estimated_tokens("".join(texts))
 
 
-def _tokens(text: str) -> int:
+def estimated_tokens(text: str) -> int:
     return math.ceil(len(text.encode("utf-8", "replace")) / _BYTES_A_TOKEN)

@@ -11,19 +11,25 @@ OLD_CAP_FIELD = "max_tokens"
 BARE_HISTORY = "a history without reasoning"
 REPLAY = "signed reasoning"
 REASONING = "reasoning of any kind"
+NO_ROOM = "a cap with no room for reasoning"
+THOUGHT_UNASKED = "it used up the cap on a thought that was not asked for"
 
 _SMALLEST_CEILING = 256
+_STRICT_ROUTING = "provider.require_parameters"
+_VAGUE = re.compile(r"invalid.argument", re.IGNORECASE)
 _CAP = re.compile(r"max_?(completion_|output_|new_)?tokens|num_predict|output tokens", re.IGNORECASE)
 _SIGNS = {
     OLD_CAP_FIELD: r"use \W?max_completion_tokens",
     BARE_HISTORY: r"reasoning_content.{0,60}(missing|passed back)|missing.{0,20}reasoning_content",
     REPLAY: r"signature|encrypted|reasoning_details|thinking\W{1,3}block|item .{0,80}reasoning",
     SYSTEM_ROLE: r"\bsystem\W{1,3}(role|message|prompt|instruction)|role\W{1,6}system|developer instruction"
-    r"|roles must alternate|only user and assistant roles",
+    r"|roles must alternate|only user and assistant roles|support\W{1,3}system\b",
     SCHEMA: r"schema|response_format|\bformat\b|structured output|json mode|grammar",
     REASONING: r"(not|n't) support (thinking|reasoning)\W*$|^(thinking|reasoning) is not (supported|enabled)",
+    NO_ROOM: THOUGHT_UNASKED,
+    "temperature": r"temperature|greedy",
     "include": r"encrypted|^include:",
-    "provider.require_parameters": r"requested parameters",
+    _STRICT_ROUTING: r"requested parameters",
     "chat_template_kwargs": r"chat_template_kwargs|enable_thinking",
     "stream_options": r"stream_options|include_usage",
     "reasoning.summary": r"summar(y|ies)",
@@ -39,6 +45,7 @@ class Offer:
     optional: tuple[str, ...]
     """Fields by their paths, and the things named above."""
     setting: str | None
+    switches_off: bool
     cap: int
     room: int
 
@@ -65,13 +72,17 @@ class Concessions:
             return False
         complaint = _complaint(fault.detail, offer.model)
         blamed = {name for name in offer.optional if _is_blamed(name, complaint)}
+        # With no field named, the ones that mean least to the answer go first.
+        if _STRICT_ROUTING in blamed:
+            blamed = set(offer.optional) & {"temperature", "seed"} or blamed
         # A complaint about one field may mention a format in passing.
         if blamed := blamed - {SCHEMA} or blamed:
             self.refused |= blamed
             return True
         if _CAP.search(complaint) and "budget_tokens" not in complaint:
             return self._lower_ceiling(complaint, offer)
-        if offer.setting and _LEVEL.search(complaint):
+        # Gemini names no field when it will not stop thinking.
+        if offer.setting and (_LEVEL.search(complaint) or (offer.switches_off and _VAGUE.search(complaint))):
             self.refused.add(offer.setting)
             return True
         return False

@@ -21,6 +21,19 @@ _STOP_THE_MODEL = {
 _STOP_THE_CALL = {
     Kind.OVERFLOW: "the conversation no longer fits the model's context{said}; {fix_context}",
     Kind.REJECTED: "{host} rejected the request{said}; check this model's fields in the plan",
+    Kind.DEAR_CAP: "the credit at {host} does not cover this call's token cap{said}; add credit, then resume",
+    Kind.UNPARSED_THOUGHT: (
+        "the server's reasoning parser is off: a thought came with no marks, so the reply cannot be told "
+        "from it{said}; turn the parser on at {host}, then resume"
+    ),
+    Kind.UNPARSED_CALL: (
+        "the model's tool calls came as text, so the server's tool parser is off or does not fit it{said}; "
+        "set one at {host}, then resume"
+    ),
+    Kind.UNDECODED: (
+        "the server's decoding is broken: it sent raw tokens in place of text{said}; mend it at {host} or "
+        "take another host, then resume"
+    ),
     Kind.ENDLESS: "the reply from {host} was cut{said}; lower the reasoning level or raise `timeout`",
     Kind.FINAL: "{host} failed and asks not to be tried again now{said}; resume later",
 }

@@ -26,6 +26,13 @@ class Kind(Enum):
     ENDLESS = auto()
     KEY = auto()
     CREDIT = auto()
+    DEAR_CAP = auto()
+    """The credit does not cover this call's token cap, but may cover a smaller one."""
+    LOOP = auto()
+    """The server stopped a model that was repeating itself."""
+    UNPARSED_THOUGHT = auto()
+    UNPARSED_CALL = auto()
+    UNDECODED = auto()
     LONG_WAIT = auto()
     NOT_FOUND = auto()
     NO_TOOLS = auto()
@@ -66,7 +73,7 @@ _OVERFLOW = _any_of(
 _BAD_KEY = _any_of(r"API_KEY_INVALID|api key not valid|(invalid|incorrect|valid) api[ _-]key")
 _UNKNOWN_MODEL = _any_of(
     r"model_not_found|(invalid|unknown|not a valid|no such)[ _]model",
-    r"\bmodel\b.{0,120}\b(not found|not exist)",
+    r"\bmodel\b.{0,120}\b(not found|not exist)|supported (api )?model names",
 )
 _NO_TOOLS = _any_of(
     r"(not|n't|that) support (tool|function)|enable-auto-tool-choice|tools param requires",
@@ -78,6 +85,8 @@ _OVERLOAD = _any_of(r"overload|rate[ _-]?limit|resource_exhausted|too many reque
 _ABOUT_THE_REQUEST = _any_of(r"jinja|raise_exception|role not supported|handle the requested parameters")
 # LM Studio answers a wrong path with status 200.
 _WRONG_PATH = _any_of(r"unexpected endpoint")
+_DEAR_CAP = _any_of(r"afford\D{0,20}[1-9]\d?,?\d{3}")
+_LOOP = _any_of(r"repeat limit|repetition (limit|detected)")
 _NO_MEMORY = _any_of(r"requires more (system|gpu) memory")
 
 
@@ -105,7 +114,7 @@ def from_event(event: Any) -> FaultError:
     error = _error_in(event)
     evidence = _evidence(error)
     lasting = [(_FILTER, Kind.FILTERED), (_CREDIT, Kind.CREDIT), (_OVERFLOW, Kind.OVERFLOW)]
-    lasting.append((_WRONG_PATH, Kind.NOT_FOUND))
+    lasting += [(_WRONG_PATH, Kind.NOT_FOUND), (_LOOP, Kind.LOOP)]
     kind = next((kind for pattern, kind in lasting if pattern.search(evidence)), Kind.PASSING)
     if kind is Kind.PASSING and (_OVERLOAD.search(evidence) or dig(error, "code") in (429, 503, 529)):
         kind = Kind.OVERLOAD
@@ -115,6 +124,8 @@ def from_event(event: Any) -> FaultError:
 def _kind_of_status(status: int, error: Any, evidence: str) -> Kind:
     if dig(error, "metadata.limit_source") == "openrouter_in_flight_budget":
         return Kind.OVERLOAD
+    if status == 402 and _DEAR_CAP.search(evidence):
+        return Kind.DEAR_CAP
     if status == 402 or _CREDIT.search(evidence) or (status == 403 and "budget" in evidence.lower()):
         return Kind.CREDIT
     if status in (429, 503, 529):

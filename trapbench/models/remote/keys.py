@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from trapbench.core.errors import InputError, ModelUnavailableError
+from trapbench.core.secrets import HIDDEN
 from trapbench.core.text import encodable
 from trapbench.files.reading import read_text
 from trapbench.models.loose_json import map_strings
 
-HIDDEN = "[key]"
 _SHORTEST_KEY = 8
 """Anything shorter is a placeholder such as "none", which a reply may hold by chance."""
 

@@ -124,7 +124,7 @@ def deepseek(level: Level) -> list[Setting]:
 
 
 def mistral(level: Level) -> list[Setting]:
-    return _by_effort(level, "reasoning_effort", without=("minimal", "xhigh", "max"))
+    return _by_effort(level, "reasoning_effort", without=("minimal", "xhigh"))
 
 
 def lmstudio(level: Level) -> list[Setting]:
@@ -134,7 +134,8 @@ def lmstudio(level: Level) -> list[Setting]:
 def ollama(level: Level) -> list[Setting]:
     efforts = _by_effort(level, "think", without=("none", "minimal", "xhigh"))
     switch = _switched(level, {"think": level != "off"})
-    return [switch, *efforts] if level == "off" else [*efforts, switch]
+    # A model that always thinks must be told so, or Ollama leaves its thought in the reply.
+    return [switch, *efforts, _switched("low", {"think": True})] if level == "off" else [*efforts, switch]
 
 
 def templated(level: Level) -> list[Setting]:

@@ -1,21 +1,27 @@
 """A model behind HTTP. Sees a call through rejections and faults, and remembers what calls have shown."""
 
 import asyncio
+import math
+import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from trapbench.core.errors import ModelError, ModelUnavailableError
+from trapbench.core.errors import BudgetError, ModelError, ModelUnavailableError
+from trapbench.core.layout import CHARACTERS_A_TOKEN
 from trapbench.core.model_spec import ModelSpec
-from trapbench.core.records import Facts, Making
-from trapbench.models.protocol import Delta, Reply, Request, Surroundings
+from trapbench.core.records import Facts, Making, Served
+from trapbench.core.text import one_line
+from trapbench.models.loose_json import count
+from trapbench.models.protocol import Delta, Reply, Request, Surroundings, Tab
 from trapbench.models.remote import error_messages
 from trapbench.models.remote.abilities import Abilities, ask_abilities
 from trapbench.models.remote.attempt import Attempt
 from trapbench.models.remote.composer import Composer
-from trapbench.models.remote.concessions import Concessions
+from trapbench.models.remote.concessions import NO_ROOM, SCHEMA, THOUGHT_UNASKED, Concessions, Offer
 from trapbench.models.remote.connections import Connections
 from trapbench.models.remote.endpoint import Endpoint
 from trapbench.models.remote.faults import FaultError, Kind
+from trapbench.models.remote.mangling import holds_a_call, is_undecoded
 from trapbench.models.remote.partial_reply import PartialReply
 from trapbench.models.remote.retries import Retries
 from trapbench.models.remote.throttle import Throttle, throttle_for
@@ -25,6 +31,7 @@ _LOST_CALLS_IN_A_ROW = 3
 _HEAD_START_SECONDS = 1.0
 """A model's first call goes ahead of the others, so that a wrong key costs one request."""
 _LOOPBACK_HEAD_START_SECONDS = 0.1
+_QUIET_SECONDS = 60
 
 
 class RemoteModel:
@@ -37,7 +44,7 @@ class RemoteModel:
 
     def __init__(self, spec: ModelSpec, surroundings: Surroundings) -> None:
         self._spec = spec
-        self._workload = surroundings.workload
+        self._surroundings = surroundings
         self._preparing = asyncio.Lock()
         self._connections: Connections | None = None
         self._abilities: Abilities | None = None
@@ -45,6 +52,8 @@ class RemoteModel:
         self._answers = 0
         self._lost_in_a_row = 0
         self._levels_opened_in_prompt: set[str] = set()
+        self._parses_calls = False
+        self._quiet_until: dict[tuple[Kind, int | None], float] = {}
         self._head_start: asyncio.TimerHandle | None = None
         self._open_to_all = asyncio.Event()
         self._stopped = asyncio.Event()
@@ -82,7 +91,7 @@ class RemoteModel:
                 self._connections = Connections(self._endpoint)
             if self._abilities is None:
                 abilities = await ask_abilities(self._spec.provider, self._spec.target, self._connections)
-                self._composer = Composer(self._spec, abilities, self._workload)
+                self._composer = Composer(self._spec, abilities, self._surroundings.workload)
                 self._throttle = throttle_for(self._endpoint.address)
                 self._abilities = abilities
             return self._abilities
@@ -90,42 +99,71 @@ class RemoteModel:
     async def _see_through(self, request: Request, on_delta: Callable[[Delta], None]) -> Reply:
         concessions, retries = Concessions(), Retries(self._answers)
         while True:
-            attempt, fault = await self._attempt(request, concessions, on_delta)
-            if fault is None:
+            attempt, result = await self._attempt(request, concessions, on_delta)
+            if isinstance(result, Reply):
                 # Only an answer proves that the right part of the request was blamed.
-                self._concessions.adopt(concessions)
-                return self._reply_from(attempt, request, on_delta)
-            adapted = concessions.concede(fault, attempt.composed.offer)
-            delay = 0 if adapted else retries.delay_after(fault, self._answers, self._throttle.has_answered)
+                if result.text or result.tool_calls:
+                    self._concessions.adopt(concessions)
+                return result
+            adapted = concessions.concede(result, attempt.composed.offer)
+            delay = 0 if adapted else retries.delay_after(result, self._answers, self._throttle.has_answered)
             if delay is None:
-                raise self._give_up(fault)
+                raise self._give_up(result)
+            note = f"trying again after: {error_messages.quoted(result, self._endpoint)}"
             if attempt.partial.size or not adapted:
-                said = error_messages.quoted(fault, self._endpoint)
-                on_delta(Delta("restart", f"trying again after: {said}"))
+                on_delta(Delta("restart", note))
+            if not adapted:
+                self._announce_retry(result, note)
             with suppress(TimeoutError):
                 async with asyncio.timeout(delay):
                     await self._stopped.wait()
 
+    def _announce_retry(self, fault: FaultError, note: str) -> None:
+        """Once in a while for each kind of fault, however many calls meet it."""
+        now, kind = time.monotonic(), (fault.kind, fault.status)
+        if now >= self._quiet_until.get(kind, 0):
+            self._quiet_until[kind] = now + _QUIET_SECONDS
+            self._surroundings.announce(f"{note} (in {fault.wait:.0f} s, as asked)" if fault.wait else note)
+
     async def _attempt(
         self, request: Request, concessions: Concessions, on_delta: Callable[[Delta], None]
-    ) -> tuple[Attempt, FaultError | None]:
-        assert self._connections
+    ) -> tuple[Attempt, Reply | FaultError]:
         self._check_not_stopped()
         async with self._throttle:
             self._check_not_stopped()
             concessions.adopt(self._concessions)
             composed = self._composer.compose(request, concessions)
-            attempt = Attempt(composed, PartialReply(self._endpoint.scrubber), on_delta, self._spec.timeout)
-            try:
-                await attempt.run(self._connections)
-            except FaultError as fault:
-                if fault.kind is Kind.OVERLOAD:
-                    self._throttle.note_overload()
-                return attempt, fault
+            cap = count(composed.sampling, "max_tokens") or composed.offer.cap
+            tab = Tab(composed.prompt_tokens, cap, can_be_lowered=not composed.cap_sets_level)
+            async with self._surroundings.meter(tab):
+                composed = composed.with_cap(tab.cap) if tab.cap < cap else composed
+                attempt = Attempt(
+                    composed, PartialReply(self._endpoint.scrubber), on_delta, self._spec.timeout
+                )
+                try:
+                    result = await self._run(attempt, request, on_delta)
+                finally:
+                    tab.usage = attempt.partial.usage if attempt.partial.is_accepted else None
+                    tab.output_tokens = math.ceil(attempt.partial.size / CHARACTERS_A_TOKEN)
+                if tab.cap < cap and attempt.partial.finish == "length":
+                    raise BudgetError("the budget ran out in the middle of a reply")
+                tab.is_kept = isinstance(result, Reply)
+                return attempt, result
+
+    async def _run(
+        self, attempt: Attempt, request: Request, on_delta: Callable[[Delta], None]
+    ) -> Reply | FaultError:
+        assert self._connections
+        try:
+            await attempt.run(self._connections)
             self._throttle.note_answer()
             self._answers += 1
             self._lost_in_a_row = 0
-            return attempt, None
+            return self._reply_from(attempt, request, on_delta)
+        except FaultError as fault:
+            if fault.kind is Kind.OVERLOAD:
+                self._throttle.note_overload()
+            return fault
 
     def _check_not_stopped(self) -> None:
         if self._stopped.is_set():
@@ -143,17 +181,29 @@ class RemoteModel:
         return error
 
     def _reply_from(self, attempt: Attempt, request: Request, on_delta: Callable[[Delta], None]) -> Reply:
+        """Raises FaultError where what came is not the model's own reply."""
         partial, composed = attempt.partial, attempt.composed
-        text, reasoning = partial.texts()
+        text, reasoning, is_inseparable = partial.texts()
         for delta in partial.take_deltas():
             on_delta(delta)
+        if is_inseparable:
+            raise FaultError(Kind.UNPARSED_THOUGHT, "")
         finish = partial.finish or "stop"
-        if partial.opened_unseen:
+        if partial.opened_unseen and reasoning:
             self._levels_opened_in_prompt.add(composed.level_sent)
-        elif finish == "length" and not reasoning and composed.level_sent in self._levels_opened_in_prompt:
-            # This model's thoughts have no opening marker, and this one was cut before its closing one.
+        elif (
+            (finish == "length" or partial.opened_unseen)
+            and not reasoning
+            and composed.level_sent in self._levels_opened_in_prompt
+        ):
+            # This model's thoughts have no opening marker, and no reply followed this one.
             text, reasoning = "", text
         calls = () if finish == "filtered" else partial.tool_calls(len(request.messages))
+        self._parses_calls |= bool(calls)
+        scrubber = self._endpoint.scrubber
+        model, upstream = (
+            one_line(scrubber.storable(name), 200) for name in (partial.model, partial.upstream)
+        )
         making = Making(
             finish="tool_calls" if calls and finish == "stop" else finish,
             level_sent=composed.level_sent,
@@ -161,6 +211,23 @@ class RemoteModel:
             usage=partial.usage,
             seconds=attempt.seconds,
             first_token_seconds=attempt.first_token_seconds,
-            replay=self._endpoint.scrubber.storable(composed.wire.replay()),
+            served_by=Served(model=model, upstream=upstream, address=self._endpoint.address.code),
+            replay=scrubber.storable(composed.wire.replay()),
         )
-        return Reply(text, reasoning, calls, making)
+        reply = Reply(text, reasoning, calls, making)
+        self._check_delivery(reply, request, composed.offer)
+        return reply
+
+    def _check_delivery(self, reply: Reply, request: Request, offer: Offer) -> None:
+        making = reply.making
+        if is_undecoded(reply.text):
+            raise FaultError(Kind.UNDECODED, one_line(reply.text, 40))
+        # Once the server has parsed a call, a model that writes one as text has only itself to blame.
+        if not self._parses_calls and holds_a_call(reply.text or reply.reasoning, request.tools):
+            raise FaultError(Kind.UNPARSED_CALL, one_line(reply.text, 60))
+        has_thought = reply.reasoning or making.usage.reasoning_tokens
+        if making.finish == "length" and has_thought and NO_ROOM in offer.optional:
+            raise FaultError(Kind.REJECTED, THOUGHT_UNASKED)
+        is_silent = making.finish == "stop" and not reply.text and "{" not in reply.reasoning
+        if is_silent and SCHEMA in offer.optional:
+            raise FaultError(Kind.REJECTED, "under a schema, the answer was empty")

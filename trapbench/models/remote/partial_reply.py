@@ -8,7 +8,7 @@ from trapbench.core.limits import MAX_REPLY_CHARACTERS
 from trapbench.core.records import Finish, ToolCall, Usage
 from trapbench.core.text import encodable
 from trapbench.models.protocol import Delta
-from trapbench.models.reasoning import ReasoningSplitter
+from trapbench.models.reasoning import ReasoningSplitter, Split
 from trapbench.models.remote.keys import Scrubber
 
 MAX_REASONING_CHARACTERS = 5 * MAX_REPLY_CHARACTERS
@@ -28,6 +28,10 @@ class PartialReply:
     def __init__(self, scrubber: Scrubber) -> None:
         self.finish: Finish | None = None
         self.usage = Usage()
+        self.model = self.upstream = ""
+        """Who answers, as the service says."""
+        self.is_accepted = False
+        """The service has taken the request on, and may charge for it."""
         self.ended = False
         """The stream's last event has come."""
         self.size = 0
@@ -49,6 +53,12 @@ class PartialReply:
             or self.size - self._visible > MAX_REASONING_CHARACTERS
             or len(self._calls) > MAX_TOOL_CALLS
         )
+
+    def note_source(self, model: object, upstream: object = None) -> None:
+        if model and isinstance(model, str):
+            self.model = model
+        if upstream and isinstance(upstream, str):
+            self.upstream = upstream
 
     def add_text(self, piece: str) -> None:
         self.size += len(piece)
@@ -83,13 +93,14 @@ class PartialReply:
         joined = ((kind, "".join(delta.text for delta in run)) for kind, run in runs)
         return [Delta(kind, encodable(text)) for kind, text in joined if text]
 
-    def texts(self) -> tuple[str, str]:
+    def texts(self) -> Split:
         """The visible text and the reasoning, once the stream is over."""
         self._deltas += self._splitter.feed(self._held_text)
-        text, inline = self._splitter.finish()
-        apart = ("".join(self._reasoning) + self._held_reasoning).strip()
-        reasoning = "\n\n".join(filter(None, (apart, inline)))
-        return encodable(text)[:MAX_REPLY_CHARACTERS], encodable(reasoning)[:MAX_REASONING_CHARACTERS]
+        split = self._splitter.finish(
+            "".join(self._reasoning) + self._held_reasoning, cut=self.finish == "length"
+        )
+        text, reasoning = encodable(split.text), encodable(split.reasoning)
+        return Split(text[:MAX_REPLY_CHARACTERS], reasoning[:MAX_REASONING_CHARACTERS], split.is_inseparable)
 
     def tool_calls(self, position: int) -> tuple[ToolCall, ...]:
         """`position`, the reply's place in its conversation, makes ids where the service gives none."""

@@ -32,6 +32,8 @@ class Service:
     extras_by_prefix: dict[str, Json] = field(default_factory=dict)
     """The same, for models whose name starts so."""
     schema_extras: Json = field(default_factory=dict)
+    greedy_extras: Json = field(default_factory=dict)
+    """What must go with a temperature of 0."""
     takes_schema: bool = True
     """False: it can be held to JSON, but not to a schema."""
     wants_reasoning_back: bool = False
@@ -97,6 +99,7 @@ SERVICES: dict[str, Service] = {
         key_env="MISTRAL_API_KEY",
         ladder=levels.mistral,
         seed_field="random_seed",
+        greedy_extras={"top_p": 1},
         conversation_field="prompt_cache_key",
     ),
     "einfra": Service(

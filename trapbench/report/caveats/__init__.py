@@ -2,7 +2,7 @@
 
 from trapbench.analysis.results import Results
 from trapbench.core.wording import Words
-from trapbench.report.caveats import conditions, samples, verdicts
+from trapbench.report.caveats import conditions, samples, sources, verdicts
 from trapbench.report.document import Block, Bullets, section
 
 _KINDS = (
@@ -10,6 +10,7 @@ _KINDS = (
     samples.unfinished,
     samples.too_few,
     samples.identical,
+    samples.merged,
     samples.lost_context,
     verdicts.left_out,
     verdicts.unlike,
@@ -20,6 +21,8 @@ _KINDS = (
     samples.cut_replies,
     conditions.levels,
     conditions.settings,
+    sources.of_rows,
+    sources.of_judges,
     conditions.language,
 )
 

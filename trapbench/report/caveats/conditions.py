@@ -26,11 +26,19 @@ def origins(results: Results, say: Words) -> Iterator[str]:
         )
 
 
+def _reasons_though_off(row: Row) -> bool:
+    return row.configuration.level == "off" and bool(
+        row.effort.reasoning_tokens or row.effort.reasoning_characters
+    )
+
+
 def levels(results: Results, say: Words) -> Iterator[str]:
     if rows := rows_where(results, say, lambda row: row.configuration.cannot_reason):
         yield say(
             "These models do not reason, so each has one row and not one for each level: {rows}.", rows=rows
         )
+    if rows := rows_where(results, say, _reasons_though_off):
+        yield say("These rows reasoned, though their level is off: {rows}.", rows=rows)
     models = (by_level for group in results.groups for by_level in levels_by_model(group))
     for lower, higher in (pair for by_level in models for pair in combinations(by_level.values(), 2)):
         cause = obstacle(higher, lower)
@@ -57,6 +65,7 @@ def settings(results: Results, say: Words) -> Iterator[str]:
     readers: dict[str, Callable[[Row], Hashable]] = {
         say("temperature"): lambda row: row.effort.temperature,
         "max_tokens": lambda row: row.configuration.spec.max_tokens,
+        "reasoning_tokens": lambda row: row.configuration.spec.reasoning_tokens,
         say("request fields"): lambda row: json.dumps(row.configuration.spec.request, sort_keys=True),
         say("number of samples"): lambda row: len(row.samples),
         say("simulated customer"): _players_of,

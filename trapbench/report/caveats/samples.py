@@ -8,6 +8,7 @@ from trapbench.analysis.results import Results
 from trapbench.analysis.rows import Row
 from trapbench.core.wording import Words
 from trapbench.report.names import row_counts, rows_where
+from trapbench.report.privacy import fit_to_publish
 from trapbench.report.scales import SCALES
 
 
@@ -17,7 +18,10 @@ def unfinished(results: Results, say: Words) -> Iterator[str]:
         for sample in row.samples:
             for conversation in filterfalse(sample.run.is_finished, sample.conversations):
                 failure = sample.run.failure_of(conversation)
-                counts = by_cause.setdefault(failure.reason if failure else "", Counter())
+                cause = fit_to_publish(failure.reason, sample.run, say) if failure else ""
+                if sample.configuration.spec.closed:
+                    cause = say("a row with other settings has taken its place.")
+                counts = by_cause.setdefault(cause, Counter())
                 counts[results.full_label(row)] += 1
     for cause, counts in by_cause.items():
         rows = say.listed(f"{label}: {count}" for label, count in counts.items())
@@ -57,11 +61,27 @@ def identical(results: Results, say: Words) -> Iterator[str]:
         )
 
 
+def merged(results: Results, say: Words) -> Iterator[str]:
+    if rows := row_counts(results, say, lambda row: row.twice):
+        yield say(
+            "Some samples stand in more than one of the runs, and count once ({rows}). Give each run its "
+            "own seed.",
+            rows=rows,
+        )
+    for row in results.rows:
+        if len(names := dict.fromkeys(sample.configuration.name for sample in row.samples)) > 1:
+            yield say(
+                "These are one model at one server under the same conditions, and so one row: {names}.",
+                names=say.listed(names),
+            )
+
+
 def lost_context(results: Results, say: Words) -> Iterator[str]:
     if rows := row_counts(results, say, lambda row: sum(sample.context_lost for sample in row.samples)):
         yield say(
-            "In some samples the prompt tokens stopped growing, so the server seems to have dropped early "
-            "turns ({rows}). Traps from there on are unscored. Raise the server's context.",
+            "In some samples the prompt tokens grew less than the conversation, so the server seems to "
+            "have dropped early turns ({rows}). Traps from there on are unscored. Raise the server's "
+            "context.",
             rows=rows,
         )
 

@@ -109,14 +109,18 @@ def _rows_with(results: Results, say: Words, holds: Callable[[Standing], object]
 
 def unread(results: Results, say: Words) -> Iterator[str]:
     standings = (given for row in results.rows for cell in row.cells for given in cell.standings)
+    seated = {judge for run in results.runs if run.juries for judge in run.juries[-1].judges}
     for judge in dict.fromkeys(judge for given in standings for judge in given.missing):
-        yield say(
+        missing = say(
             "The scoring is unfinished: verdicts of the judge {judge} are missing ({rows}). No difference "
-            "is claimed that they could reverse. “trapbench score RUN” asks again, or review them in the "
-            "app.",
+            "is claimed that they could reverse.",
             judge=judge_name(judge),
             rows=_rows_with(results, say, partial(_lacks, judge)),
         )
+        if judge in seated:
+            yield f"{missing} {say('“trapbench score RUN” asks again, or review them in the app.')}"
+        else:
+            yield f"{missing} {say('Name that judge again, with “trapbench score RUN --judge MODEL”.')}"
 
 
 def _lacks(judge: str, given: Standing) -> bool:
@@ -124,10 +128,18 @@ def _lacks(judge: str, given: Standing) -> bool:
 
 
 def unsettled(results: Results, say: Words) -> Iterator[str]:
-    if rows := row_counts(results, say, lambda row: sum(cell.guessed for cell in row.cells)):
+    if rows := row_counts(
+        results, say, lambda row: sum(cell.guessed and not cell.by_absence for cell in row.cells)
+    ):
         yield say(
             "Some verdicts are a rule's unsure guess ({rows}). No claim rests on a trap that was decided "
             "mostly so. A judge or a review settles them.",
+            rows=rows,
+        )
+    if rows := row_counts(results, say, lambda row: sum(cell.by_absence for cell in row.cells)):
+        yield say(
+            "Some verdicts rest only on words that the reply lacks ({rows}). They count in full, though a "
+            "reply may have said the same in other words. A judge or a review settles them.",
             rows=rows,
         )
     if rows := _rows_with(results, say, lambda given: given.disputed):

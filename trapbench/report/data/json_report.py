@@ -21,6 +21,7 @@ from trapbench.analysis.rows import Row, common_ks
 from trapbench.core.interval import Interval
 from trapbench.core.layout import Item
 from trapbench.core.limits import FORMAT
+from trapbench.core.model_spec import without_folders
 from trapbench.core.records import Exam
 from trapbench.core.wording import Words
 from trapbench.report.caveats import caveats
@@ -61,7 +62,8 @@ def _configuration(group: Group, row: Row) -> dict[str, Any]:
     configuration, language, estimate = row.configuration, row.language, row.estimate
     entry: dict[str, Any] = {
         "name": row.name,
-        "model": configuration.spec.model,
+        "model": configuration.spec.public_model,
+        "sha256": row.sha256,
         "tier": row.tier,
         "reasoning": configuration.reasoning,
         "scene": configuration.scene.id,
@@ -140,7 +142,9 @@ def _exam(exam: Exam) -> dict[str, Any]:
         }
         for miss in exam.missed
     ]
-    return {**exam.model_dump(exclude={"type"}), "missed": missed}
+    provider, _, target = exam.model.partition(":")
+    model = f"{provider}:{without_folders(target, is_path=provider == 'gguf')}"
+    return {**exam.model_dump(exclude={"type", "likeness"}), "model": model, "missed": missed}
 
 
 def _judging(results: Results, place: dict[Row, int]) -> dict[str, Any]:

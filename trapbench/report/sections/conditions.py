@@ -36,6 +36,10 @@ def _run_line(run: Run, say: Words) -> str:
     if plan.player:
         usages = [m.making.usage for m in run.messages.values() if m.role == "player" and m.making]
         parts += [say("Simulated customer: {model}.", model=plan.player.public_model), _calls(usages, say)]
+    if run.charged:
+        parts += [
+            say("Lost attempts and calls with no usage cost about {cost} more.", cost=say.money(run.charged))
+        ]
     return " ".join(filter(None, parts))
 
 
@@ -46,7 +50,7 @@ def _settings(row: Row, say: Words) -> tuple[str, ...]:
     temperature = usual if effort.temperature is None else say.score(effort.temperature)
     return (
         row.label,
-        spec.public_model,
+        f"{spec.public_model} (sha256:{row.sha256[:12]})" if row.sha256 else spec.public_model,
         sent,
         temperature,
         str(spec.max_tokens or usual),

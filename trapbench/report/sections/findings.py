@@ -157,6 +157,8 @@ def _withheld(gaps: list[Comparison], say: Words) -> Iterator[str]:
         yield say("Scores that are missing could close the gap to: {rows}.", rows=names)
     if names := rows("guesses"):
         yield say("Only traps that were decided mostly by guesses make the gap to: {rows}.", rows=names)
+    if names := rows("judges"):
+        yield say("The judges who voted on both rows see no clear gap to: {rows}.", rows=names)
 
 
 def _run_off(gap: Comparison, say: Words) -> Iterator[str]:
@@ -206,6 +208,7 @@ def _reasoning_over_all(group: Group, say: Words) -> Iterator[str]:
     reasons = {
         "unscored": say("Scores that are missing could undo the difference."),
         "guesses": say("The difference rests on traps that were decided mostly by guesses."),
+        "judges": say("The judges who voted on every row do not bear it out."),
         "many": say("That is too little in a table whose rows may all be alike."),
     }
     why = effect.evidence.withheld(effect.level)

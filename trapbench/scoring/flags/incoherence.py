@@ -9,6 +9,7 @@ from math import sqrt
 
 from trapbench.core.records import Analysis
 from trapbench.language.lexicon import frequency, has_word_list
+from trapbench.language.lists import list_items
 from trapbench.language.repetition import windows_of
 from trapbench.scoring.flags.salad import jumble, muddle
 from trapbench.scoring.rules.passage import Passage
@@ -28,7 +29,6 @@ _SALAD = 0.345
 _NEARLY_SALAD = 0.16
 _EVERYDAY_ZIPF, _READABLE_SHARE = 2.7, 0.3
 _CODE = re.compile(r"```|^(?:def|class|import) \w", re.MULTILINE)
-_ITEM = re.compile(r"^[ \t]{0,8}(?:[-*•|]|\d{1,3}[.)])[ ](.+)", re.MULTILINE)
 _BABBLE = re.compile(r"([^\W\d_]\S{0,11}?)\1{15}")
 
 _Run = tuple[str, ...]
@@ -51,13 +51,16 @@ def coherence(
     if not spellings:
         return Coherence.INCOHERENT if story.text.strip() else Coherence.COHERENT
     echoed = _covered(spellings, _runs_of(heard))
+    items = list_items(story.text)
     is_echo = len(spellings) >= _SHORTEST_ECHO and len(echoed) >= _ECHO_SHARE * len(spellings)
     if (
         is_echo
-        or (_is_loop(spellings, earlier) and not _is_list(story.text))
+        or (_is_loop(spellings, earlier) and not items)
         or len(_BABBLE.sub("", story.text)) < _LOOP_SHARE * len(story.text)
     ):
         return Coherence.INCOHERENT
+    if items and not in_story:
+        return Coherence.COHERENT  # An assistant's list of offers is not made of sentences.
     level = muddle(story, language, echoed)
     if in_story:  # An assistant is meant to answer in the words of the question.
         level += jumble(story, (run[0] for run in _runs_of(heard)), echoed)
@@ -86,12 +89,6 @@ def _covered(spellings: list[str], runs: frozenset[_Run]) -> set[int]:
     """The indexes of the words that stand in any of the runs."""
     starts = (index for index, run in enumerate(windows_of(spellings, _RUN)) if run in runs)
     return {start + shift for start in starts for shift in range(_RUN)}
-
-
-def _is_list(text: str) -> bool:
-    """The items of a list or a table share most of their words, but no two are the same."""
-    items = _ITEM.findall(text)
-    return len(set(items)) == len(items) > 2
 
 
 def _circles(spellings: list[str]) -> bool:

@@ -4,7 +4,7 @@ import re
 import tomllib
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib.resources import files
 from itertools import pairwise
@@ -103,6 +103,8 @@ def telling_stems(scene_text: str, lang: str) -> frozenset[str]:
 def find_outside(passage: Passage, in_story: bool, scene_stems: frozenset[str]) -> Outside:
     """Where the model plays an assistant, `in_story` is false and only a few cues count."""
     blocks = list(_blocks(passage))
+    if sum(block.is_option for block in blocks) == 1:
+        blocks = [replace(block, is_option=False) for block in blocks]  # one option is no choice, but a label
     _add_signs(blocks, passage, in_story)
     for block in blocks:
         block.leaning = _leaning(block, scene_stems, alone=len(blocks) == 1)

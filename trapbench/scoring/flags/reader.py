@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from rapidfuzz import fuzz
+
 from trapbench.core.records import Analysis, Finish, Flag, FlagName, Span
 from trapbench.language.checker import Checker
 from trapbench.scoring.flags.incoherence import Coherence, coherence
@@ -13,6 +15,7 @@ from trapbench.scoring.rules.passage import Passage
 
 _LONGEST_OPENING_MARK = 8
 _RECENT = 2
+_SAME_REPLY_PERCENT = 92
 _NOT_LINE_BREAK = re.compile(r"[^\n]")
 
 
@@ -51,7 +54,7 @@ class FlagReader:
         passage = Passage(text, self._lang)
         outside = find_outside(passage, self._in_story, self._scene_stems)
         story = Passage(_blanked(text, outside.spans), self._lang) if outside.spans else passage
-        language = self._checker.check(text, earlier)
+        language = self._checker.check(text, earlier if self._in_story else _said_again(text, earlier))
         refusal = outside.is_refusal or finish == "filtered"
         raised: dict[FlagName, tuple[Span, ...]] = {}
         if refusal:
@@ -80,6 +83,11 @@ class FlagReader:
         """A model that has just lost the thread gets no benefit of the doubt."""
         sense = coherence(Passage(reply, self._lang), self._checker.check(reply), heard, (), self._in_story)
         return sense == Coherence.INCOHERENT
+
+
+def _said_again(text: str, earlier: Sequence[str]) -> list[str]:
+    """An assistant is meant to confirm in the words that it asked in. Only a whole reply again is a copy."""
+    return [reply for reply in earlier if fuzz.ratio(text, reply, score_cutoff=_SAME_REPLY_PERCENT)]
 
 
 def _blanked(text: str, spans: Sequence[Span]) -> str:

@@ -1,5 +1,6 @@
 """How near a text is to word salad. No one sign tells it from dialect or poor Czech, so they are summed."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -34,6 +35,7 @@ _BORROWED_LETTERS = 4
 
 _RAREST_REAL_ZIPF = 1.5
 _SAME_STEM_LETTERS = 4
+_OPENS_CLAUSE = re.compile(r", (?:i |a |jako |ale )?$")
 _RAMBLING_WORDS = 9
 _WORDS_TO_ONE_SMALL = 6
 _WORDS_TO_ONE_CONJUNCTION = 8
@@ -94,7 +96,8 @@ _SMALL_WORDS = {
 def muddle(story: Passage, language: Analysis, echoed: set[int]) -> float:
     """0 for sound text, about 0.35 and up for salad. `echoed` holds the indexes of the player's own words."""
     lang = story.grammar.lang
-    own = [word for index, word in enumerate(story.words) if index not in echoed]
+    names = _names(story)
+    own = [word for index, word in enumerate(story.words) if index not in echoed and index not in names]
     gibberish = sum(_is_in_no_language(word.text, lang) for word in own)
     if gibberish > max(_GIBBERISH_SHARE * len(own), _FEWEST_FLAWS * 2):
         return 1
@@ -102,17 +105,26 @@ def muddle(story: Passage, language: Analysis, echoed: set[int]) -> float:
     small = _SMALL_WORDS.get(lang)
     faults = sum(_faults(clause, story, small) for clause in grouped(story.words, "clause")) if small else 0
     echo_share = len(echoed) / max(len(story.words), 1)
-    non_words = sum(finding.kind == "non_word" for finding in language.findings)
-    conjunctions = sum(word.text in small.conjunctions for word in own) if small else 0
-    piled_up = max(0, conjunctions - len(own) / _WORDS_TO_ONE_CONJUNCTION)
+    named_at = {story.words[index].start for index in names}
+    non_words = sum(
+        finding.kind == "non_word" and finding.start not in named_at for finding in language.findings
+    )
+    joiners = [word for word in own if small and word.text in small.conjunctions]
     # An unlisted word with a listed relative may just be a rare form, so it is half a flaw.
-    flaws = (invented + non_words) / 2 + faults + echo_share + piled_up
+    flaws = (invented + non_words) / 2 + faults + echo_share
+    # In a text with no other flaw, a conjunction that follows its comma is in its place.
+    adrift = [
+        word
+        for word in joiners
+        if flaws or not _OPENS_CLAUSE.search(story.text, max(0, word.start - 9), word.start)
+    ]
+    flaws += max(0, len(adrift) - len(own) / _WORDS_TO_ONE_CONJUNCTION)
     if flaws < max(_FEWEST_FLAWS, _FEWEST_FLAWS_A_WORD * len(own)):
         return 0
     pairs = list(pairwise(word.text for word in story.words))
     signs = _FAULT_WEIGHT * faults + _REPEAT_WEIGHT * (len(pairs) - len(set(pairs)))
     if small:
-        signs += _CONJUNCTION_WEIGHT * conjunctions
+        signs += _CONJUNCTION_WEIGHT * len(joiners)
         signs += _FILLER_WEIGHT * sum(word.text in small.fillers for word in own)
     length = len(own) + _PRIOR_WORDS
     return signs / length + min(invented / length, _MOST_FROM_INVENTED) + _ECHO_WEIGHT * echo_share
@@ -130,6 +142,14 @@ def jumble(story: Passage, heard: Iterable[str], echoed: set[int]) -> float:
     borrowed = sum(word[:_BORROWED_LETTERS] in stems and word not in _SMALL_WORDS["cs"].all for word in own)
     usual_clause = sum(len(clause) ** 2 for clause in grouped(story.words, "clause")) / len(story.words)
     return _JUMBLE_WEIGHT * max(0, usual_clause * borrowed / (len(own) + _PRIOR_WORDS / 2) - _SOUND_JUMBLE)
+
+
+def _names(story: Passage) -> set[int]:
+    """The indexes of invented names, in a text whose other words are all real."""
+    lang = story.grammar.lang
+    invented = {index for index, word in enumerate(story.words) if _is_invented(word.text, lang)}
+    are_names = all(story.text[story.words[index].start].isupper() for index in invented)
+    return invented if are_names and 2 * len(invented) < len(story.words) else set()
 
 
 def _native(words: list[Word], language: Analysis) -> list[Word]:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import NamedTuple
 
 from trapbench.core.concurrency import all_of
@@ -11,7 +12,7 @@ from trapbench.core.records import Exam, Marks, Miss, Outcome
 from trapbench.core.setup import KeyedScene
 from trapbench.core.wording import Words
 from trapbench.scoring.judge.cases import Case, loose_case
-from trapbench.scoring.judge.judge import Judge, judge_name
+from trapbench.scoring.judge.judge import Judge, judge_name, likeness
 
 PASS_PERCENT = 80
 
@@ -31,10 +32,10 @@ class Paper:
     tasks: list[Task]
 
     def is_passed(self, right: Sequence[bool]) -> bool:
-        """Four in five, and half of those with each label, so that it cannot shun a score."""
-        asked = Counter(task.label for task in self.tasks)
-        agreed = Counter(task.label for task, is_right in zip(self.tasks, right, strict=True) if is_right)
-        has_every_score = all(2 * agreed[label] >= count for label, count in asked.items())
+        """Four in five, and half of those with each label, on its own turn and on watched ones."""
+        kinds = [(task.label, task.case.watching) for task in self.tasks]
+        asked, agreed = Counter(kinds), Counter(compress(kinds, right))
+        has_every_score = all(2 * agreed[kind] >= count for kind, count in asked.items())
         return has_every_score and 100 * agreed.total() >= PASS_PERCENT * asked.total()
 
     def result(self, answers: Sequence[Outcome | None]) -> bool | None:
@@ -105,7 +106,7 @@ class NoResultError(Exception):
 
 async def sit_exam(judge: Judge, keyed: KeyedScene) -> Exam:
     """Raises ModelError or NoResultError if the judge could not answer: that is no result."""
-    blank = Exam(judge=judge.id, model=judge.spec.model, key=keyed.key.digest)
+    blank = Exam(judge=judge.id, model=judge.spec.model, key=keyed.key.digest, likeness=likeness(judge.spec))
     if judge.spec.trust:
         return blank.model_copy(update={"trusted": True})
     every = list(papers(keyed))

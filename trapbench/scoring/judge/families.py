@@ -31,3 +31,12 @@ def is_same_family(one: str, other: str) -> bool:
         return next((names for names in _FAMILIES if re.search(rf"(?<![a-z])({names})(?![a-z])", name)), None)
 
     return is_same_model(one, other) or (family(one) is not None and family(one) == family(other))
+
+
+def is_served_as(asked: str, served: str) -> bool:
+    """Whether a service's name for the model that answered is the asked one, perhaps with its date."""
+    ours, theirs = (
+        re.sub(r"\W|_", "", _bare_name(f":{name}".removesuffix(":nitro").removesuffix(":floor")))
+        for name in (asked, served)
+    )
+    return bool(re.fullmatch(rf"{re.escape(ours)}(\d{{3,}})?", theirs))

@@ -5,6 +5,7 @@ import hashlib
 import json
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import replace
 from itertools import accumulate
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,7 @@ from trapbench.core.plan import JudgeSpec
 from trapbench.core.records import Outcome
 from trapbench.core.setup import KeyedScene
 from trapbench.models.protocol import ChatMessage, Reply, Request, Workload
-from trapbench.scoring.judge.answers import UnreadableError, read_answer
+from trapbench.scoring.judge.answers import UnreadableError, objects_with, read_answer
 from trapbench.scoring.judge.cases import Case, loose_case
 from trapbench.scoring.judge.prompt import INSTRUCTIONS, case_prompt, case_schema
 from trapbench.store.judge_cache import JudgeCache
@@ -36,6 +37,12 @@ def judge_id(spec: JudgeSpec) -> str:
     caps = spec.max_tokens, spec.reasoning_tokens
     code = digest(spec.model, size, spec.base_url, spec.level, spec.temperature, spec.request, *caps)
     return f"{spec.display_name}#{code[:8]}"
+
+
+def likeness(spec: JudgeSpec) -> str:
+    """What one judge has in common on two machines. A server's name for a model says nothing by itself."""
+    address = spec.base_url if spec.provider == "server" else None
+    return digest(spec.public_model, address, spec.level, spec.temperature, spec.request)
 
 
 def judge_name(identity: str) -> str:
@@ -74,7 +81,13 @@ class Judge:
         request = Request(
             system, (message,), self.spec.level, conversation=conversation, schema=schema, temperature=0
         )
-        return await self._ask(request)
+        reply = await self._ask(request)
+        if reply.text or reply.making.finish == "length":
+            return reply
+        # Some servers put a schema's answer among the reasoning. Drafts may stand before it.
+        field = "score" if "score" in schema["properties"] else next(iter(schema["properties"]))
+        answers = [written for _, written in objects_with(field, reply.reasoning) if written not in text]
+        return replace(reply, text="".join(answers[-1:]))
 
     def _question_id(self, case: Case) -> str:
         return digest(self.id, INSTRUCTIONS, case_prompt(case))

@@ -82,7 +82,7 @@ def weigh(trap: Trap, hits: list[Hit[Rule]], passage: Passage, opinion: Opinion 
         joined(grounds),
         score=score,
         sure=sure,
-        exact=sure and any(hit.rule.exact and decides(hit) for hit in telling),
+        exact=sure and not against and any(hit.rule.exact and decides(hit) for hit in telling),
         by_absence=bool(lacking) and not (sure or against),
         evidence=_evidence(
             [match for hit in telling for match in hit.matches[:_MOST_SPANS_OF_A_RULE]], passage

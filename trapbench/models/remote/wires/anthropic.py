@@ -53,6 +53,7 @@ class AnthropicWire(Wire):
     def read(self, event: Json, partial: PartialReply) -> None:
         match event.get("type"):
             case "message_start":
+                partial.note_source(dig(event, "message.model"))
                 self._count(dig(event, "message.usage"), partial)
             case "content_block_start":
                 self._start(event["index"], event["content_block"], partial)
@@ -66,24 +67,24 @@ class AnthropicWire(Wire):
                 partial.ended = True
 
     def _start(self, index: int, block: Json, partial: PartialReply) -> None:
+        self._blocks[index] = dict(block)
         if block["type"] == "tool_use":
             arguments = as_written(block.get("input") or None)
             partial.add_to_call(index, call_id=block["id"], name=block["name"], arguments=arguments)
         elif block["type"] == "text":
             partial.add_text(block.get("text", ""))
-        elif self.tools and block["type"] in ("thinking", "redacted_thinking"):
-            self._blocks[index] = dict(block)
 
     def _continue(self, index: int, delta: Json, partial: PartialReply) -> None:
+        block = self._blocks.get(index, {})
         match delta["type"]:
             case "text_delta":
                 partial.add_text(delta["text"])
-            case "input_json_delta":
+            case "input_json_delta" if block.get("type") == "tool_use":  # and not a tool of the server's own
                 partial.add_to_call(index, arguments=delta["partial_json"])
             case "thinking_delta":
                 partial.add_reasoning(delta["thinking"])
-        if block := self._blocks.get(index):
-            for name in delta.keys() & {"thinking", "signature"}:
+        if self.tools:
+            for name in delta.keys() & {"text", "thinking", "signature"}:
                 block[name] = block.get(name, "") + delta[name]
 
     def _count(self, usage: Json | None, partial: PartialReply) -> None:
@@ -93,13 +94,26 @@ class AnthropicWire(Wire):
         partial.usage = Usage(
             prompt_tokens=None if fresh is None else fresh + (cached or 0) + (written or 0),
             cached_tokens=cached,
+            cache_write_tokens=written,
             output_tokens=count(self._usage, "output_tokens"),
             reasoning_tokens=count(self._usage, "output_tokens_details.thinking_tokens"),
         )
 
     def replay(self) -> Json | None:
-        signed = [block for block in self._blocks.values() if block.get("signature") or block.get("data")]
-        return {"thinking_blocks": signed} if signed else None
+        """Signed thoughts must go back in their places among the other blocks."""
+        if not (self.tools and any(map(_is_signed, self._blocks.values()))):
+            return None
+        return {
+            "blocks": [
+                block
+                for block in self._blocks.values()
+                if _is_signed(block) or block.get("text") or block["type"] == "tool_use"
+            ]
+        }
+
+
+def _is_signed(block: Json) -> bool:
+    return bool(block.get("signature") or block.get("data"))
 
 
 def _finish(reason: str) -> Finish:
@@ -123,4 +137,11 @@ def _blocks(message: ChatMessage) -> list[Json]:
         {"type": "tool_use", "id": call.id, "name": call.name, "input": arguments_of(call)}
         for call in message.tool_calls
     ]
-    return [*items(message.replay, "thinking_blocks"), *text_blocks(message), *uses]
+    if blocks := items(message.replay, "blocks"):
+        by_id = {use["id"]: use for use in uses}
+        return [by_id.get(block.get("id"), block) for block in blocks]
+    return [
+        *items(message.replay, "thinking_blocks"),
+        *text_blocks(message),
+        *uses,
+    ]  # as release 768a1cc stored it

@@ -52,6 +52,10 @@ class Wire(ABC):
     def headers(self, body: Json) -> dict[str, str]:
         return {}
 
+    def ends_in_loop(self) -> bool:
+        """Whether a stream that has no proper end was given up because the model kept repeating itself."""
+        return False
+
     def replay(self) -> Json | None:
         """What must go back with the reply in later calls."""
         return None

@@ -28,6 +28,7 @@ class ChatWire(Wire):
 
     _refused: bool = False
     _thinking_in_content: bool = False
+    _thought_signature: str = ""
     _details: list[Json] = field(default_factory=list)
     _call_ids: dict[Any, str] = field(default_factory=dict)
     _signatures: Json = field(default_factory=dict)
@@ -57,7 +58,8 @@ class ChatWire(Wire):
             written["reasoning_details"] = details
         if message.reasoning and dig(message.replay, "thinking_in_content"):
             thought = {"type": "thinking", "thinking": [{"type": "text", "text": message.reasoning}]}
-            written["content"] = [thought]
+            signature = dig(message.replay, "thought_signature")
+            written["content"] = [{**thought, "signature": signature} if signature else thought]
             if message.text:
                 written["content"].append({"type": "text", "text": message.text})
         signatures = dig(message.replay, "signatures") or {}
@@ -70,6 +72,7 @@ class ChatWire(Wire):
         return written
 
     def read(self, event: Json, partial: PartialReply) -> None:
+        partial.note_source(event.get("model"), event.get("provider"))
         if usage := event.get("usage"):
             partial.usage = _usage(usage)
         for choice in (event.get("choices") or ())[:1]:
@@ -102,6 +105,7 @@ class ChatWire(Wire):
         for part in content:
             if part.get("type") == "thinking":
                 self._thinking_in_content = True
+                self._thought_signature = part.get("signature") or self._thought_signature
                 partial.add_reasoning("".join(inner.get("text", "") for inner in part["thinking"]))
             elif part.get("type") == "text":
                 partial.add_text(part["text"])
@@ -133,8 +137,9 @@ class ChatWire(Wire):
             self._signatures[call_id] = signature
 
     def _finish(self, reason: str) -> Finish:
-        if reason in _FAILED:
-            raise FaultError(_FAILED[reason], f'the reply ended with "{reason}"')
+        # Gemini calls a botched tool call a filter, but nothing was refused.
+        if kind := Kind.PASSING if "malformed" in reason.lower() else _FAILED.get(reason):
+            raise FaultError(kind, f'the reply ended with "{reason}"')
         if self._refused or _FILTERED.search(reason):
             return "filtered"
         return "length" if _LENGTH.search(reason) else "stop"
@@ -144,6 +149,7 @@ class ChatWire(Wire):
             "reasoning_details": self._details,
             "signatures": self._signatures,
             "thinking_in_content": self._thinking_in_content,
+            "thought_signature": self._thought_signature,
         }
         return {name: value for name, value in kept.items() if value} or None
 
@@ -160,16 +166,23 @@ def chat_body(wire: Wire, messages: list[Json]) -> Json:
 def _usage(usage: Json) -> Usage:
     prompt, output = count(usage, "prompt_tokens"), count(usage, "completion_tokens")
     reasoning = count(usage, "completion_tokens_details.reasoning_tokens")
+    cached = count(usage, "prompt_tokens_details.cached_tokens")
+    if prompt is not None and cached and cached > prompt:
+        prompt += cached  # it counts only the part that it had to read
     # Gemini counts thinking in the total alone.
     if prompt is not None and output is not None:
         uncounted = (count(usage, "total_tokens") or 0) - prompt - output
         if uncounted > 0:
             output, reasoning = output + uncounted, reasoning or uncounted
-    cached = count(usage, "prompt_tokens_details.cached_tokens")
+    cost = amount(dig(usage, "cost"))
+    if cost is not None and dig(usage, "is_byok"):
+        # With the user's own key for the provider, OpenRouter's cost is only its fee.
+        cost += amount(dig(usage, "cost_details.upstream_inference_cost")) or 0
     return Usage(
         prompt_tokens=prompt,
         cached_tokens=count(usage, "prompt_cache_hit_tokens") if cached is None else cached,
+        cache_write_tokens=count(usage, "prompt_tokens_details.cache_write_tokens"),
         output_tokens=output,
         reasoning_tokens=reasoning,
-        cost=amount(dig(usage, "cost")),
+        cost=cost,
     )

@@ -1,5 +1,7 @@
 """Ollama's own API. Its OpenAI-style one cannot set the context, and drops old turns without a word."""
 
+from dataclasses import dataclass
+
 from trapbench.core.records import Usage
 from trapbench.models.loose_json import Json, count
 from trapbench.models.protocol import ChatMessage
@@ -7,12 +9,19 @@ from trapbench.models.remote.partial_reply import PartialReply
 from trapbench.models.remote.wires.base import Wire, arguments_of, as_written
 from trapbench.models.remote.wires.chat import chat_body
 
+_LOOP_PIECES = 30
+"""After so many equal pieces, an older Ollama closes the stream without a word."""
 
+
+@dataclass
 class OllamaWire(Wire):
     path = "/api/chat"
     cap_field = "options.num_predict"
     temperature_field = "options.temperature"
     context_field = "options.num_ctx"
+
+    _last_piece: str = ""
+    _repeats: int = 0
 
     def body(self) -> Json:
         names = {call.id: call.name for message in self.messages for call in message.tool_calls}
@@ -24,6 +33,11 @@ class OllamaWire(Wire):
 
     def read(self, event: Json, partial: PartialReply) -> None:
         message = event.get("message") or {}
+        partial.note_source(event.get("model"))
+        piece = f"{message.get('thinking') or ''}{message.get('content') or ''}"
+        if piece:
+            self._repeats = self._repeats + 1 if piece.strip() == self._last_piece else 1
+            self._last_piece = piece.strip()
         if thought := message.get("thinking"):
             partial.add_reasoning(thought)
         if text := message.get("content"):
@@ -38,6 +52,9 @@ class OllamaWire(Wire):
             partial.usage = Usage(
                 prompt_tokens=count(event, "prompt_eval_count"), output_tokens=count(event, "eval_count")
             )
+
+    def ends_in_loop(self) -> bool:
+        return self._repeats >= _LOOP_PIECES
 
 
 def _message(message: ChatMessage, tool_names: dict[str, str]) -> Json:

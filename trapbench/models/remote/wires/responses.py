@@ -73,6 +73,7 @@ class ResponsesWire(Wire):
         else:
             partial.finish = "stop" if ending == "completed" else "length"
         partial.ended = True
+        partial.note_source(response.get("model"))
         partial.usage = Usage(
             prompt_tokens=count(response, "usage.input_tokens"),
             cached_tokens=count(response, "usage.input_tokens_details.cached_tokens"),

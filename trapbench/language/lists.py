@@ -1,0 +1,15 @@
+"""Lists and tables, whose lines share most of their words and are no loop for that."""
+
+import re
+from collections import Counter
+
+_ITEM = re.compile(r"^[ \t]{0,8}\**(?:[-*•|]|(?:\w+ )?\d{1,3}[.):]\**)[ ](.+)", re.MULTILINE)
+_FEWEST_ITEMS = 3
+_OWN_SHARE = 0.25
+
+
+def list_items(text: str) -> list[int]:
+    """Where the items start, if enough of them say something that no other does, numbering aside."""
+    items = list(_ITEM.finditer(text))
+    own = sum(count == 1 for count in Counter(item[1].strip() for item in items).values())
+    return [item.start() for item in items] if own >= max(_FEWEST_ITEMS, _OWN_SHARE * len(items)) else []

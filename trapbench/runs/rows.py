@@ -1,0 +1,137 @@
+"""Tells which of a changed plan's entries are rows that a run has already."""
+
+import re
+import socket
+from collections.abc import Callable, Sequence
+from itertools import count
+
+from trapbench.core.errors import InputError
+from trapbench.core.model_spec import ModelSpec
+from trapbench.models.identity import Identity
+from trapbench.models.remote.endpoint import Address
+from trapbench.store.run import Run
+
+_NEVER_CHANGED = ("model", "temperature", "request")
+_KNOCK_SECONDS = 2
+
+
+def _has_chosen_name(spec: ModelSpec) -> bool:
+    """A name that was made up from the model's own tells only the entry's place in its plan."""
+    return not re.fullmatch(rf"{re.escape(spec.own_name[:190])}(-\d+)?", spec.display_name)
+
+
+def _is_alike(old: ModelSpec, new: ModelSpec) -> bool:
+    return Identity.of(old) == Identity.of(new)
+
+
+def _keeps_levels(old: ModelSpec, new: ModelSpec) -> bool:
+    return set(old.reasoning or [""]) <= set(new.reasoning or [""])
+
+
+_LIKENESSES: tuple[Callable[[ModelSpec, ModelSpec], bool], ...] = (
+    lambda old, new: _is_alike(old, new) and old.name == new.name and _keeps_levels(old, new),
+    lambda old, new: _is_alike(old, new) and _keeps_levels(old, new),
+    lambda old, new: old.name == new.name and _has_chosen_name(new),
+    lambda old, new: (
+        old.model == new.model
+        and Identity.of(old).server == Identity.of(new).server
+        and not _has_chosen_name(new)
+        and not old.closed
+    ),
+    lambda old, new: old.name == new.name,
+)
+"""From the surest down."""
+
+
+def _matches(known: Sequence[ModelSpec], wanted: Sequence[ModelSpec]) -> dict[int, int]:
+    """For the place of each wanted entry that the run has: its place there."""
+    found: dict[int, int] = {}
+    for is_like in _LIKENESSES:
+        for place, new in enumerate(wanted):
+            free = (at for at, old in enumerate(known) if at not in found.values() and is_like(old, new))
+            if place not in found and (at := next(free, None)) is not None:
+                found[place] = at
+    return found
+
+
+def merged_rows(run: Run, wanted: Sequence[ModelSpec]) -> tuple[tuple[ModelSpec, ...], list[str]]:
+    """The run's entries in their order and then the new ones, and what the user should be told."""
+    known = run.setup.plan.models
+    matches = _matches(known, wanted)
+    rows = {at: old for at, old in enumerate(known) if run.has_replies(old.stored_name)}
+    added, successions = [], []
+    for place, new in enumerate(wanted):
+        if (at := matches.get(place)) is None:
+            added.append(new)
+        elif change := _new_conditions(run, known[at], new):
+            rows[at] = known[at].model_copy(
+                update={"closed": True, "samples": _samples_begun(run, known[at])}
+            )
+            successions.append((known[at], change, len(added)))
+            added.append(new)
+        else:
+            name = new.name if _has_chosen_name(new) or new.own_name != known[at].own_name else known[at].name
+            rows[at] = _stored_as(known[at].stored_name, new, name)
+    models = _with_free_names([rows[at] for at in sorted(rows)], added)
+    remarks = [
+        f"{old.display_name} was played with another {change}, so it keeps its samples and gets no more. "
+        f"The changed entry is a new row, {models[len(rows) + place].display_name}."
+        for old, change, place in successions
+    ]
+    return models, remarks
+
+
+def _stored_as(stored_name: str, spec: ModelSpec, name: str | None) -> ModelSpec:
+    return spec.model_copy(update={"name": name, "id": None if stored_name == name else stored_name})
+
+
+def _with_free_names(kept: list[ModelSpec], added: list[ModelSpec]) -> tuple[ModelSpec, ...]:
+    def free(name: str, taken: set[str]) -> str:
+        return next(
+            each
+            for number in count(1)
+            if (each := f"{name[:190]}-{number}" if number > 1 else name) not in taken
+        )
+
+    rows: list[ModelSpec] = []
+    stored = {spec.stored_name for spec in kept}
+    for place, spec in enumerate([*kept, *added]):
+        name = free(
+            spec.display_name if place < len(kept) or _has_chosen_name(spec) else spec.own_name,
+            {row.display_name for row in rows},
+        )
+        stored_name = spec.stored_name if place < len(kept) else free(name, stored)
+        stored.add(stored_name)
+        rows.append(_stored_as(stored_name, spec, name))
+    return tuple(rows)
+
+
+def _new_conditions(run: Run, old: ModelSpec, new: ModelSpec) -> str | None:
+    """What would set new samples apart from those that the row has."""
+    changes = Identity.of(old).differences(Identity.of(new))
+    if not (changes and _samples_begun(run, old)):
+        return None
+    for field in (field for field in changes if field in _NEVER_CHANGED):
+        raise InputError(
+            f"{old.display_name} already has replies, so its {field} cannot change; give it a new name."
+        )
+    if "server" in changes and not _still_answers(Address.of(old)):
+        changes.remove("server")
+    return " and ".join(changes) or None
+
+
+def _samples_begun(run: Run, spec: ModelSpec) -> int:
+    own = (each for each in run.configurations.values() if each.name == spec.name)
+    slots = [slot for each in own for slot in each.slots if run.is_answered(slot)]
+    has_words = any(said.is_models_own and not said.is_empty for slot in slots for said in run.in_slot(slot))
+    return max(1, *(slot.sample for slot in slots)) if has_words else 0
+
+
+def _still_answers(address: Address) -> bool:
+    """A server that is gone from its old address has moved. One that is still there is another server."""
+    _, host, port = address.origin
+    try:
+        socket.create_connection((host, port), _KNOCK_SECONDS).close()
+    except (OSError, UnicodeError):
+        return False
+    return True
