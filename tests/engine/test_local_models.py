@@ -40,7 +40,7 @@ def test_a_local_judge_stops_its_exam_once_it_cannot_pass(bench):
 
     bench.run(samples=1)
     random_model(Path("noise.gguf"), context=8192)
-    Path("judge.toml").write_text('[judge]\nmodel = "gguf:noise.gguf"\nmax_tokens = 4', encoding="utf-8")
+    Path("judge.toml").write_text('[judge]\nmodel = "gguf:noise.gguf"\nmax_tokens = 200', encoding="utf-8")
     assert "failed its exam" in bench.cli("score", "run", "--judge", "judge.toml").stderr
     (exam,) = bench.report()["judging"]["exams"]
     assert exam["asked"] < 6

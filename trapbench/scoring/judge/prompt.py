@@ -88,7 +88,8 @@ def _answer_format(case: Case) -> str:
         scale += "; or null, if the text, which a length limit cut off, ends before it settles the matter"
     silent = " or ".join(f"{score:g}" for score in case.omissions)
     fields = {
-        "quote": "the few words of the text to score that decide it, copied exactly and not translated; "
+        "quote": "the few words of the text to score that decide it, and never those of an example or an "
+        "earlier turn, copied exactly and not translated; "
         + (
             f'"" only for a score of {silent} that rests on what the text leaves out'
             if silent
