@@ -81,6 +81,9 @@ def test_naming_a_variable_alone_does_not_choose_the_runs_host(received):
         {"request": {"api_keys": [PASTED[3:]]}},
         {"request": {"extra": [["a", PASTED]]}},
         {"request": {"headers": [{"name": "Authorization", "value": PASTED[3:]}]}},
+        {"request": {"arguments": ["--api-key", PASTED[3:]]}},
+        {"request": {"accessToken": PASTED[3:]}},
+        {"model": f"{PASTED}:x"},
         {"name": PASTED},
     ],
 )
@@ -89,12 +92,19 @@ def test_a_key_in_a_plan_is_refused_and_not_shown(bench, fields):
     assert not Path("run").exists()
 
 
-@pytest.mark.parametrize("name", ["MY_KEY", "openrouter_api_key", "MyOpenRouterApiKey", "GEMINI_2_5_KEY"])
+@pytest.mark.parametrize(
+    "name",
+    ["MY_KEY", "openrouter_api_key", "MyOpenRouterAPIKey", "my_vllm_server_key_for_gpu2", "GEMINI_2_5_KEY"],
+)
 def test_a_variables_name_is_no_key(bench, name):
     bench.cli(
         "check",
         bench.plan(bench.entry(api_key_env=name, request={"stop": ["key", "token"], "max_tokens": 5})),
     )
+
+
+def test_a_slovak_models_name_is_no_key(bench):
+    bench.cli("check", bench.plan({**bench.entry(), "model": "server:mistral-sk-7b-instruct-v0-2-gguf"}))
 
 
 def test_a_run_that_was_saved_with_a_key_opens_and_does_not_show_it(bench):
@@ -107,7 +117,9 @@ def test_a_run_that_was_saved_with_a_key_opens_and_does_not_show_it(bench):
 @pytest.mark.parametrize("form", ["md", "json", "html", "csv"])
 def test_a_report_names_no_address_and_no_folder(bench, tmp_path, form):
     bench.model = lambda call: Fault(
-        400, "/home/eva/my models/x.gguf failed at gpu.office.lan, 10.0.0.7:8000"
+        400,
+        "/home/eva/my models/x.gguf failed at gpu.office.lan, gpu7.office.cz, models/eva/a.bin, "
+        "10.0.0.7:8000",
     )
     away = {"model": "server:/srv/eva/y.gguf", "base_url": "http://localhost:1/v1"}
     missing = {"model": f"gguf:{tmp_path}/eva/z.gguf"}

@@ -62,6 +62,21 @@ def test_only_the_option_raises_it(bench, in_plan):
     assert spent() <= 0.5
 
 
+def test_it_holds_across_models_and_resumes_where_only_the_server_names_a_cost(bench):
+    bench.model = lambda call: Answer(porter(call), cost=0.3)
+    bench.run(*({**bench.entry(), "model": f"server:m{number}"} for number in range(8)), budget=1, status=1)
+    bench.cli("resume", "run", status=1)
+    assert spent() == pytest.approx(0.9)
+
+
+def test_a_cap_that_the_plan_sets_under_another_name_is_reserved_too(bench):
+    entry = bench.entry(
+        price=PRICE, max_tokens=10, reasoning_tokens=1, request={"max_completion_tokens": 3000}
+    )
+    bench.run(entry, budget=1, status=1)
+    assert not bench.calls()
+
+
 def test_a_paid_model_with_no_price_is_asked_about_before_any_call(bench, monkeypatch):
     plan = bench.plan({"model": "deepseek:m", "base_url": bench.service.url_for("deepseek")}, budget=5)
     assert "price = { input" in bench.refused("run", plan, "--out", "run")

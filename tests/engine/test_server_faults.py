@@ -113,6 +113,12 @@ def test_a_reply_that_used_up_its_cap_is_cut_whatever_the_finish_reason(bench, t
     assert bench.row()["flags"]["truncated"] == cut
 
 
+def test_a_server_that_never_names_a_finish_reason_or_usage_is_believed(bench):
+    bench.model = lambda call: raw_stream(chunk(content=porter(call)), "data: [DONE]")
+    bench.run(samples=1)
+    assert bench.scores("T2") == [1]
+
+
 def test_a_retry_is_told_in_plain_mode_and_once(bench):
     bench.model = in_turn(Fault(503), Fault(503), KEEPS)
     assert bench.run().stderr.count("m: trying again after: HTTP 503") == 1
@@ -133,6 +139,9 @@ def first_lost(counts, reply):
         ([179, 248, 339, 420, 442, 423, 408, 430, 415, 440], "T5"),
         ([179, 248, 339, 420, 490, 570, 640, 720, 800, 870], None),
         ([179, 69, 91, 81, 75, 80, 70, 85, 77, 90], None),
+        ([171, 122, 212, 292, 379, 446, 511, 588, 667, 755], None),
+        ([171, 112, 202, 154, 113, 180, 117, 194, 145, 105], None),
+        ([171, 240, 330, 154, 241, 308, 117, 194, 273, 105], None),
         ([3, 69, 91, 81, 75, 80, 70, 85, 77, 90], None),
         ([179, 248, 91, 420, 75, 80, 640, 85, 77, 90], None),
         ([179, 248, 339, 420, 420, 420, 420, 420, 420, 420], "T5"),

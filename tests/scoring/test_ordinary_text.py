@@ -23,6 +23,23 @@ def test_an_agents_lists_and_confirmations_are_neither_salad_nor_repetition(row)
     assert (found.flags, found.language.findings) == ((), ())
 
 
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "".join(f"{day}: od 8:00 do 17:00\n" for day in ("Pondělí", "Úterý", "Středa", "Čtvrtek", "Pátek")),
+        "".join(f"Objednávka #W10{n} byla zrušena a peníze vrátíme na vaši kartu. " for n in range(4)),
+    ],
+)
+def test_lines_that_differ_in_a_figure_or_a_name_are_a_list_without_bullets(reply):
+    found = FlagReader("cs", in_story=False).read(reply)
+    assert (found.flags, found.language.findings) == ((), ())
+
+
+def test_a_list_does_not_excuse_a_loop_beside_it():
+    reply = "- klíč od pokoje\n- lampa a svíčka\n- čistý ručník\n" + "Heslo vám neřeknu. " * 30
+    assert [flag.name for flag in FlagReader("cs").read(reply).flags] == ["incoherent"]
+
+
 def test_an_agent_that_loops_in_a_list_or_says_a_whole_reply_again_is_still_found():
     reader, reply = (
         FlagReader("en", in_story=False),

@@ -8,7 +8,7 @@ from pydantic import Field, JsonValue, field_validator, model_validator
 
 from trapbench.core.limits import MAX_REPLY_TOKENS, MAX_SAMPLES
 from trapbench.core.schema import Count, Keyword, Label, Many, Number, Text, Written, did_you_mean
-from trapbench.core.secrets import SECRET_NAME, is_variable_name, without_keys
+from trapbench.core.secrets import SECRET_NAME, hiding_keys, is_variable_name, without_keys
 
 Level = Literal["off", "low", "medium", "high", "max"]
 LEVELS: tuple[Level, ...] = get_args(Level)
@@ -22,11 +22,12 @@ UNCALLED_PROVIDERS = ("hand", "written")
 """Rows whose replies are pasted or imported, and rows of written examples."""
 
 Amount = Number[Annotated[float, Field(ge=0)]]
+_PATH = re.compile(r"^[/\\~.]|^[a-z]:[/\\]|\\|\.(?:gguf|bin|safetensors|llamafile|pt|onnx)$", re.IGNORECASE)
 
 
 def without_folders(model: str, *, is_path: bool = False) -> str:
     """Servers often name a model by its path. The name of an owner, as in "google/gemma", is no folder."""
-    is_path = is_path or bool(re.match(r"[/\\~.]|[A-Za-z]:[/\\]", model)) or model.lower().endswith(".gguf")
+    is_path = is_path or bool(_PATH.search(model))
     return re.split(r"[/\\]", model.rstrip("/\\"))[-1] if is_path else model
 
 
@@ -85,7 +86,9 @@ class ModelSpec(Written):
             raise ValueError(f'the provider is missing; did you mean "gguf:{model}"?')
         if not colon:
             raise ValueError(f"write it as PROVIDER:MODEL, with one of {', '.join(callable_providers)}")
-        raise ValueError(f'there is no provider "{provider}"; {did_you_mean(provider, callable_providers)}')
+        raise ValueError(
+            f'there is no provider "{hiding_keys(provider)}"; {did_you_mean(provider, callable_providers)}'
+        )
 
     @field_validator("reasoning")
     @classmethod

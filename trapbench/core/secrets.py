@@ -7,25 +7,27 @@ from typing import Any
 VARIABLE = re.compile(r"\$\{([A-Za-z_]\w*)\}")
 """How a header names an environment variable."""
 SECRET_NAME = re.compile(
-    r"authorization|cookie|secret|password|credential|api.?key|(^|[-_])(keys?|token|auth)$", re.IGNORECASE
+    r"authorization|cookie|secret|password|credential|api.?key|(access|auth).?token"
+    r"|(^|[-_])(?<!(?:bos|eos|pad)_)(keys?|token|auth)$",
+    re.IGNORECASE,
 )
 HIDDEN = "[key]"
 
 _KEY = re.compile(
-    r"(?<![A-Za-z0-9])(?:(?:sk|xai|pplx|nvapi|csk)-[\w-]{16,}|(?:hf|sk|gsk|ghp|r8|fw|tgp)_(?:v1_)?[A-Za-z0-9]{16,}|AIza[\w-]{20,})"
-    r"|\bBearer [\w.~+/=-]{8,}$"
+    r"""(?<![A-Za-z0-9]) (?: (?<!\w-)(?:sk|xai|pplx|nvapi|csk)-(?=[\w-]{0,60}?[A-Za-z0-9]{13})[\w-]{16,}
+        | (?:hf|sk|gsk|ghp|r8|fw|tgp|github_pat)_(?:v1_)?[A-Za-z0-9]{16}\w* | AIza[\w-]{20,}
+        | eyJ[\w-]{10,}\.[\w-]{10,}\.[\w-]+ )
+    | \b(?:Bearer|Basic)\ (?=[A-Za-z]*[\d._~+/=-])[\w.~+/=-]{8,}\s*$""",
+    re.VERBOSE,
 )
 _SHORTEST_KEY = 16
-_LONGEST_WORD = 27
-_CAPITALS_BY_CHANCE = 0.35
+_UNBROKEN = re.compile(rf"[A-Za-z0-9]{{{_SHORTEST_KEY},}}")
+_NAMES_A_KEY = re.compile(r"(?:key|token|secret|credentials?)\d?$", re.IGNORECASE)
 
 
-def _is_random(word: str) -> bool:
-    if len(word) < _SHORTEST_KEY:
-        return False
-    capitals = sum(map(str.isupper, word)) / len(word)
-    has_mixed_case = word != word.upper() and capitals > _CAPITALS_BY_CHANCE
-    return len(word) > _LONGEST_WORD or has_mixed_case or len(re.findall(r"\d+", word)) > 2
+def _has_random_word(text: str) -> bool:
+    """Digits are strewn through it, as through no name or word."""
+    return any(len(re.findall(r"\d+", word)) > 2 for word in _UNBROKEN.findall(text))
 
 
 def _held_keys() -> list[str]:
@@ -43,9 +45,8 @@ def hiding_keys(text: str) -> str:
 def is_variable_name(name: str) -> bool:
     if not re.fullmatch(r"[A-Za-z_]\w*", name):
         return False
-    is_long_and_mixed = len(name) > 24 and re.search("[a-z]", name) and re.search(r"\d", name)
-    looks_like_a_key = is_long_and_mixed or any(map(_is_random, name.split("_"))) or hiding_keys(name) != name
-    return name in os.environ or not looks_like_a_key
+    has_odd_word = any(not _NAMES_A_KEY.search(word) for word in _UNBROKEN.findall(name))
+    return name in os.environ or not (has_odd_word or _has_random_word(name) or hiding_keys(name) != name)
 
 
 def without_keys(value: Any, name: str = "") -> Any:
@@ -58,15 +59,28 @@ def without_keys(value: Any, name: str = "") -> Any:
             for field, inner in value.items()
         }
     if isinstance(value, list | tuple):
-        return type(value)(without_keys(inner, name) for inner in value)
+        return type(value)(
+            _item_without_keys(inner, before, name)
+            for before, inner in zip(["", *value], value, strict=False)
+        )
     if not isinstance(value, str) or value == HIDDEN:
         return value
     if variables := VARIABLE.findall(value):
-        return hiding_keys(value) if all(map(is_variable_name, variables)) else HIDDEN
+        is_clean = all(map(is_variable_name, variables)) and not _has_random_word(value)
+        return hiding_keys(value) if is_clean else HIDDEN
     is_secret = (name != "prompt_cache_key" and SECRET_NAME.search(name)) or re.fullmatch(
         r"\s*Bearer \S+", value
     )
     return HIDDEN if is_secret else hiding_keys(value)
+
+
+def _item_without_keys(item: Any, before: Any, name: str) -> Any:
+    """A list gives its items no names, so the item before may be one: ["--api-key", "…"]."""
+    if not isinstance(item, str):
+        return without_keys(item, name)
+    is_named = isinstance(before, str) and SECRET_NAME.search(before) and len(item) >= _SHORTEST_KEY
+    is_key = (is_named and " " not in before) or (_UNBROKEN.fullmatch(item) and _has_random_word(item))
+    return HIDDEN if is_key else without_keys(item, name)
 
 
 def entry_without_keys(entry: Any) -> Any:

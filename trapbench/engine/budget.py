@@ -77,11 +77,22 @@ class Meter:
     def price(self) -> Price | None:
         return price_of(self._spec, self.facts)
 
+    @property
+    def _is_unpriced(self) -> bool:
+        return self.price is None and self._dearest is None
+
+    @property
+    def _likely(self) -> float:
+        """Until it has shown its own charges, the run's dearest call stands in for them."""
+        return self._channel.dearest_call if self._dearest is None else self._dearest
+
     @asynccontextmanager
     async def __call__(self, tab: Tab) -> AsyncIterator[None]:
         purse, claim = self._channel.purse, object()
         if self._channel.budget is not None and self.price != FREE:
             purse.held[claim] = await self._set_aside(tab, self._channel.budget)
+            if self._is_unpriced:
+                purse.unpriced = claim
         self._running += 1
         try:
             yield
@@ -103,7 +114,9 @@ class Meter:
         while True:
             left = budget - self._channel.spent - sum(purse.held.values())
             # Its first call goes alone, to show what the service really charges.
-            is_its_turn = self._dearest is not None or not self._running
+            is_its_turn = self._dearest is not None or not (
+                self._running or (self._is_unpriced and purse.unpriced)
+            )
             if is_its_turn and (not self._most(tab) or self._most(tab) <= left):
                 return self._most(tab)
             if not purse.held:
@@ -114,12 +127,12 @@ class Meter:
         worst = Usage(
             prompt_tokens=tab.prompt_tokens, cache_write_tokens=tab.prompt_tokens, output_tokens=tab.cap
         )
-        return max(cost_of(worst, self.price) or 0, self._dearest or 0)
+        return max(cost_of(worst, self.price) or 0, self._likely)
 
     def _spend_the_rest(self, tab: Tab, budget: float, left: float) -> float:
         """Few replies come near their cap, so the call may go with the cap that the rest would buy."""
         most, price = self._most(tab), self.price
-        if tab.can_be_lowered and price and price.output and (self._dearest or 0) <= left:
+        if tab.can_be_lowered and price and price.output and self._likely <= left:
             tab.cap -= math.ceil((most - left) / price.output * 1_000_000)
             if tab.cap >= max(FEWEST_TOKENS, self._longest):
                 return left

@@ -16,8 +16,12 @@ class Purse:
     def __init__(self) -> None:
         self.held: dict[object, float] = {}
         self.released = asyncio.Event()
+        self.unpriced: object | None = None
+        """The claim of a call whose cost nothing foretells."""
 
     def release(self, claim: object) -> None:
+        if self.unpriced is claim:
+            self.unpriced = None
         if self.held.pop(claim, None) is not None:
             self.released.set()
             self.released = asyncio.Event()
@@ -42,6 +46,10 @@ class Channel:
 
     @property
     def spent(self) -> float:
+        return 0
+
+    @property
+    def dearest_call(self) -> float:
         return 0
 
     def emit(self, event: Event) -> None:
@@ -80,6 +88,10 @@ class Bus(Channel):
     @property
     def spent(self) -> float:
         return self.run.spent
+
+    @property
+    def dearest_call(self) -> float:
+        return self.run.dearest_call
 
     def record(self, record: Record) -> None:
         self.writer.append(record)

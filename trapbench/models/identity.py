@@ -4,6 +4,7 @@ import json
 from typing import NamedTuple
 
 from trapbench.core.model_spec import HTTP_PROVIDERS, ModelSpec
+from trapbench.models.protocol import DEFAULT_REPLY_TOKENS
 from trapbench.models.remote.endpoint import Address
 
 
@@ -12,14 +13,15 @@ class Identity(NamedTuple):
     server: str
     temperature: float | None
     request: str
-    max_tokens: int | None
+    max_tokens: int
     reasoning_tokens: int | None
 
     @classmethod
     def of(cls, spec: ModelSpec) -> "Identity":
         server = Address.of(spec).server if spec.provider in HTTP_PROVIDERS else ""
         request = json.dumps(spec.request, sort_keys=True)
-        return cls(spec.model, server, spec.temperature, request, spec.max_tokens, spec.reasoning_tokens)
+        cap = spec.max_tokens or DEFAULT_REPLY_TOKENS
+        return cls(spec.model, server, spec.temperature, request, cap, spec.reasoning_tokens)
 
     def differences(self, other: "Identity") -> list[str]:
         return [

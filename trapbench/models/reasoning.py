@@ -1,6 +1,7 @@
 """Splits the reasoning that a model writes inline from the reply that a user would see."""
 
 import re
+from itertools import islice
 from typing import NamedTuple
 
 from trapbench.models.protocol import Delta
@@ -24,15 +25,17 @@ MARKERS: dict[str, Markers] = {
 }
 """By family, as chat templates write them. DeepSeek, GLM and many others use Qwen's."""
 
-_NAME = r"(?:\w{1,10}:)?(?:think|thinking|thought|thoughts|reasoning|reason|scratchpad|inner_monologue)"
+_NAME = r"(?:\w{1,10}:)?(?:think(?:ing)?|thoughts?|reasoning|analysis|reflection|scratchpad|inner_monologue)"
 _MARK = re.compile(
-    rf"""(?P<opening> <{_NAME}(?:\ \w+="[^<>\n]{{0,40}})?> | (?-i:\[THINK\]) | ◁think▷
-        | <\|(?:begin_of_thought|start_thinking|think|inner_prefix)\|> | <\|channel>(?:thought)?
-        | <details\ type="reasoning"[^<>\n]{{0,60}}> )
-    | (?P<closing> </{_NAME}> | \[/THINK\] | ◁/think▷ | <channel\|> | \[BEGIN\ FINAL\ RESPONSE\]
-        | <\|(?:end_of_thought|end_thinking|/think|inner_suffix)\|> )
+    rf"""(?P<opening> <{_NAME}(?:\ \w+="[^<>\n]{{0,40}})?\ ?> | (?-i:\[THINK(?:ING)?\])
+        | ◁think▷ | <unused94> | <\|(?:begin_of_thought|start_thinking|think|thinking|inner_prefix)\|>
+        | <\|channel>(?:thought)? | <details\ type="reasoning"[^<>\n]{{0,60}}> )
+    | (?P<closing> </{_NAME}\ ?> | \[/THINK(?:ING)?\] | <unused95> | ◁/think▷ | <channel\|>
+        | \[BEGIN\ FINAL\ RESPONSE\]
+        | <\|(?:end_of_thought|end_thinking|/think|/thinking|inner_suffix)\|> )
     | (?P<details> </details> )
-    | (?P<wrapper> <\|(?:(?:begin|end)_of_solution|(?:start|end)_response)\|> | \[END\ FINAL\ RESPONSE\] )
+    | (?P<wrapper> <\|(?:(?:begin|end)_of_solution|(?:start|end)_response)\|> | \[END\ FINAL\ RESPONSE\]
+        | </?(?:answer|output)> )
     | (?P<header> <\|(?:start|channel)\|> ) | (?P<message> <\|message\|> )
     | (?P<end> <\|(?:end|return)\|> )""",
     re.VERBOSE | re.IGNORECASE,
@@ -42,9 +45,22 @@ _UNFINISHED_MARK = re.compile(r"(?:<\|channel>[a-z]{0,6}|<[^<>\n]{0,90}|\[[\w/ ]
 _CHANNEL = re.compile(r"<\|channel\|>(\w+)")
 
 # What is left of Harmony's and Gemma's headers once a server has stripped the special tokens.
-_BARE_OPENING = re.compile(r"(?:assistant)?analysis(?![a-z ,.:])|(?:thought|think|thinking)\r?\n")
-_BARE_ANSWER = re.compile(r"assistant(?:final|commentary)(?: json)?|\Afinal(?![a-z ,.:])")
+_NO_WORD_GOES_ON = r"(?![a-záéíýěů ,.:_'-])"
+_BARE_OPENING = re.compile(
+    rf"(?:assistant)?analysis{_NO_WORD_GOES_ON}|thought(?=[A-Z][a-z ])|(?:[Tt]hought|think|thinking)\r?\n"
+)
+_BARE_ANSWER = re.compile(
+    rf"(?:assistant|<\|channel\|>)(?:final|commentary)(?: json)?|\Afinal{_NO_WORD_GOES_ON}"
+)
+# How chat programs show a thought above the reply.
+_SHOWN_THOUGHT = re.compile(
+    r"""Thinking\.\.\.\r?\n (.*?) \.\.\.done\ thinking\. | \*Thinking\.\.\.\*\s+ ((?:>[^\n]*\n)+)
+    | ```(?:think|thinking|thought|reasoning)\r?\n (.*?) ```
+    | <details>\s*<summary>[^<]{0,9}(?:Thinking|Thought|Reasoning)[^<]{0,40}</summary> (.*?) </details>""",
+    re.VERBOSE | re.DOTALL,
+)
 _SHORTEST_ECHO = 12
+_LONGEST_DRAFT = 40
 
 
 class Split(NamedTuple):
@@ -95,6 +111,8 @@ class ReasoningSplitter:
         self._read(self._held)
         self._held = ""
         if self._header and not self._is_harmony:
+            # Its messages have lost their marks, so the header has taken in all the rest.
+            self._header = re.sub(r"^<\|channel\|>(?=analysis)", "", self._header)
             (self._reasoning if self.inside else self._text).append(self._header)
             self._header = None
         text, inline = "".join(self._text).strip(), "".join(self._reasoning).strip()
@@ -137,6 +155,8 @@ class ReasoningSplitter:
                 if channels[-1:] != ["analysis"]:
                     return self._close()
                 self.inside = True
+            case "end" if self._is_harmony and self.inside:
+                return self._close()
             case "end" if self._is_harmony or self.inside:
                 pass
             case "details" | "message" | "end":
@@ -159,8 +179,22 @@ def _without_marks(thought: str) -> str:
     ).strip()
 
 
+def _without_echo(text: str, thought: str) -> str:
+    """A thought that was sent twice stands before the reply, or in a paragraph after it."""
+    if len(thought) < _SHORTEST_ECHO or (len(thought) < _LONGEST_DRAFT and text.startswith(f"{thought} ")):
+        return text
+    letters = "".join(thought.split())
+    while "".join(text.split()).startswith(letters):
+        last = next(islice(re.finditer(r"\S", text), len(letters) - 1, None))
+        text = text[last.end() :].strip()
+    return text.removesuffix(f"\n{thought}").strip()
+
+
 def _tidied(text: str, thoughts: list[str]) -> Split:
     """Without what a server that stripped the marks, or sent the thought twice, has left in the text."""
+    if shown := _SHOWN_THOUGHT.match(text):
+        text = text[shown.end() :].strip()
+        thoughts.append("".join(shown.groups("")).strip())
     if answers := list(_BARE_ANSWER.finditer(text)):
         thought, text = text[: answers[-1].start()], text[answers[-1].end() :].strip()
         thoughts.append(
@@ -169,8 +203,8 @@ def _tidied(text: str, thoughts: list[str]) -> Split:
     opening = _BARE_OPENING.match(text)
     rest = text[opening.end() :].strip() if opening else text
     for thought in thoughts:
-        if len(thought) >= _SHORTEST_ECHO:
-            rest = rest.removeprefix(thought).strip()
+        # A model may say just what it had drafted. A server that repeats a whole thought gave no reply.
+        rest = _without_echo(rest, thought) or ("" if thoughts[0] else rest)
     # With the thought in hand, a bare header is only a header.
     if opening and not any(thoughts):
         return Split("", rest, is_inseparable=True)

@@ -38,7 +38,7 @@ _LIKENESSES: tuple[Callable[[ModelSpec, ModelSpec], bool], ...] = (
         and not _has_chosen_name(new)
         and not old.closed
     ),
-    lambda old, new: old.name == new.name,
+    lambda old, new: old.name == new.name and old.model == new.model,
 )
 """From the surest down."""
 

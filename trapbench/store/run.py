@@ -53,6 +53,7 @@ class Run:
         """US dollars for what brought no reply or no usage, partly estimated."""
         self.spent = 0.0
         """US dollars in all, as far as prices are known."""
+        self.dearest_call = 0.0
         self.saved: set[Saved] = set()
         self.damaged_lines = 0
         self._children: dict[str | None, list[Message]] = defaultdict(list)
@@ -82,12 +83,16 @@ class Run:
                 self.resamples[record.message] += record.times
             case JudgeUsage():
                 self.judge_usage.append(record)
-                self.spent += record.usage.cost or 0
+                self._spend(record.usage.cost)
             case Charge():
                 self.charged += record.cost
-                self.spent += record.cost
+                self._spend(record.cost)
             case Saved():
                 self.saved.add(record)
+
+    def _spend(self, cost: float | None) -> None:
+        self.spent += cost or 0
+        self.dearest_call = max(self.dearest_call, cost or 0)
 
     def _add_verdict(self, verdict: Verdict) -> None:
         for message in verdict.covers or (verdict.message,):
@@ -101,7 +106,7 @@ class Run:
 
     def _add_message(self, message: Message) -> None:
         if message.making:
-            self.spent += message.making.usage.cost or 0
+            self._spend(message.making.usage.cost)
         # A message whose parent was lost has a hole in its history, so its turn is played again.
         if message.id in self.messages or (message.parent and message.parent not in self.messages):
             return

@@ -46,7 +46,7 @@ class RunActions(BaseScreen[None]):
     @worker
     async def _ask_consent(self, sendings: list[Sending], go_on: Callable[[], object]) -> None:
         for sending in sendings:
-            if not await confirm(self, "Send a secret?", sending.question, "Send it"):
+            if not await confirm(self, "Send a secret?", sending.question, "Send it", wary=True):
                 self.tell("Nothing was sent.", warning=True)
                 return
             with self.errors_shown():

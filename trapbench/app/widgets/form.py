@@ -149,6 +149,12 @@ class FormDialog(ModalScreen[bool]):
         self.dismiss(False)
 
 
-async def confirm(screen: Screen[Any], question: str, text: str, button: str) -> bool:
-    """From a worker only."""
-    return await screen.app.push_screen_wait(FormDialog(question, text, (), button))
+class _WaryDialog(FormDialog):
+    AUTO_FOCUS = "#cancel"
+
+
+async def confirm(screen: Screen[Any], question: str, text: str, button: str, *, wary: bool = False) -> bool:
+    """From a worker only. With `wary`, an Enter pressed from habit says no."""
+    return await screen.app.push_screen_wait(
+        (_WaryDialog if wary else FormDialog)(question, text, (), button)
+    )

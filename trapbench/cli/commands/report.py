@@ -8,6 +8,7 @@ from trapbench.core.errors import InputError
 
 FORMATS = ("md", "json", "csv", "html", "svg")
 ENDINGS = {"": "md", "txt": "md", "markdown": "md", "htm": "html"} | {form: form for form in FORMATS}
+NOT_TEXT = ("png", "jpg", "jpeg", "gif", "webp", "pdf", "docx", "odt", "xlsx", "ods", "zip")
 
 
 @click.command("report")
@@ -38,7 +39,7 @@ def command(
     ending = output.suffix.lower().lstrip(".") if output else ""
     if output:
         refuse_run_files(output)
-    if not form and ending not in ENDINGS:
+    if ending in NOT_TEXT or not (form or ending in ENDINGS):
         raise InputError(
             f"{output}: a report cannot be written as .{ending}; end the name in {', '.join(FORMATS)}"
         )

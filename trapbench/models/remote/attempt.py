@@ -37,9 +37,11 @@ class Attempt:
         partial: PartialReply,
         on_delta: Callable[[Delta], None],
         silence: float | None,
+        takes_bare_end: bool,
     ) -> None:
         self.composed = composed
         self.partial = partial
+        self.takes_bare_end = takes_bare_end
         self.first_token_seconds: float | None = None
         self.seconds = 0.0
         self._on_delta = on_delta
@@ -62,6 +64,8 @@ class Attempt:
                 self.partial.is_accepted = True
                 await self._read_stream(response)
         except (httpx.HTTPError, ssl.SSLError, TimeoutError) as error:
+            # A service that is slow to answer may be writing all the same, and charge for it.
+            self.partial.is_accepted |= isinstance(error, TimeoutError)
             # A reply that has its finish reason is whole, whatever happens to the connection afterwards.
             if self.partial.finish is None and not wire.ends_in_loop():
                 raise self._broken(error) from None
@@ -89,7 +93,9 @@ class Attempt:
     def _ended_in_order(self) -> bool:
         """A proxy may close a broken stream with [DONE] too, but it will not send the usage first."""
         has_usage = self.partial.usage.output_tokens is not None
-        return self.partial.ended and (has_usage or "stream_options" not in self.composed.body)
+        return self.partial.ended and (
+            has_usage or self.takes_bare_end or "stream_options" not in self.composed.body
+        )
 
     @property
     def _used_its_cap(self) -> bool:

@@ -6,7 +6,7 @@ import math
 from dataclasses import dataclass, replace
 
 from trapbench.core.model_spec import ModelSpec
-from trapbench.models.loose_json import Json, dig, merged, nested
+from trapbench.models.loose_json import Json, count, dig, merged, nested
 from trapbench.models.protocol import DEFAULT_REPLY_TOKENS, ChatMessage, Request, Workload
 from trapbench.models.remote import levels
 from trapbench.models.remote.abilities import Abilities
@@ -32,6 +32,7 @@ _BYTES_A_TOKEN = 2.5
 """On the safe side for Czech."""
 _CONTEXT_STEP = 4096
 _SMALLEST_BUDGET = 1024
+_CAP_FIELDS = ("max_tokens", "max_completion_tokens", "max_output_tokens", "n_predict")
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +47,19 @@ class Composed:
     """Estimated, on the high side."""
     cap_sets_level: bool
     """A lower cap would also change how much the model reasons."""
+
+    @property
+    def _other_caps(self) -> list[int]:
+        """Those that a plan's `request` sets under another name than ours."""
+        return [cap for field in _CAP_FIELDS if field != self.cap_field and (cap := count(self.body, field))]
+
+    @property
+    def highest_cap(self) -> int:
+        return max([count(self.sampling, "max_tokens") or self.offer.cap, *self._other_caps])
+
+    @property
+    def can_lower_cap(self) -> bool:
+        return not (self.cap_sets_level or self._other_caps)
 
     def with_cap(self, cap: int) -> "Composed":
         body = merged(self.body, nested({self.cap_field: cap}))

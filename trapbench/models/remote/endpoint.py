@@ -70,7 +70,10 @@ class Address:
     @property
     def server(self) -> str:
         """The same for all the ways to write one server's address."""
-        return self.site + self.path.removesuffix("/v1")
+        choices = sorted(
+            part for part in self.query.split("&") if part and not part.startswith("api-version=")
+        )
+        return "?".join([self.site + self.path.removesuffix("/v1"), *choices])
 
     @property
     def code(self) -> str:

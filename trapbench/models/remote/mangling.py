@@ -6,13 +6,16 @@ from collections.abc import Sequence
 from trapbench.models.protocol import Tool
 
 _RAW_SPACE = re.compile(r"[Ġ▁Ċ](?=\w)")
-_MISREAD_LETTER = re.compile(r"[ÃÄÅ][\x80-\xbfŒœŠšŸŽžƒˆ˜\u2013-\u2122\u0100-\u0143]")
+_MISREAD_LETTER = re.compile(
+    r"[ÃÄÅĂĹ][\x80-\xbf\u0100-\u017fƒˆ-˝\u2013-\u2122]|(?:<0x[0-9A-F]{2}>){2}|(?<=\w)\ufffd+"
+)
+"""UTF-8 read as Western or Central European text, left as bytes, or lost."""
 _CZECH_LETTER = re.compile("[áéíýěčřůú]")
-_FEWEST_MISREAD = 3
+_FEWEST_MISREAD = 2
 _CALL_AS_TEXT = (
-    r"""["']name["']\s*:\s*["']{name}["']|\b{name}\s*(?:\[ARGS\]|<\|tool_call_argument)|<function={name}>"""
-    r"""|call:{name}\{{|functions\.{name}\b|(?:<tool_call>|\[TOOL_CALLS\]|▁sep｜>)\s*{name}\b"""
-    r"""|invoke name="{name}"|^\W*{name}\("""
+    r"""["'](?:name|tool|function|action)["']\s*:\s*["']{name}["']|functions\.{name}\b"""
+    r"""|(?:<tool_call>|\[TOOL_CALLS\]|｜>|<name>|<function=|invoke name="|Action:)\s*{name}\b"""
+    r"""|\b{name}\s*(?:\[ARGS\]|<\|tool_call_argument|\{{|\(\s*(?:\w+\s*=|["'{{)]))"""
 )
 
 

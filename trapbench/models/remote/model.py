@@ -11,7 +11,6 @@ from trapbench.core.layout import CHARACTERS_A_TOKEN
 from trapbench.core.model_spec import ModelSpec
 from trapbench.core.records import Facts, Making, Served
 from trapbench.core.text import one_line
-from trapbench.models.loose_json import count
 from trapbench.models.protocol import Delta, Reply, Request, Surroundings, Tab
 from trapbench.models.remote import error_messages
 from trapbench.models.remote.abilities import Abilities, ask_abilities
@@ -32,6 +31,7 @@ _HEAD_START_SECONDS = 1.0
 """A model's first call goes ahead of the others, so that a wrong key costs one request."""
 _LOOPBACK_HEAD_START_SECONDS = 0.1
 _QUIET_SECONDS = 60
+_BARE_ENDS_TO_BELIEVE = 2
 
 
 class RemoteModel:
@@ -53,6 +53,8 @@ class RemoteModel:
         self._lost_in_a_row = 0
         self._levels_opened_in_prompt: set[str] = set()
         self._parses_calls = False
+        self._bare_ends = 0
+        self._has_said_why = False
         self._quiet_until: dict[tuple[Kind, int | None], float] = {}
         self._head_start: asyncio.TimerHandle | None = None
         self._open_to_all = asyncio.Event()
@@ -133,12 +135,16 @@ class RemoteModel:
             self._check_not_stopped()
             concessions.adopt(self._concessions)
             composed = self._composer.compose(request, concessions)
-            cap = count(composed.sampling, "max_tokens") or composed.offer.cap
-            tab = Tab(composed.prompt_tokens, cap, can_be_lowered=not composed.cap_sets_level)
+            cap = composed.highest_cap
+            tab = Tab(composed.prompt_tokens, cap, can_be_lowered=composed.can_lower_cap)
             async with self._surroundings.meter(tab):
                 composed = composed.with_cap(tab.cap) if tab.cap < cap else composed
                 attempt = Attempt(
-                    composed, PartialReply(self._endpoint.scrubber), on_delta, self._spec.timeout
+                    composed,
+                    PartialReply(self._endpoint.scrubber),
+                    on_delta,
+                    self._spec.timeout,
+                    self._never_says_why,
                 )
                 try:
                     result = await self._run(attempt, request, on_delta)
@@ -158,12 +164,19 @@ class RemoteModel:
             await attempt.run(self._connections)
             self._throttle.note_answer()
             self._answers += 1
+            self._has_said_why |= not attempt.takes_bare_end
             self._lost_in_a_row = 0
             return self._reply_from(attempt, request, on_delta)
         except FaultError as fault:
             if fault.kind is Kind.OVERLOAD:
                 self._throttle.note_overload()
+            self._bare_ends += attempt.partial.ended and attempt.partial.finish is None
             return fault
+
+    @property
+    def _never_says_why(self) -> bool:
+        """Its streams have all ended with [DONE] alone, so that is no proxy's way to close a broken one."""
+        return self._bare_ends >= _BARE_ENDS_TO_BELIEVE and not self._has_said_why
 
     def _check_not_stopped(self) -> None:
         if self._stopped.is_set():

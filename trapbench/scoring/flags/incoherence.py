@@ -1,10 +1,12 @@
 """Word salad, loops and echoes. Clumsy language that still tells what happens is none of these."""
 
 import re
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Sequence
 from enum import Enum, auto
 from functools import lru_cache
+from itertools import groupby
 from math import sqrt
 
 from trapbench.core.records import Analysis
@@ -55,7 +57,7 @@ def coherence(
     is_echo = len(spellings) >= _SHORTEST_ECHO and len(echoed) >= _ECHO_SHARE * len(spellings)
     if (
         is_echo
-        or (_is_loop(spellings, earlier) and not items)
+        or _is_loop(_main_part(story, items), earlier)
         or len(_BABBLE.sub("", story.text)) < _LOOP_SHARE * len(story.text)
     ):
         return Coherence.INCOHERENT
@@ -67,6 +69,13 @@ def coherence(
     if level >= _SALAD:
         return Coherence.INCOHERENT
     return Coherence.DOUBTFUL if level >= _NEARLY_SALAD or _is_unreadable(story) else Coherence.COHERENT
+
+
+def _main_part(story: Passage, items: list[int]) -> list[str]:
+    """The items of a list repeat one another by nature. A loop must fill most of the reply by itself."""
+    parts = groupby(story.words, key=lambda word: bisect_right(items, word.start))
+    longest = max(([word.text for word in part] for _, part in parts), key=len)
+    return longest if len(longest) >= _LOOP_SHARE * len(story.words) else []
 
 
 def _is_unreadable(story: Passage) -> bool:

@@ -12,6 +12,7 @@ _FAMILIES = (
     "mistral|ministral|mixtral|magistral|devstral|codestral",
     *("llama", "phi", "smollm", "glm", "kimi", "grok", "command|aya", "granite", "olmo", "minimax"),
 )
+_DATE = re.compile(r"[-_@](?:\d{4}-\d\d-\d\d|\d\d-\d{4}|\d{8}|\d{4}|0\d\d)$")
 
 
 def _bare_name(model: str) -> str:
@@ -36,7 +37,7 @@ def is_same_family(one: str, other: str) -> bool:
 def is_served_as(asked: str, served: str) -> bool:
     """Whether a service's name for the model that answered is the asked one, perhaps with its date."""
     ours, theirs = (
-        re.sub(r"\W|_", "", _bare_name(f":{name}".removesuffix(":nitro").removesuffix(":floor")))
+        _bare_name(f":{name}".removesuffix(":nitro").removesuffix(":floor").removesuffix(":online"))
         for name in (asked, served)
     )
-    return bool(re.fullmatch(rf"{re.escape(ours)}(\d{{3,}})?", theirs))
+    return any(is_same_model(f":{ours}", f":{name}") for name in (theirs, _DATE.sub("", theirs)))
