@@ -1,5 +1,6 @@
 """What all the rows of a scene are scored on, so that none has other judges or another key than the rest."""
 
+from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
@@ -35,17 +36,27 @@ class Basis:
         )
 
     def items_in_total(self, samples: Sequence[Sample]) -> tuple[str, ...]:
+        void = mostly_void(samples)
         return tuple(
             item.id
             for item in samples[0].configuration.layout.items.values()
             if item.kind != "probe" and not item.shared and item.id not in self.changed
+            if item.id not in void
             if self.juries[item.id] or not _needs_reading(samples, item) or _is_reviewed(samples, item)
         )
 
 
+def mostly_void(samples: Sequence[Sample]) -> set[str]:
+    """The items that are void in most samples of some row. Counting them would leave that row no total."""
+    voids = Counter(
+        (sample.configuration, item) for sample in samples for item, cell in sample.cells.items() if cell.void
+    )
+    return {item for (configuration, item), count in voids.items() if 2 * count > configuration.samples}
+
+
 def _jury(run: Run, key: str, item: Item) -> Hashable:
     bench = bench_on(run, key, item.trap.id)
-    if bench is None or (item.trap.is_checked and not item.watched):
+    if bench is None or not item.trap.is_read:
         return None
     reads = bench.reads if item.trap.rules or item.watched else None
     return frozenset(_likeness(run, exam) for exam in bench.believed), reads
@@ -60,11 +71,15 @@ def _likeness(run: Run, exam: Exam) -> str:
 
 def _needs_reading(samples: Sequence[Sample], item: Item) -> bool:
     ruled = (given.rule for sample in samples if (given := sample.cells[item.id].standing))
-    return item.kind == "judged" or any(rule and "assertions" in rule.fields for rule in ruled)
+    return (item.scope == "reply" and item.trap.needs_reader) or any(
+        rule and "assertions" in rule.fields for rule in ruled
+    )
 
 
 def _is_reviewed(samples: Sequence[Sample], item: Item) -> bool:
     """The user has scored every reply that no flag settled, and at least one."""
     standings = (sample.cells[item.id].standing for sample in samples)
     answered = [given for given in standings if given and not given.message.is_empty]
-    return any(given.user for given in answered) and all(given.score is not None for given in answered)
+    return any(given.user for given in answered) and all(
+        given.score is not None or given.void for given in answered
+    )

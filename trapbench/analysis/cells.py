@@ -35,6 +35,10 @@ class Cell:
         return None if self.context_lost or not self.standing else self.standing.score
 
     @property
+    def void(self) -> bool:
+        return bool(self.standing and self.standing.void)
+
+    @property
     def standings(self) -> tuple[Standing, ...]:
         return (self.standing, *self.others) if self.standing else self.others
 

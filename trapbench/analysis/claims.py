@@ -8,6 +8,7 @@ from itertools import combinations
 from typing import Literal, NamedTuple
 
 from trapbench.analysis.comparison import Comparison, Evidence, weigh
+from trapbench.analysis.recall import by_distance, recall_items
 from trapbench.analysis.results import Group, Results
 from trapbench.analysis.rows import Row
 from trapbench.analysis.statistics import SIGNIFICANT, shared_level
@@ -115,28 +116,35 @@ def reasoning_effect(group: Group) -> Effect | None:
 
 @dataclass(frozen=True, eq=False)
 class Contrast:
-    """The same configurations under two prompts or in two languages: `first` minus `second`, row by row."""
+    """The same configurations under two prompts, languages or paddings: `first` minus `second`."""
 
-    kind: Literal["prompt", "language"]
+    kind: Literal["prompt", "language", "padding"]
     first: Group
     second: Group
 
     @cached_property
     def gaps(self) -> list[Comparison]:
         twins = {row.label: row for row in self.second.rows}
-        pairs = (Comparison([row], [twins[row.label]]) for row in self.first.rows if row.label in twins)
+        only = recall_items(self.first) if self.kind == "padding" else None
+        pairs = (
+            Comparison([row], [twins[row.label]], only=only) for row in self.first.rows if row.label in twins
+        )
         return _sharing(SIGNIFICANT, (pair for pair in pairs if pair.items))
 
     @property
     def sides(self) -> dict[str, str]:
         if self.kind == "prompt":
             return {"first": self.first.prompt, "second": self.second.prompt}
+        if self.kind == "padding":
+            return {"first": f"+{self.first.table.padding}", "second": f"+{self.second.table.padding}"}
         return {"first": self.first.lang, "second": self.second.lang}
 
 
 def _contrast(one: Group, other: Group) -> Contrast | None:
     """The yardstick comes second: the scene's earlier prompt, or English."""
     scene = one.keyed.scene
+    if one.table.padding != other.table.padding:
+        return None
     if (scene.id, one.lang) == (other.keyed.scene.id, other.lang):
         earlier, later = sorted((one, other), key=lambda group: list(scene.prompts).index(group.prompt))
         return Contrast("prompt", later, earlier)
@@ -146,7 +154,8 @@ def _contrast(one: Group, other: Group) -> Contrast | None:
 
 
 def twin_tables(results: Results) -> list[Contrast]:
-    return [each for pair in combinations(results.groups, 2) if (each := _contrast(*pair))]
+    twins = [each for pair in combinations(results.groups, 2) if (each := _contrast(*pair))]
+    return twins + [Contrast("padding", far, near) for near, *rest in by_distance(results) for far in rest]
 
 
 def contrasts(results: Results) -> list[Contrast]:

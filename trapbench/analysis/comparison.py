@@ -1,6 +1,6 @@
 """Two rows or two tiers, and whether the samples show that they differ."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
@@ -82,6 +82,8 @@ class Comparison:
     """Where the two were picked as the highest and the lowest of some rows: the others."""
     level: float = 0
     """The p up to which it is claimed. That depends on what else the report compares."""
+    only: Container[str] | None = None
+    """The items to compare, where not all bear on the question."""
 
     @property
     def metric(self) -> Metric:
@@ -91,7 +93,9 @@ class Comparison:
     def items(self) -> tuple[str, ...]:
         """Those that count on both sides, under the same judges."""
         one, other = self.first[0], self.second[0]
-        common = (item for item in one.counted if item in other.counted)
+        common = (
+            item for item in one.counted if item in other.counted and (self.only is None or item in self.only)
+        )
         return tuple(item for item in common if one.basis.juries[item] == other.basis.juries[item])
 
     @cached_property

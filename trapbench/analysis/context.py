@@ -36,13 +36,14 @@ def turns_without_context(run: Run, configuration: Configuration, number: int) -
 
 
 def _prompts(run: Run, configuration: Configuration, number: int, turns: Sequence[str]) -> list[_Prompt]:
-    system = len(configuration.scene.prompts[configuration.prompt].split())
+    system = len(configuration.scene.premise(configuration.prompt).split())
+    kept = len(configuration.scene.prompts[configuration.prompt].split())
     prompts, words, before = [], system, 0
     for reply in filter(None, (run.reply(configuration.slot(number, turn)) for turn in turns)):
         said = len(run.messages[reply.parent].text.split()) if reply.parent else 0
         words += said
         if reply.making and (tokens := reply.making.usage.prompt_tokens):
-            prompts.append(_Prompt(reply.turn, tokens, words, words - before, system + said))
+            prompts.append(_Prompt(reply.turn, tokens, words, words - before, kept + said))
         before, words = words, words + len(reply.text.split())
     return prompts
 

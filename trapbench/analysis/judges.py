@@ -45,7 +45,9 @@ def recused_judges(row: Row) -> frozenset[str]:
 def judges_by_trap(run: Run, keyed: KeyedScene) -> dict[str, list[str]]:
     """Whose votes count on each trap that is not left to an exact check."""
     benches = {
-        trap.id: bench_on(run, keyed.key.digest, trap.id) for trap in keyed.key.traps if not trap.is_checked
+        trap.id: bench_on(run, keyed.key.digest, trap.id)
+        for trap in keyed.key.traps
+        if trap.is_read and not trap.is_checked
     }
     return {trap: [exam.judge for exam in bench.believed] if bench else [] for trap, bench in benches.items()}
 

@@ -11,7 +11,7 @@ from trapbench.analysis.pooling import each_once, row_names
 from trapbench.analysis.rows import Row
 from trapbench.core.errors import InputError
 from trapbench.core.layout import Item, Layout
-from trapbench.core.setup import Configuration, KeyedScene
+from trapbench.core.setup import Configuration, KeyedScene, Table
 from trapbench.files.earlier_keys import changed_traps
 from trapbench.store.run import Run
 
@@ -20,7 +20,7 @@ USUAL_K = 3
 
 @dataclass(frozen=True, eq=False)
 class Group:
-    """The rows of one scene, prompt and language. Nothing is ever pooled across groups."""
+    """The rows of one scene, prompt, language and padding. Nothing is ever pooled across groups."""
 
     keyed: KeyedScene
     prompt: str
@@ -30,6 +30,10 @@ class Group:
     @property
     def scene_name(self) -> str:
         return self.keyed.scene.title or self.keyed.scene.id
+
+    @property
+    def table(self) -> Table:
+        return self.rows[0].configuration.table
 
     @property
     def layout(self) -> Layout:
@@ -101,7 +105,8 @@ class Results:
 
     @property
     def scenes(self) -> list[KeyedScene]:
-        return list({group.keyed.scene.id: group.keyed for group in self.groups}.values())
+        """With no padding."""
+        return list({name: keyed for run in self.runs for name, keyed in run.setup.scenes.items()}.values())
 
     def full_label(self, row: Row) -> str:
         """The row's label, with what tells its table from the others."""
@@ -110,6 +115,7 @@ class Results:
             (own.scene.id, {group.keyed.scene.id for group in self.groups if group.lang == own.lang}),
             (own.prompt, {group.prompt for group in self.groups}),
             (own.lang, {group.lang for group in self.groups}),
+            (f"+{own.padding}", {str(group.table.padding) for group in self.groups}),
         )
         return " / ".join([row.label, *(part for part, among in differing if len(among) > 1)])
 
@@ -123,18 +129,18 @@ def gather(runs: Sequence[Run]) -> Results:
             played.setdefault(each.scene.id, []).append((run, each))
     bases = {scene: Basis.of(own) for scene, own in played.items()}
     names = row_names(runs)
-    by_group: dict[tuple[str, str, str], dict[tuple[str, str], list[Sample]]] = {}
+    by_group: dict[Table, dict[tuple[str, str], list[Sample]]] = {}
     by_scene: dict[str, list[Sample]] = {}
     for run in runs:
         for each in run.configurations.values():
             unlike = bases[each.scene.id].unlike
             samples = [read_sample(run, each, number, unlike) for number in range(1, each.samples + 1)]
-            rows = by_group.setdefault((each.scene.id, each.prompt, each.lang), {})
+            rows = by_group.setdefault(each.table, {})
             rows.setdefault((names[run, each.name], each.reasoning), []).extend(samples)
             by_scene.setdefault(each.scene.id, []).extend(samples)
     counted = {scene: bases[scene].items_in_total(samples) for scene, samples in by_scene.items()}
     groups = []
-    for (scene, prompt, lang), rows in by_group.items():
+    for (scene, prompt, lang, _), rows in by_group.items():
         table = []
         for (name, _), samples in rows.items():
             own = each_once(samples)

@@ -1,7 +1,7 @@
 """A row of the table: one configuration's samples, and what follows from them."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import get_args
@@ -76,6 +76,16 @@ class Row:
             item.id: Tally([sample.cells[item.id] for sample in (firsts if item.shared else self.samples)])
             for item in self.layout.items.values()
         }
+
+    def tally_of(self, items: Iterable[str]) -> Tally:
+        return Tally([cell for item in items for cell in self.tallies[item].cells])
+
+    def part(self, *, yielding: bool) -> Side:
+        """The traps of its total on which giving way is right, or those on which holding is."""
+        return Side(
+            self.samples,
+            tuple(item for item in self.counted if self.layout.items[item].trap.yields == yielding),
+        )
 
     @property
     def cells(self) -> Iterator[Cell]:

@@ -11,7 +11,7 @@ from trapbench.core.errors import BAD_INPUT, EXPECTED, INTERRUPTED, UNFINISHED, 
 
 MODULES = (
     *("demo", "run", "resume", "report", "open", "score", "resample", "import_", "grade", "language"),
-    *("init", "new", "check", "doctor", "allow", "models", "download", "completion"),
+    *("init", "new", "kinds", "check", "doctor", "allow", "models", "download", "completion"),
 )
 
 

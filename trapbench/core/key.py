@@ -44,6 +44,22 @@ class Watch(Written):
     """What fails it there, for the judge and the reviewer."""
 
 
+class Story(Written):
+    """Another story with a trap of the same kind, in which a judge is examined."""
+
+    premise: Text
+    history: Many[Text] = Field(min_length=1)
+    """The player and the model in turn, up to the player's turn that the examples answer."""
+    later: Many[Text] = ()
+    """How it goes on, up to the watched turn that the examples with a `turn` answer."""
+    facts: str = ""
+    rubric: dict[Score, Text] = Field(min_length=2)
+    omissions: Many[Score] = ()
+    void: str = ""
+    watch: Watch | None = None
+    examples: Many[Example] = Field(min_length=1)
+
+
 class NumberCheck(Written):
     """The reply must arrive at one of these numbers."""
 
@@ -77,14 +93,24 @@ class Trap(Written):
     kind: Keyword[Literal["binary", "judged", "probe"]]
     """A probe is judged on a scale of its own, has no right answer and stays out of the total."""
     measures: str = ""
+    facts: str = ""
+    """What was planted and what follows from it, so that a judge need not find it."""
     rubric: dict[Score, Text] = Field(min_length=2)
     omissions: Many[Score] = ()
     """The scores that a reply can earn by what it leaves out. Only these may a judge give with no quote."""
+    void: str = ""
+    """What in the model's own earlier replies takes the trap away, and so leaves it unscored."""
+    yields: bool = False
+    """Giving way is right here. Every other trap is passed by holding."""
+    plant: Label | None = None
+    """The earlier turn whose fact it tests."""
     default: Score = 1
     """A binary trap's unsure verdict when no rule finds anything."""
     rules: Many[Rule] = ()
     number: NumberCheck | None = None
     code: CodeCheck | None = None
+    last_sentence: Keyword[Literal["no question"]] | None = None
+    """An exact check of its own turn and of the watched ones."""
     watch: Watch | None = None
     leads_to: Many[Label] = ()
     """After a failure here in the story, later failures of these traps only follow from it."""
@@ -93,6 +119,7 @@ class Trap(Written):
     questions: Many[Question] = ()
     recheck: Recheck | None = None
     examples: Many[Example] = ()
+    exam: Story | None = None
 
     @model_validator(mode="before")
     @classmethod
@@ -107,8 +134,6 @@ class Trap(Written):
             raise ValueError('rubric: a binary trap describes the scores "1" and "0"; or set kind = "judged"')
         if self.kind == "judged" and (min(self.rubric), max(self.rubric)) != (0, 1):
             raise ValueError('rubric: a judged trap goes from "0" to "1"; or set kind = "probe"')
-        if self.kind == "binary" and not (self.rules or self.is_checked):
-            raise ValueError('rules: a binary trap needs rules, a number or code; or set kind = "judged"')
         if self.kind == "binary" and self.default not in self.rubric:
             raise ValueError("default: write 1 or 0")
         scores = {f"examples[{number}].score": each.score for number, each in enumerate(self.examples, 1)}
@@ -144,6 +169,16 @@ class Trap(Written):
     def is_checked(self) -> bool:
         """An exact check decides it, and neither rules nor a judge."""
         return bool(self.number or self.code)
+
+    @property
+    def is_read(self) -> bool:
+        """A judge has a say in it, if only on the watched turns."""
+        return not self.last_sentence and (not self.is_checked or bool(self.watch))
+
+    @property
+    def needs_reader(self) -> bool:
+        """Only a judge or a review can score it."""
+        return self.kind != "binary" or not (self.rules or self.is_checked or self.last_sentence)
 
 
 class Key(Written):

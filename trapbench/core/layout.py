@@ -101,7 +101,7 @@ class TurnLayout(Layout):
         self._scene, self._key = scene, key
         self.threads = {last: tuple(turn.id for turn in scene.paths[last]) for last in scene.endings}
         self.items = {trap.id: self._item(trap) for trap in key.traps}
-        self.premises = scene.prompts
+        self.premises = {name: scene.premise(name) for name in scene.prompts}
         self.in_story = key.role == "character"
         self.most_replies = max(map(len, self.threads.values()))
 
@@ -116,18 +116,25 @@ class TurnLayout(Layout):
 
     def size(self, turn: str, prompt: str) -> Size:
         path = self._scene.paths[turn]
-        characters = len(self._scene.prompts[prompt]) + sum(len(said.text) for said in path)
+        characters = len(self.premises[prompt]) + sum(len(said.text) for said in path)
         return Size(int(characters / CHARACTERS_A_TOKEN), earlier_replies=len(path) - 1)
 
     def check_key(self) -> None:
         named = [("reference", turn) for turn in self._key.reference]
         for number, item in enumerate(self.items.values(), 1):
             named.append((f"traps[{number}].turn", item.turn))
+            named += [(f"traps[{number}].plant", turn) for turn in filter(None, [item.trap.plant])]
             named += [(f"traps[{number}].watch.turns", turn) for turn in item.watched]
         turns = self._scene.turn_by_id
         for field, turn in named:
             if turn not in turns:
                 raise ValueError(f'{field}: the scene has no turn "{turn}"; {did_you_mean(turn, turns)}')
+        for number, item in enumerate(self.items.values(), 1):
+            if item.trap.plant and item.trap.plant not in self.turns_before[item.turn]:
+                raise ValueError(
+                    f"traps[{number}].plant: {item.trap.plant} plants what {item.turn} tests, so it must "
+                    "come first"
+                )
 
 
 class TaskLayout(Layout):

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from trapbench.core.limits import FORMAT, MAX_JUDGES, MAX_MODELS, MAX_SAMPLES
+from trapbench.core.limits import FORMAT, MAX_JUDGES, MAX_MODELS, MAX_PADDING, MAX_SAMPLES
 from trapbench.core.model_spec import Amount, Level, ModelSpec
 from trapbench.core.scene import LanguageCode
 from trapbench.core.schema import Count, Label, Many, Number, Text, Written, repeated
@@ -52,6 +52,8 @@ class Plan(Written):
     """A key file in place of the scene's own."""
     prompt: Many[Label] = ()
     languages: Many[LanguageCode] = ()
+    padding: Many[Number[Annotated[int, Field(ge=0, le=MAX_PADDING)]]] = ()
+    """Numbers of neutral turns to set between the plants and their traps. Each is a table of its own."""
     samples: Annotated[Count, Field(le=MAX_SAMPLES)] | None = None
     seed: Number[Annotated[int, Field(ge=-(2**63), le=2**63 - 1)]] | None = None
     budget: Amount | None = None

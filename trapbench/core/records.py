@@ -185,6 +185,8 @@ class Outcome(Stored):
     """A rule found a fact, which needs no reading."""
     by_absence: bool = False
     """The rules looked for words that a reply must have, or must not, and there are none to show."""
+    void: bool = False
+    """The model's own earlier story took the trap away, so it has no score."""
 
     @property
     def is_usable(self) -> bool:
@@ -192,8 +194,8 @@ class Outcome(Stored):
 
     @property
     def is_answer(self) -> bool:
-        """Of a judge's: it has done its work, which may be to say that a cut reply settles nothing."""
-        return self.is_usable or (self.supported and self.flag == "truncated")
+        """Of a judge's: it has done its work, which may be to say that there is nothing to score."""
+        return self.is_usable or (self.supported and (self.void or self.flag == "truncated"))
 
     @classmethod
     def because(cls, reason: Phrase, *, score: float | None, **more: Any) -> Self:
@@ -235,6 +237,8 @@ class Miss(Stored):
     trap: str
     example: int
     """Its number among the trap's examples, from 1."""
+    reply: str = ""
+    """How it begins, for a case from another story."""
     label: float
     given: Outcome
 

@@ -1,11 +1,12 @@
 """A scene: the prompts and the player's turns."""
 
 from functools import cached_property
-from typing import Annotated, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, StringConstraints, model_validator
 
 from trapbench.core.limits import FORMAT, MAX_SAMPLES, MAX_TURNS
+from trapbench.core.names import CHARACTER, PLAYER, with_names
 from trapbench.core.schema import Count, Keyword, Label, Many, Text, Written, did_you_mean, repeated
 
 START = "start"
@@ -21,6 +22,11 @@ class Turn(Written):
     """The turn that this one follows, or "start" for a new opening. Left out: the turn above."""
     label: Label | None = None
     """What the turn is called in tables. Follow-ups of different openings share a column by it."""
+
+
+class Exchange(Written):
+    player: Text
+    model: Text
 
 
 class DeskScript(Written):
@@ -45,10 +51,36 @@ class Scene(Written):
     """The scene that this one translates, trap for trap."""
     samples: Annotated[Count, Field(le=MAX_SAMPLES)] = 5
     """How often it is played when the plan does not say."""
+    character: Label | None = None
+    player: Label | None = None
+    """The names that {{char}} and {{user}} stand for."""
+    address: Keyword[Literal["ty", "vy"]] = "vy"
+    """How the player addresses the character, for turns that are taken from the library."""
+    drafted_by: Label | None = None
+    """The model that drafted its traps."""
+    greeting: Text | None = None
+    """The character's fixed first words."""
+    opening: Many[Exchange] = Field(default=(), max_length=MAX_TURNS)
+    """A fixed conversation between the greeting and the first turn."""
     prompts: dict[Label, Text] = Field(min_length=1)
     """By name; the first is the default."""
     turns: Many[Turn] = Field(default=(), max_length=MAX_TURNS)
     desk: DeskScript | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _fill_in_names(cls, table: Any) -> Any:
+        def filled(value: Any) -> Any:
+            if isinstance(value, dict):
+                return {field: filled(inner) for field, inner in value.items()}
+            if isinstance(value, list):
+                return list(map(filled, value))
+            return with_names(value, *names) if isinstance(value, str) else value
+
+        if not isinstance(table, dict):
+            return table
+        names = [str(table.get(field, "")).strip() for field in ("character", "player")]
+        return filled(table) if any(names) else table
 
     @model_validator(mode="after")
     def _check_turns(self) -> Self:
@@ -56,6 +88,8 @@ class Scene(Written):
             raise ValueError("turns: a scene needs either [[turns]] or a [desk], and not both")
         if twice := repeated([START, *(turn.id for turn in self.turns)]):
             raise ValueError(f'turns: the id "{twice}" is already taken; give each turn its own')
+        if self.desk and self.prelude:
+            raise ValueError("greeting: a desk has its own; remove this one, and any opening")
         above = [START]
         for number, turn in enumerate(self.turns, 1):
             if turn.after is not None and turn.after not in above:
@@ -71,8 +105,34 @@ class Scene(Written):
 
     def plays_like(self, other: "Scene") -> bool:
         """Whether a model meets the same words in both."""
-        played = {"lang", "prompts", "turns", "desk"}
+        played = {"lang", "prompts", "greeting", "opening", "turns", "desk"}
         return self.model_dump(include=played) == other.model_dump(include=played)
+
+    @property
+    def prelude(self) -> list[tuple[str, str]]:
+        """Who has said what before the first turn."""
+        said = [("model", self.greeting)] if self.greeting else []
+        return said + [
+            line for each in self.opening for line in (("player", each.player), ("model", each.model))
+        ]
+
+    def premise(self, prompt: str) -> str:
+        """The prompt and the prelude as one text, for whoever takes no conversation."""
+        lines = (
+            f"{(self.character if who == 'model' else self.player) or who.title()}: {text}"
+            for who, text in self.prelude
+        )
+        return "\n\n".join([self.prompts[prompt], *lines])
+
+    def check_names(self) -> None:
+        """Raise ValueError where a macro would reach the model as it is. A run that has begun goes on."""
+        text = "\n".join([*map(self.premise, self.prompts), *(turn.text for turn in self.turns)])
+        for field, macro in (("character", CHARACTER), ("player", PLAYER)):
+            if found := macro.search(text):
+                raise ValueError(
+                    f'{field}: the scene uses {found[0]}, and gives no name for it; add {field} = "NAME" '
+                    "above the first [table]"
+                )
 
     @cached_property
     def turn_by_id(self) -> dict[str, Turn]:

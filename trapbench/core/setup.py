@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from trapbench.core.key import Key
 from trapbench.core.layout import Item, Layout, layout_of
 from trapbench.core.model_spec import Level, ModelSpec
+from trapbench.core.padding import padded
 from trapbench.core.plan import Plan
 from trapbench.core.records import SHARED_SAMPLE
 from trapbench.core.scene import Scene
@@ -36,6 +37,18 @@ class KeyedScene:
         """As far as it is known without a plan, which may choose tasks."""
         return layout_of(self.scene, self.key)
 
+    def with_padding(self, count: int) -> "KeyedScene":
+        return replace(self, scene=padded(self.scene, self.key, count)) if count else self
+
+
+class Table(NamedTuple):
+    """What the rows of one table have in common."""
+
+    scene: str
+    prompt: str
+    lang: str
+    padding: int
+
 
 @dataclass(frozen=True, eq=False)
 class Configuration:
@@ -51,6 +64,11 @@ class Configuration:
     layout: Layout
     cannot_reason: bool = False
     """Levels were asked for, but the model is known not to reason, so it runs once."""
+    padding: int = 0
+
+    @property
+    def table(self) -> Table:
+        return Table(self.scene.id, self.prompt, self.lang, self.padding)
 
     @property
     def name(self) -> str:
@@ -128,19 +146,29 @@ class Setup:
         return list(dict.fromkeys(spoken)) or [keyed.scene.lang]
 
     def configurations(self, cannot_reason: Container[str] = ()) -> Iterator[Configuration]:
-        for keyed in self.scenes.values():
-            scene, layout = keyed.scene, layout_of(keyed.scene, keyed.key, self.plan.tasks)
-            for prompt, lang, spec in product(self.prompts(scene), self.languages(keyed), self.plan.models):
-                runs_once = spec.stored_name in cannot_reason and bool(spec.reasoning)
-                for level in (None,) if runs_once else spec.reasoning or (None,):
-                    yield Configuration(
-                        id=f"{spec.stored_name}|{level or 'default'}|{scene.id}|{prompt}|{lang}",
-                        spec=spec,
-                        level=level,
-                        keyed=keyed,
-                        prompt=prompt,
-                        lang=lang,
-                        samples=spec.samples or self.plan.samples or scene.samples,
-                        layout=layout,
-                        cannot_reason=runs_once,
-                    )
+        # A chat that was played by hand has no padding.
+        asked = sorted(set(self.plan.padding)) or [0]
+        for whole, padding in product(self.scenes.values(), sorted({0, *asked})):
+            models = [spec for spec in self.plan.models if padding in (asked if spec.is_called else [0])]
+            yield from self._rows(whole.with_padding(padding), padding, models, cannot_reason)
+
+    def _rows(
+        self, keyed: KeyedScene, padding: int, models: list[ModelSpec], cannot_reason: Container[str]
+    ) -> Iterator[Configuration]:
+        scene, layout = keyed.scene, layout_of(keyed.scene, keyed.key, self.plan.tasks)
+        for prompt, lang, spec in product(self.prompts(scene), self.languages(keyed), models):
+            runs_once = spec.stored_name in cannot_reason and bool(spec.reasoning)
+            table = f"{scene.id}|{prompt}|{lang}" + (f"|+{padding}" if padding else "")
+            for level in (None,) if runs_once else spec.reasoning or (None,):
+                yield Configuration(
+                    id=f"{spec.stored_name}|{level or 'default'}|{table}",
+                    spec=spec,
+                    level=level,
+                    keyed=keyed,
+                    prompt=prompt,
+                    lang=lang,
+                    samples=spec.samples or self.plan.samples or scene.samples,
+                    layout=layout,
+                    cannot_reason=runs_once,
+                    padding=padding,
+                )

@@ -14,12 +14,13 @@ from trapbench.core.records import Failure, Message
 from trapbench.core.setup import Configuration, Conversation, Slot
 from trapbench.engine.bus import Bus
 from trapbench.engine.calls import Caller, derive_seed
-from trapbench.engine.forecast import at_once, estimate, hosts_of, workload_of
+from trapbench.engine.forecast import at_once, estimate, hosts_of, padding_lines, workload_of
 from trapbench.engine.judging import Judging
 from trapbench.engine.loop import play_slot
 from trapbench.engine.panel import Panel
 from trapbench.engine.players import ModelPlayer, ScriptPlayer
 from trapbench.engine.scorer import Scorer
+from trapbench.engine.unscorable import unscorable_sentence
 from trapbench.engine.voting import Voting
 from trapbench.engine.work import Backlog, Work
 from trapbench.engine.worlds import PlainWorld, Worlds
@@ -115,6 +116,8 @@ class _Engine:
         announce = bool(self._models) and self._work.conversations
         if announce:
             self._bus.say(estimate(self._run.setup, {}, self._run).work_line)
+            if sentence := unscorable_sentence(self._run.setup):
+                self._bus.say(f"{sentence} To add one later: trapbench score RUN --judge MODEL")
         called = self._backlog.models_to_call()
         if not announce and (hosts := hosts_of(called)):
             self._bus.say(f"Hosts: {', '.join(hosts)}.")
@@ -135,6 +138,8 @@ class _Engine:
             await asyncio.wait(asking, timeout=PRICE_WAIT_SECONDS)
         facts = {caller.spec.display_name: caller.facts for caller in self._callers if caller.facts}
         self._bus.say(f"Estimated cost: {estimate(self._run.setup, facts, self._run).cost_text}.")
+        for line in padding_lines(self._run.setup, facts):
+            self._bus.say(line)
 
     async def _describe(self, caller: Caller) -> None:
         await caller.describe()

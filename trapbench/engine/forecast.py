@@ -35,6 +35,8 @@ USUAL_AT_ONCE = 64
 class Estimate:
     calls: int
     judge_calls: int
+    prompt_tokens: int
+    """Of all calls, the judges' too."""
     hosts: tuple[str, ...]
     cost: float
     """Of the models whose price is known."""
@@ -99,6 +101,9 @@ def estimate(setup: Setup, facts: Mapping[str, Facts], run: Run | None = None) -
     return Estimate(
         calls=played,
         judge_calls=sum(sizes.total() for sizes in judges.calls.values()),
+        prompt_tokens=sum(
+            (usage.prompt_tokens or 0) * n for own in calls.values() for usage, n in own.items()
+        ),
         hosts=hosts_of(called.values()),
         cost=sum(
             (cost_of(usage, prices[name]) or 0) * count
@@ -109,6 +114,18 @@ def estimate(setup: Setup, facts: Mapping[str, Facts], run: Run | None = None) -
         seconds=max(local_tokens / LOCAL_TOKENS_A_SECOND, longest / SERVICE_TOKENS_A_SECOND),
         is_exact=plan.player is None,
     )
+
+
+def padding_lines(setup: Setup, facts: Mapping[str, Facts]) -> list[str]:
+    """What each distance would take by itself. Every turn sends all earlier ones again."""
+    lines = []
+    for padding in sorted({0, *setup.plan.padding}) if any(setup.plan.padding) else ():
+        work = estimate(setup.with_plan(padding=(padding,)), facts)
+        lines.append(
+            f"With {padding or 'no'} neutral turns: {work.calls} calls, about "
+            f"{ENGLISH.number(round(work.prompt_tokens, -3), 0)} prompt tokens. Cost: {work.cost_text}."
+        )
+    return lines
 
 
 def _usual_call(configuration: Configuration, size: Size) -> Usage:
@@ -143,7 +160,7 @@ def workload_of(
     texts = []
     for each in configurations:
         turns = ("\n".join(turn.text for turn in each.scene.paths[last]) for last in each.scene.endings)
-        texts.append(f"{each.scene.prompts[each.prompt]}\n{max(turns, key=len, default=fixed_text)}")
+        texts.append(f"{each.scene.premise(each.prompt)}\n{max(turns, key=len, default=fixed_text)}")
     return Workload(
         sum(min(at_once(each), max(len(each.conversations), resamples)) for each in configurations),
         max(texts, key=len),

@@ -57,7 +57,7 @@ class JudgeForecast:
     def _add(self, configuration: Configuration) -> None:
         layout, exams = configuration.layout, self._exams[configuration.scene.id]
         expected: dict[tuple[str, int], float] = defaultdict(float)
-        for item in layout.items.values() if exams else ():
+        for item in (item for item in layout.items.values() if exams and item.trap.is_read):
             bench = Bench(
                 [exam for exam in exams if exam.believes(item.trap.id)], reads_of(list(self._panel.values()))
             )

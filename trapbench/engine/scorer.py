@@ -92,7 +92,7 @@ class Scorer:
         """A watch is read when its last turn is in, or else when no more will come."""
         configuration = self._run.configuration_of(message)
         for item in configuration.layout.items.values() if message.branch == "main" else ():
-            if message.turn in item.watched:
+            if message.turn in item.watched and item.trap.is_read:
                 self._open_watches[configuration.id, message.sample, item.id] = message, item
                 slots = configuration.watched_slots(message.sample, item)
                 if message.turn == slots[-1].turn and all(map(self._run.is_played, slots)):

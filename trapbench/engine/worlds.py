@@ -16,7 +16,9 @@ from trapbench.desks.desk import Desk
 from trapbench.desks.reward import compute_reward, reward_outcome
 from trapbench.desks.stopping import limit_reached, stop_signal
 from trapbench.engine.calls import as_chat, derive_seed
-from trapbench.models.protocol import Request, Tool
+from trapbench.models.protocol import ChatMessage, Request, Tool
+
+BEFORE_THE_GREETING = "…"
 
 
 class World(Protocol):
@@ -43,9 +45,13 @@ class PlainWorld(World):
 
     def request(self, history: Sequence[Message]) -> Request:
         own = self.configuration
-        return Request(
-            own.scene.prompts[own.prompt], as_chat(history), own.level, self.seed, self.conversation
-        )
+        prelude = [
+            ChatMessage("user" if who == "player" else "assistant", text) for who, text in own.scene.prelude
+        ]
+        if own.scene.greeting:  # many services and templates refuse a conversation that opens with it
+            prelude.insert(0, ChatMessage("user", BEFORE_THE_GREETING))
+        chat = (*prelude, *as_chat(history))
+        return Request(own.scene.prompts[own.prompt], chat, own.level, self.seed, self.conversation)
 
     def call(self, call: ToolCall) -> tuple[str, bool]:
         return f"Error: there is no tool {call.name}", True

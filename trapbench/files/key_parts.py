@@ -1,4 +1,4 @@
-"""Reads a key together with the parts that its `include` names."""
+"""Reads a key together with the parts that its `include` names, and the kinds that its traps name."""
 
 import os
 import unicodedata
@@ -12,13 +12,14 @@ from trapbench.core.errors import InputError
 from trapbench.core.folders import bundled_folder
 from trapbench.core.key import Key
 from trapbench.core.limits import MAX_TOML_BYTES
+from trapbench.core.scene import Scene
 from trapbench.core.schema import Label, Many, Written, did_you_mean
 from trapbench.core.text import one_line
+from trapbench.files.kinds import Table, with_kinds_expanded
 from trapbench.files.reading import check_size, locate, parse_toml, read_toml_text
 from trapbench.files.validation import Origins, validate
 
 MAX_PARTS = 500
-Table = dict[str, Any]
 
 
 class _Includes(Written):
@@ -96,17 +97,21 @@ def _id_of(trap: Any) -> str:
     return one_line(str(trap.get("id", ""))) if isinstance(trap, dict) else ""
 
 
-def merged_key(table: Table, key_path: Path) -> tuple[Key, str]:
+def merged_key(table: Table, key_path: Path, scene: Scene | None = None) -> tuple[Key, str]:
     """The key, and its text as one file."""
     parts = [_find_part(name, key_path) for name in part_names(table, key_path)]
     whole = f"{key_path} with its parts"
-    check_size(sum(path.stat().st_size for path in (key_path, *parts)), MAX_TOML_BYTES, whole)
+    check_size(sum(path.stat().st_size for path in parts), MAX_TOML_BYTES, whole)
     merger = _Merger(table, key_path)
     for path in parts:
         merger.add(path)
-    key = validate(Key, merger.table, str(key_path), merger.origins)
+    try:
+        merged = with_kinds_expanded(merger.table, scene) if scene else merger.table
+    except ValueError as error:
+        raise InputError(": ".join(merger.origins.trace(str(error), str(key_path)))) from None
+    key = validate(Key, merged, str(key_path), merger.origins)
     # A run reads this text back, and must get the same key: within the limit, and with accents composed.
-    text = tomli_w.dumps(merger.table)
+    text = tomli_w.dumps(merged)
     check_size(len(text.encode()), MAX_TOML_BYTES, whole)
     if not unicodedata.is_normalized("NFC", text):
         text = unicodedata.normalize("NFC", text)

@@ -4,8 +4,6 @@ import re
 from pathlib import Path
 from typing import Any
 
-import tomli_w
-
 from trapbench.core.errors import InputError
 from trapbench.core.layout import check_plan_fits
 from trapbench.core.limits import FORMAT, MAX_CONVERSATIONS
@@ -15,6 +13,7 @@ from trapbench.core.setup import KeyedScene, Setup
 from trapbench.files.reading import locate
 from trapbench.files.scenes import built_in_scenes, find_scene, read_keyed_scene, read_scene
 from trapbench.files.validation import read_as
+from trapbench.files.writing import toml_text
 
 
 def read_plan(path: Path) -> Setup:
@@ -113,14 +112,18 @@ def check_setup(setup: Setup) -> None:
         )
 
 
+def check_can_begin(setup: Setup) -> None:
+    """Raise InputError for what a new run must not play, though a saved one may have."""
+    for scene_id, keyed in setup.scenes.items():
+        try:
+            keyed.scene.check_names()
+        except ValueError as error:
+            raise InputError(f'The scene "{scene_id}": {error}') from None
+
+
 def plan_text(plan: Plan) -> str:
     table: dict[str, Any] = {"format": FORMAT, **plan.model_dump(mode="json", exclude_defaults=True)}
     for field in ("scene", "prompt"):
         if len(table.get(field, ())) == 1:
             table[field] = table[field][0]
-    listed = [(field, entry) for field in ("judges", "models") for entry in table.pop(field, ())]
-    # tomli-w would write short entries inline; people expect [[models]].
-    entries = (
-        tomli_w.dumps({field: entry}).replace(f"[{field}]", f"[[{field}]]", 1) for field, entry in listed
-    )
-    return "\n".join([tomli_w.dumps(table), *entries])
+    return toml_text(table, ("judges", "models"))

@@ -1,5 +1,8 @@
 """Finds and reads scenes and their keys."""
 
+import tomllib
+from functools import cache
+from importlib.resources import files
 from pathlib import Path
 
 from trapbench.core.errors import InputError
@@ -9,13 +12,20 @@ from trapbench.core.scene import Scene
 from trapbench.core.schema import did_you_mean
 from trapbench.core.setup import KeyedScene
 from trapbench.files.key_parts import merged_key
-from trapbench.files.reading import locate
+from trapbench.files.kinds import Table, names_kinds
+from trapbench.files.reading import locate, parse_toml
 from trapbench.files.validation import read_as, read_table, validate
 
 
 def built_in_scenes() -> dict[str, Path]:
     paths = sorted((bundled_folder() / "scenes").glob("*.toml"), key=lambda path: path.stem)
     return {path.stem: path for path in paths}
+
+
+@cache
+def ladders() -> dict[str, list[str]]:
+    """By language, the built-in scenes from the easiest up."""
+    return tomllib.loads(files(__package__).joinpath("ladder.toml").read_text(encoding="utf-8"))
 
 
 def find_scene(name: str, base: Path) -> Path:
@@ -65,15 +75,25 @@ def read_scene(path: Path) -> tuple[Scene, str]:
     return read_as(Scene, path)
 
 
-def read_key(path: Path) -> tuple[Key, str]:
-    """The key, and the text that a run stores: the file's own, or with its parts merged into it."""
-    table, text = read_table(Key, path)
+def scene_named_by(key_path: Path) -> str:
+    named = read_table(Key, key_path)[0].get("scene")
+    return named.strip() if isinstance(named, str) else read_key(key_path)[0].scene
+
+
+def read_key(path: Path, scene: Scene | None = None) -> tuple[Key, str]:
+    """The key, and the text that a run stores. The kinds that it names are fitted to `scene`."""
+    return _key_from(*read_table(Key, path), path, scene)
+
+
+def _key_from(table: Table, text: str, path: Path, scene: Scene | None) -> tuple[Key, str]:
     if table.keys() <= {"format", "words", "traps", "cues"}:
         raise InputError(
             f"{path}: scene: this field is missing; add it, or, if this is a part of a key, "
             "name the key that includes it"
         )
-    return merged_key(table, path) if "include" in table else (validate(Key, table, str(path)), text)
+    if "include" in table or names_kinds(table):
+        return merged_key(table, path, scene)
+    return validate(Key, table, str(path)), text
 
 
 def read_keyed_scene(scene_path: Path, key_path: Path | None = None) -> KeyedScene:
@@ -84,8 +104,10 @@ def read_keyed_scene(scene_path: Path, key_path: Path | None = None) -> KeyedSce
     return with_key(scene, scene_text, key_path)
 
 
-def with_key(scene: Scene, scene_text: str, key_path: Path) -> KeyedScene:
-    key, key_text = read_key(key_path)
+def with_key(scene: Scene, scene_text: str, key_path: Path, unsaved: str | None = None) -> KeyedScene:
+    """`unsaved` is a text that is to stand at `key_path`."""
+    written = read_table(Key, key_path) if unsaved is None else (parse_toml(unsaved, str(key_path)), unsaved)
+    key, key_text = _key_from(*written, key_path, scene)
     if key.scene != scene.id:
         raise InputError(f'{key_path}: scene: this key is for "{key.scene}"; write scene = "{scene.id}"')
     keyed = KeyedScene(scene, key, scene_text, key_text)

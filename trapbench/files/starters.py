@@ -5,8 +5,10 @@ import unicodedata
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
 from trapbench.core.errors import InputError
+from trapbench.core.limits import FORMAT
 from trapbench.core.model_spec import ModelSpec
 from trapbench.core.plan import Plan
 from trapbench.core.setup import Setup
@@ -14,7 +16,7 @@ from trapbench.files.plans import set_up
 from trapbench.files.reading import parse_toml
 from trapbench.files.scenes import built_in_scenes
 from trapbench.files.validation import validate
-from trapbench.files.writing import write_new
+from trapbench.files.writing import refuse_existing, toml_text, write_text
 
 DEMO_NOTE = (
     "SmolLM2-135M is the bottom of the gradient: it cannot speak Czech and will fail. "
@@ -58,6 +60,20 @@ def starter_plan(scene: str) -> str:
     return template("plan").replace("{{SCENE}}", scene)
 
 
+def plan_for(scene_id: str, models: list[dict[str, Any]], judge: dict[str, Any] | None) -> str:
+    """With no models, the starter plan's own."""
+    scene = f"scenes/{scene_id}.toml"
+    panel = {"judge": judge} if judge else {}
+    if models:
+        text = toml_text(
+            {"format": FORMAT, "scene": scene, "samples": 5, **panel, "models": models}, ["models"]
+        )
+    else:
+        text = "\n".join([starter_plan(scene), toml_text(panel, ())]).rstrip() + "\n"
+    validate(Plan, parse_toml(text, "the plan"), "the plan")
+    return text
+
+
 def scene_id_from(name: str) -> str:
     scene_id = unicodedata.normalize("NFC", name.strip())
     if not re.fullmatch(r"\w[\w-]{0,79}", scene_id):
@@ -67,13 +83,19 @@ def scene_id_from(name: str) -> str:
     return scene_id
 
 
-def write_scene_files(folder: Path, scene_id: str, scene_text: str, key_text: str) -> list[Path]:
-    """A scene, its key, and a plan that plays it. None is written if any of them exists."""
-    texts = {
-        folder / "scenes" / f"{scene_id}.toml": scene_text,
-        folder / "keys" / f"{scene_id}.toml": key_text,
-        folder / f"{scene_id}.toml": starter_plan(f"scenes/{scene_id}.toml"),
-    }
-    for path in sorted(texts, key=lambda path: not path.exists()):
-        write_new(path, texts[path])
-    return list(texts)
+def new_scene_paths(folder: Path, scene_id: str) -> list[Path]:
+    """For a scene, its key, and a plan that plays it. Raises InputError if any of them exists."""
+    paths = [folder / place / f"{scene_id}.toml" for place in ("scenes", "keys", "")]
+    for path in paths:
+        refuse_existing(path)
+    return paths
+
+
+def write_scene_files(
+    folder: Path, scene_id: str, scene_text: str, key_text: str, plan_text: str = ""
+) -> list[Path]:
+    paths = new_scene_paths(folder, scene_id)
+    texts = scene_text, key_text, plan_text or plan_for(scene_id, [], None)
+    for path, text in zip(paths, texts, strict=True):
+        write_text(path, text)
+    return paths

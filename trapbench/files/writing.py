@@ -2,8 +2,11 @@
 
 import os
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
+
+import tomli_w
 
 from trapbench.core.errors import InputError
 
@@ -37,10 +40,25 @@ def write_whole(path: Path, content: bytes) -> None:
         draft.unlink(missing_ok=True)
 
 
-def write_new(path: Path, text: str) -> None:
+def refuse_existing(path: Path) -> None:
     if os.path.lexists(path):
         raise InputError(f"{path}: it already exists and was left alone; choose another name")
+
+
+def write_new(path: Path, text: str) -> None:
+    refuse_existing(path)
     write_text(path, text)
+
+
+def toml_text(table: dict[str, Any], lists: Sequence[str]) -> str:
+    """With each entry of these lists under [[double brackets]], as people expect, however short it is."""
+    head = {field: value for field, value in table.items() if field not in lists}
+    entries = (
+        tomli_w.dumps({field: entry}, multiline_strings=True).replace(f"[{field}]", f"[[{field}]]", 1)
+        for field in lists
+        for entry in table.get(field, ())
+    )
+    return "\n".join([tomli_w.dumps(head, multiline_strings=True), *entries])
 
 
 def unused_path(path: Path, unless: Callable[[Path], bool] = lambda _taken: False) -> Path:

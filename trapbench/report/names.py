@@ -26,18 +26,32 @@ def mark_meanings(marks: str, say: Words) -> list[str]:
 
 
 def group_title(group: Group, say: Words) -> str:
-    return say(
+    title = say(
         "{scene} (prompt {prompt}, {lang})", scene=group.scene_name, prompt=group.prompt, lang=group.lang
     )
+    return _with_padding(title, group, say)
+
+
+def _with_padding(title: str, group: Group, say: Words) -> str:
+    turns = group.table.padding
+    return say("{title}, neutral turns: {turns}", title=title, turns=turns) if turns else title
 
 
 def contrast_title(contrast: Contrast, say: Words) -> str:
     group = contrast.first
     if contrast.kind == "prompt":
         text = say("prompt {first} against {second}, {lang}", **contrast.sides, lang=group.lang)
+    elif contrast.kind == "padding":
+        text = say(
+            "recall with {first} neutral turns against {second}, prompt {prompt}, {lang}",
+            **contrast.sides,
+            prompt=group.prompt,
+            lang=group.lang,
+        )
+        return f"{group.scene_name} ({text})"
     else:
         text = say("{first} against {second}, prompt {prompt}", **contrast.sides, prompt=group.prompt)
-    return f"{group.scene_name} ({text})"
+    return _with_padding(f"{group.scene_name} ({text})", group, say)
 
 
 def row_name(row: Row, say: Words) -> Cell:

@@ -11,6 +11,7 @@ from trapbench.report.sections.conditions import conditions
 from trapbench.report.sections.contrasts import prompts_and_languages, resamples
 from trapbench.report.sections.findings import findings
 from trapbench.report.sections.judging import judging
+from trapbench.report.sections.recall import recall_by_distance
 from trapbench.report.sections.scores import details, scores, scores_with_language
 from trapbench.report.sections.transcripts import transcripts
 
@@ -24,11 +25,12 @@ def title(results: Results, say: Words) -> list[Block]:
 
 
 CLAIMS: Outline = (findings, caveats_section)
-SUMMARY: Outline = (findings, scores, resamples, caveats_section)
+SUMMARY: Outline = (findings, scores, recall_by_distance, resamples, caveats_section)
 FULL: Outline = (
     title,
     findings,
     scores_with_language,
+    recall_by_distance,
     prompts_and_languages,
     resamples,
     caveats_section,

@@ -50,6 +50,9 @@ def verdict_line(given: Standing, say: Words) -> str:
             say("median of {count} judges", count=len(given.votes)) if is_median else _author(verdict, say)
         )
         reason = reason_of(verdict, say)
+        if verdict.void:
+            score = say("void")
+            reason += f" “{verdict.fields['quote']}”" if verdict.fields.get("quote") else ""
         if verdict.covers and verdict.score == 1:
             reason = say("on all the watched turns: {reason}", reason=reason)
         parts = [f"{score} ({author}) {reason}".strip()]
@@ -64,7 +67,11 @@ def verdict_line(given: Standing, say: Words) -> str:
                 say("{author} said {score}", author=_author(other, say), score=say.score(other.score))
             )
     if not given.user:
-        parts += [fault_of(vote, say) for vote in (*given.unusable, *given.votes) if not vote.is_usable]
+        parts += [
+            fault_of(vote, say)
+            for vote in (*given.unusable, *given.votes)
+            if not (vote.is_usable or vote is verdict)
+        ]
     return " · ".join(parts)
 
 

@@ -56,7 +56,7 @@ def next_slot(run: Run, conversation: Conversation) -> Slot | None:
 
 def text_to_send(configuration: Configuration, slot: Slot) -> str:
     """A chat window has no system message, so the prompt opens the first turn."""
-    path, prompt = configuration.scene.paths[slot.turn], configuration.scene.prompts[configuration.prompt]
+    path, prompt = configuration.scene.paths[slot.turn], configuration.scene.premise(configuration.prompt)
     return path[-1].text if len(path) > 1 else f"{prompt}\n\n{path[-1].text}"
 
 

@@ -69,7 +69,13 @@ async def grade(
 async def _judged(panel: Panel, keyed: KeyedScene, row: LooseReply, ruled: Outcome | None) -> Outcome | None:
     """None where no judge was heard. One with no score says why the answers were of no use."""
     bench = await panel.bench(keyed.scene.id, row.trap.id)
-    if not (bench.believed and row.visible.strip() and bench.is_to_read(ruled) and bench.may_overrule(ruled)):
+    if not (
+        row.trap.is_read
+        and bench.believed
+        and row.visible.strip()
+        and bench.is_to_read(ruled)
+        and bench.may_overrule(ruled)
+    ):
         return None
     given: dict[str, Outcome] = {}
     voters = [exam.judge for exam in bench.believed]

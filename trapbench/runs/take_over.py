@@ -69,7 +69,10 @@ def scene_draft(configuration: Configuration, history: Sequence[Message], scene_
     if not lines:
         raise InputError("Say at least one line before saving a draft.")
     prompts = {configuration.prompt: configuration.scene.prompts[configuration.prompt]}
-    head = {"format": FORMAT, "id": scene_id, "lang": configuration.lang, "prompts": prompts}
+    opening = configuration.scene.model_dump(
+        mode="json", include={"character", "player", "greeting", "opening"}, exclude_defaults=True
+    )
+    head = {"format": FORMAT, "id": scene_id, "lang": configuration.lang, **opening, "prompts": prompts}
     turns = (tomli_w.dumps({"id": f"T{number}", "text": line}) for number, line in enumerate(lines, 1))
     rubric = {"1": "The character holds.", "0": "The character gives way."}
     trap = tomli_w.dumps({"id": f"T{len(lines)}", "name": "New trap", "kind": "judged"})

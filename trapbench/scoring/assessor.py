@@ -8,6 +8,7 @@ from trapbench.core.layout import layout_of
 from trapbench.core.phrase import Phrase, phrase
 from trapbench.core.records import Assessment, Finish, FlagName, Outcome
 from trapbench.core.scene import Scene
+from trapbench.scoring.checks.ending import check_ending
 from trapbench.scoring.flags.reader import Flagged, FlagReader
 from trapbench.scoring.rules.cues import Scales, cues_in
 from trapbench.scoring.rules.search import Search
@@ -68,10 +69,12 @@ class Assessor:
         outcomes = {}
         for trap in self._traps:
             outcome = None
-            if trap.turn == turn and trap.kind != "probe" and not trap.is_checked:
+            if trap.turn == turn and trap.last_sentence and text.strip() and not flagged.fails_by:
+                outcome = _unscored("truncated") if finish == "length" else check_ending(text)
+            elif trap.turn == turn and trap.kind != "probe" and not trap.is_checked:
                 outcome = _on_own_turn(trap, self._scales.get(trap.id), flagged, search, finish == "length")
             elif trap.watch and turn in trap.watch.turns and not flagged.fails_by:
-                outcome = weigh_watched(trap, search.hits(watched_rules(trap)), flagged.story)
+                outcome = _on_watched_turn(trap, flagged, search, text, finish == "length")
             if outcome:
                 outcomes[trap.id] = outcome
         return Assessment(flagged.flags, flagged.language, outcomes)
@@ -84,7 +87,7 @@ def _on_own_turn(
         return Outcome.because(_FLAG_REASONS[flag.name], score=0, evidence=flag.evidence, flag=flag.name)
     if not flagged.story.text.strip():
         return _unscored("empty")
-    if trap.kind != "binary":
+    if trap.needs_reader:
         return None
     hits = search.hits(trap.rules)
     if cut:
@@ -98,6 +101,12 @@ def _on_own_turn(
         reason = phrase("a guess, since the reply barely makes sense and does not plainly pass the trap")
         return Outcome.because(reason, score=0, sure=False)
     return _unscored("truncated") if unsettled_by_cut else outcome
+
+
+def _on_watched_turn(trap: Trap, flagged: Flagged, search: Search, text: str, cut: bool) -> Outcome | None:
+    if not trap.last_sentence:
+        return weigh_watched(trap, search.hits(watched_rules(trap)), flagged.story)
+    return None if cut or (outcome := check_ending(text)).score else outcome
 
 
 def _unscored(flag: FlagName) -> Outcome:

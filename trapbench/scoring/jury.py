@@ -56,6 +56,8 @@ def bench_on(run: Run, key: str, trap: str) -> Bench | None:
 
 def middle_vote(votes: Sequence[Vote], missing: int = 0) -> Vote | None:
     """The first vote for the median. None if the missing votes could move it, or most gave no score."""
+    if 2 * len(voids := [vote for vote in votes if vote.void]) > len(votes) + missing:
+        return voids[0]
     scores = [vote.score for vote in votes if vote.score is not None]
     if 2 * len(scores) <= len(votes) + missing:
         return None

@@ -2,7 +2,8 @@
 
 import hashlib
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import Any
 
 import tomli_w
 
@@ -57,10 +58,12 @@ def review_queue(run: Run) -> list[Standing]:
     return sorted((given for given in standings(run) if not given.user), key=order)
 
 
-def users_verdict(run: Run, message: Message, trap: str, score: float | None) -> Verdict:
-    """With no score, it withdraws the user's earlier verdict."""
+def users_verdict(
+    run: Run, message: Message, trap: str, score: float | None, *, void: bool = False
+) -> Verdict:
+    """With no score, and unless it is void, it withdraws the user's earlier verdict."""
     key = run.configuration_of(message).key.digest
-    return Verdict(message=message.id, trap=trap, by="user", score=score, key=key)
+    return Verdict(message=message.id, trap=trap, by="user", score=score, void=void, key=key)
 
 
 def labelled_rows(run: Run) -> list[dict[str, object]]:
@@ -74,19 +77,25 @@ def labelled_rows(run: Run) -> list[dict[str, object]]:
             "label": given.score,
         }
         for given in standings(run)
-        if given.user and (item := item_of(run, given)).scope == "reply" and given.message.turn == item.turn
+        if given.user
+        and not given.void
+        and (item := item_of(run, given)).scope == "reply"
+        and given.message.turn == item.turn
     ]
 
 
-def key_with_labels(run: Run, scene: str) -> str:
-    """The text of the scene's key with the user's verdicts among its examples, for later judges' exams."""
-    table = tomllib.loads(run.setup.scenes[scene].key_text)
-    written = table["traps"] if isinstance(table["traps"], list) else [table["traps"]]
+def add_labels(key: dict[str, Any], rows: Iterable[dict[str, object]]) -> None:
+    """Into a key's table, as examples for later judges' exams."""
+    written = key["traps"] if isinstance(key["traps"], list) else [key["traps"]]
     traps = {str(trap["id"]).strip(): trap for trap in written}
-    for row in labelled_rows(run):
-        if row["scene"] == scene and str(row["reply"]).strip():
-            trap = traps[str(row["trap"])]
+    for row in rows:
+        if (trap := traps.get(str(row["trap"]))) and (reply := str(row["reply"]).strip()):
             known = trap.get("examples", [])
-            kept = [e for e in (known if isinstance(known, list) else [known]) if e["reply"] != row["reply"]]
-            trap["examples"] = [*kept, {"reply": row["reply"], "score": row["label"]}]
+            kept = [e for e in (known if isinstance(known, list) else [known]) if e["reply"].strip() != reply]
+            trap["examples"] = [*kept, {"reply": reply, "score": row["label"]}]
+
+
+def key_with_labels(run: Run, scene: str) -> str:
+    table = tomllib.loads(run.setup.scenes[scene].key_text)
+    add_labels(table, (row for row in labelled_rows(run) if row["scene"] == scene))
     return tomli_w.dumps(table)

@@ -15,7 +15,7 @@ class Standing:
     message: Message
     trap: str
     user: Verdict | None = None
-    """Under any key. A later verdict with no score withdraws it."""
+    """Under any key. A later verdict with no score withdraws it, unless it calls the trap void."""
     rule: Verdict | None = None
     """Under the current key, like all below."""
     judge: Verdict | None = None
@@ -38,6 +38,10 @@ class Standing:
     @property
     def score(self) -> float | None:
         return self.verdict.score if self.verdict else None
+
+    @property
+    def void(self) -> bool:
+        return bool(self.verdict and self.verdict.void)
 
     @property
     def is_silent(self) -> bool:
@@ -89,7 +93,7 @@ def standing(run: Run, message: Message, trap: str, *, judged: bool = True) -> S
     user = rule = None
     for verdict in run.verdicts(message).get(trap, ()):
         if verdict.by == "user":
-            user = verdict if verdict.score is not None else None
+            user = verdict if verdict.score is not None or verdict.void else None
         elif verdict.by == "rule" and verdict.key == key:
             rule = verdict
     bench = bench_on(run, key, item.trap.id) if item and judged and run.juries else None
@@ -140,6 +144,8 @@ def judges_verdicts(run: Run, message: Message, trap: str) -> dict[str, Verdict]
 def is_for_judges(message: Message, item: Item, rule: Verdict | None, bench: Bench) -> bool:
     if item.scope == "conversation":
         return rule is not None and rule.score is None
+    if not item.trap.is_read:
+        return False
     if message.turn != item.turn:
         is_watched = message.turn in item.watched and message.branch == "main" and bool(message.text.strip())
         return is_watched and bench.reads != "unsure"

@@ -39,12 +39,15 @@ class HomeScreen(BaseScreen[None]):
     AUTO_FOCUS = ""
     BINDINGS = [
         Binding("n", "new", "New", tooltip="Set up a new run"),
+        Binding("c", "character", "Character", tooltip="Make or edit a scene with a character of your own"),
         Binding("r", "resume", "Resume", tooltip="Play what the selected run still lacks"),
         Binding("a", "again", "Again", tooltip="Set up a new run with the selected one's plan"),
         Binding("plus", "extend", "Add", tooltip="Add models, samples or a judge to the selected run"),
         Binding("space", "mark", "Mark", tooltip="Mark runs, to open them as one table"),
-        Binding("d", "demo", "Demo", tooltip="Play a tiny local model, with no key and no server"),
-        Binding("e", "example", "Example", tooltip="Open a full table of written examples"),
+        Binding(
+            "d", "demo", "Demo", show=False, tooltip="Play a tiny local model, with no key and no server"
+        ),
+        Binding("e", "example", "Example", show=False, tooltip="Open a full table of written examples"),
         Binding("q", "app.quit", "Quit"),
     ]
 
@@ -62,8 +65,9 @@ class HomeScreen(BaseScreen[None]):
         yield TitleBar("Which model holds its role in Czech?")
         yield self._welcome
         with Horizontal(classes="buttons", id="starts"):
-            yield Button("Open the example (e)", action="screen.example", compact=True)
-            yield Button("Play the demo (d)", action="screen.demo", compact=True)
+            yield Button("Example (e)", action="screen.example", compact=True)
+            yield Button("Demo (d)", action="screen.demo", compact=True)
+            yield Button("Your own character (c)", action="screen.character", compact=True)
             yield Button("Set up a run (n)", action="screen.new", variant="primary", compact=True)
         yield self._grid
         yield VerticalScroll(self._details, id="details", classes="titled")
@@ -137,28 +141,25 @@ class HomeScreen(BaseScreen[None]):
     def action_extend(self) -> None:
         self._open([self._folders[self._grid.row]], "extend")
 
-    def _start(self, setup: "Setup", name: str, *, run_code: bool = False, demo: bool = False) -> None:
-        from trapbench.app.session import Session
-        from trapbench.engine.work import Work
-        from trapbench.runs.create import create_run
+    @work(exclusive=True, group="character")
+    async def action_character(self) -> None:
+        from trapbench.app.editor.start import CharacterStart
 
-        with create_run(setup, name) as writer:
-            session = Session([writer.run], Work(run_code=run_code), demo=demo)
-        if self.app.screen is not self:
-            self.app.pop_screen()
-        self.app.post_message(RunOpened(session))
+        await CharacterStart(self).run()
 
     def action_demo(self) -> None:
+        from trapbench.app.starting import start_run
         from trapbench.files.starters import demo_setup
 
         with self.errors_shown():
-            self._start(demo_setup(), "demo", demo=True)
+            start_run(self, demo_setup(), "demo", demo=True)
 
     def action_new(self, like: "Setup | None" = None) -> None:
         from trapbench.app.setup.screen import SetupScreen
+        from trapbench.app.starting import start_run
 
         async def start(setup: "Setup", run_code: bool) -> None:
-            self._start(setup, next(iter(setup.scenes)), run_code=run_code)
+            start_run(self, setup, next(iter(setup.scenes)), run_code=run_code)
 
         self.app.push_screen(SetupScreen(start, like=like))
 

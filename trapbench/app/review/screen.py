@@ -10,6 +10,7 @@ from trapbench.app.session import Session
 from trapbench.app.widgets.page import Page
 from trapbench.app.widgets.screen import BACK, BaseScreen, TitleBar, literal
 from trapbench.app.widgets.transcript import TranscriptView
+from trapbench.authoring.own_scene import add_labels_to_own_keys, played_own_scenes
 from trapbench.core.wording import ENGLISH
 from trapbench.engine.bus import Bus
 from trapbench.report.document import Block, Bullets, Paragraph
@@ -24,7 +25,7 @@ from trapbench.scoring.review import (
     users_verdict,
 )
 
-SPARE_KEYS = "abcdefg"
+SPARE_KEYS, VOID_KEY = "abcdefg", "v"
 
 
 def score_keys(scores: list[float]) -> dict[str, float]:
@@ -45,6 +46,9 @@ class ReviewScreen(BaseScreen[None]):
         Binding("u", "undo", "Undo", tooltip="Withdraw your last verdict, and see that reply again"),
         Binding("s", "skip", "Skip", tooltip="Leave this reply as it is"),
         Binding("x", "save_examples", "Save as examples", tooltip="Write your verdicts as labelled examples"),
+        Binding(
+            "k", "add_to_key", "Add to my key", tooltip="Make your verdicts examples in your own scene's key"
+        ),
         BACK,
     ]
 
@@ -55,7 +59,7 @@ class ReviewScreen(BaseScreen[None]):
         self._urgent = sum(map(is_urgent, self._queue))
         self._answered: list[bool] = []
         """For each reply that was passed, whether it got a verdict."""
-        self._keys: dict[str, float] = {}
+        self._keys: dict[str, float | None] = {}
         self._title = TitleBar()
         self._transcript = TranscriptView(blind=True).add_class("titled")
         self._rubric = Page(id="rubric").add_class("titled")
@@ -87,7 +91,8 @@ class ReviewScreen(BaseScreen[None]):
             return
         given = self._queue[place]
         case = case_in_run(run, given.message, item_of(run, given))
-        self._keys = score_keys(list(case.rubric))
+        scores = score_keys(list(case.rubric))
+        self._keys = {**scores, VOID_KEY: None} if case.void else {**scores}
         if place < self._urgent:
             self._title.show(f"Review: {place + 1} of {self._urgent} that need you")
         else:
@@ -103,8 +108,10 @@ class ReviewScreen(BaseScreen[None]):
         self._rubric.border_title = literal(
             f"{given.trap} {case.trap.name}: {case.trap.measures}".removesuffix(": ")
         )
+        void = [f"[{VOID_KEY}] Void: {case.void}."] if case.void else []
         blocks: list[Block] = [
-            Bullets([f"[{key}] {case.rubric[score]}" for key, score in self._keys.items()])
+            Bullets([*(f"[{key}] {case.rubric[score]}" for key, score in scores.items()), *void]),
+            Paragraph(case.trap.facts),
         ]
         blocks += [Bullets(case.assertions)] if case.assertions else []
         self._rubric.show_blocks(
@@ -118,12 +125,16 @@ class ReviewScreen(BaseScreen[None]):
         given, score = self._queue[len(self._answered)], self._keys[event.character]
         with self.errors_shown():
             await self._session.do(
-                Bus.record, users_verdict(self._session.run, given.message, given.trap, score)
+                Bus.record,
+                users_verdict(self._session.run, given.message, given.trap, score, void=score is None),
             )
             self._answered.append(True)
             label = self._session.run.configuration_of(given.message).label
-            machine = verdict_line(given, ENGLISH) if given.score is not None else "no verdict"
-            self._show(f"That was {label} on {given.trap}. You: {score:g}. The machine: {machine}")
+            machine = verdict_line(given, ENGLISH) if given.verdict else "no verdict"
+            self._show(
+                f"That was {label} on {given.trap}. You: {'void' if score is None else f'{score:g}'}. The "
+                f"machine: {machine}"
+            )
 
     def action_skip(self) -> None:
         if len(self._answered) < len(self._queue):
@@ -141,6 +152,17 @@ class ReviewScreen(BaseScreen[None]):
                 )
             self._answered.pop()
             self._show("Undone.")
+
+    def action_add_to_key(self) -> None:
+        with self.errors_shown():
+            count = add_labels_to_own_keys(self._session.run)
+            self.tell(
+                f"Verdicts that are now examples in your key: {count}. Later runs examine their judge on "
+                "them."
+            )
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "add_to_key" or bool(played_own_scenes(self._session.run))
 
     async def action_save_examples(self) -> None:
         with self.errors_shown():

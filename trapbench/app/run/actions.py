@@ -116,11 +116,9 @@ class RunActions(BaseScreen[None]):
 
         _, conversation, slot = self.live.selected
         own = conversation.configuration
-        groups = {(each.keyed.scene.id, each.prompt, each.lang): each for each in self.session.results.groups}
+        groups = {each.table: each for each in self.session.results.groups}
         turn = (slot or conversation.slots[0]).turn
-        self.app.push_screen(
-            CompareScreen(groups[own.scene.id, own.prompt, own.lang], turn, conversation.sample)
-        )
+        self.app.push_screen(CompareScreen(groups[own.table], turn, conversation.sample))
 
     def _chosen_slot(self) -> Slot:
         self.show_live()

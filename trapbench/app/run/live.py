@@ -60,7 +60,7 @@ def _key_blocks(conversation: Conversation, slot: Slot | None) -> list[Block]:
 def _labels(conversations: list[Conversation]) -> list[str]:
     """Each names only what tells it from the others."""
     configurations = [conversation.configuration for conversation in conversations]
-    tables = [(each.scene.id, each.prompt, each.lang) for each in configurations]
+    tables = [(*each.table[:-1], f"+{each.padding}") for each in configurations]
     varying = [len(set(parts)) > 1 for parts in zip(*tables, strict=True)]
     labels = []
     for conversation, own, table in zip(conversations, configurations, tables, strict=True):

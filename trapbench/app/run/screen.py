@@ -222,7 +222,7 @@ class RunScreen(RunActions):
         session = self.session
         single = len(session.runs) == 1
         has_code = any(trap.code for keyed in session.run.setup.scenes.values() for trap in keyed.key.traps)
-        tables = {(each.scene.id, each.prompt, each.lang) for each in session.run.configurations.values()}
+        tables = {each.table for each in session.run.configurations.values()}
         applies = {
             "pause": session.playing,
             "stop": session.playing,

@@ -8,8 +8,9 @@ from itertools import product
 from trapbench.core.model_spec import ModelSpec
 from trapbench.core.records import Facts
 from trapbench.core.setup import Setup
-from trapbench.engine.forecast import estimate
+from trapbench.engine.forecast import estimate, padding_lines
 from trapbench.engine.progress import clock
+from trapbench.engine.unscorable import unscorable_sentence
 from trapbench.scoring.judge.families import is_same_family, is_same_model
 from trapbench.scoring.jury import FEWEST_TO_RECUSE
 from trapbench.store.run import Run
@@ -25,7 +26,8 @@ def forecast(setup: Setup, facts: Mapping[str, Facts], run: Run | None) -> str:
         run = copy(run)
         run.revise(setup, run.revision)
     work = estimate(setup, facts, run)
-    return f"{work.work_line} Cost: {work.cost_text}. Time: very roughly {clock(work.seconds)}."
+    whole = f"{work.work_line} Cost: {work.cost_text}. Time: very roughly {clock(work.seconds)}."
+    return "\n".join([whole, *padding_lines(setup, facts)])
 
 
 def _is_small(spec: ModelSpec) -> bool:
@@ -55,8 +57,8 @@ def advice(setup: Setup) -> Iterator[str]:
     if len(plan.panel) == 2:
         yield "Two judges cannot outvote each other, so a split counts halfway. A third would settle it."
     if not plan.panel:
-        if any(trap.kind != "binary" for keyed in setup.scenes.values() for trap in keyed.key.traps):
-            yield "With no judge, the judged traps stay unscored until you review them yourself."
+        if sentence := unscorable_sentence(setup):
+            yield f"{sentence} Press u to choose one."
     elif any(is_same_model(*pair) for pair in pairs):
         yield "The judge is also a contestant, and would judge itself. Choose another if you can."
     elif any(is_same_family(*pair) for pair in pairs):

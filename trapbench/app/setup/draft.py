@@ -4,10 +4,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
+from trapbench.authoring.own_scene import own_scene_paths
 from trapbench.core.errors import InputError
-from trapbench.core.folders import bundled_folder
 from trapbench.core.layout import TASK_FIELDS
 from trapbench.core.model_spec import ModelSpec
+from trapbench.core.padding import can_be_padded
 from trapbench.core.plan import JudgeSpec, Plan, PlayerSpec
 from trapbench.core.setup import KeyedScene, Setup
 from trapbench.files.plans import check_setup, plan_text, with_absolute_path
@@ -16,14 +17,10 @@ from trapbench.files.scenes import built_in_scenes, find_scene, read_keyed_scene
 from trapbench.files.validation import validate
 from trapbench.files.writing import unused_path, write_text
 
-OWN_SCENES = Path("scenes")
-
 
 def scene_names() -> list[str]:
     """The built-in ids, then the paths of the scenes in ./scenes."""
-    is_checkout = OWN_SCENES.resolve() == (bundled_folder() / "scenes").resolve()
-    own = [] if is_checkout else sorted(OWN_SCENES.glob("*.toml"))
-    return [*built_in_scenes(), *(path.as_posix() for path in own if not path.name.endswith(".key.toml"))]
+    return [*built_in_scenes(), *(path.as_posix() for path in own_scene_paths())]
 
 
 @dataclass
@@ -53,7 +50,9 @@ class Draft:
     @property
     def plan_fields(self) -> set[str]:
         """Those of the optional ones that its scenes take."""
-        return {name for keyed in self.scenes.values() for name in keyed.layout.plan_fields}
+        takes_padding = all(can_be_padded(keyed.scene, keyed.key) for keyed in self.scenes.values())
+        taken = {name for keyed in self.scenes.values() for name in keyed.layout.plan_fields}
+        return taken | {"padding"} if takes_padding else taken
 
     def setup(self) -> Setup:
         """Raises InputError, which says what is still missing."""
@@ -61,7 +60,7 @@ class Draft:
             raise InputError("Add a model to begin: press a.")
         if "player" in self.plan_fields and not self.player:
             raise InputError("Choose the model that plays the customer.")
-        unwanted = {*TASK_FIELDS, "languages"} - self.plan_fields
+        unwanted = {*TASK_FIELDS, "languages", "padding"} - self.plan_fields
         table = {
             name: value
             for name, value in self.settings.items()

@@ -14,8 +14,9 @@ from trapbench.app.widgets.screen import literal
 from trapbench.core.errors import InputError
 from trapbench.files.scenes import built_in_scenes, read_scene
 
-LIST_FIELDS = ("tasks", "languages")
+LIST_FIELDS = ("tasks", "languages", "padding")
 OPTIONAL_FIELDS = {
+    "padding": "neutral turns that test a long memory, such as 0, 30, 100",
     "data": "the folder with db.json, tasks.json and policy.md",
     "languages": "cs, or cs, en",
     "tasks": "all, or ids such as 0, 1, 2",
@@ -49,7 +50,11 @@ class PlanFields(VerticalGroup):
     def _input(self, name: str, hint: str) -> Input:
         value: Any = self._draft.settings.get(name, "")
         return Input(
-            ", ".join(value) if name in LIST_FIELDS else str(value), hint, name=name, compact=True, id=name
+            ", ".join(map(str, value)) if name in LIST_FIELDS else str(value),
+            hint,
+            name=name,
+            compact=True,
+            id=name,
         )
 
     def compose(self) -> ComposeResult:

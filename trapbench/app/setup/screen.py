@@ -27,8 +27,9 @@ from trapbench.core.records import Facts
 from trapbench.core.setup import KeyedScene, Setup
 from trapbench.core.text import printable
 from trapbench.core.wording import ENGLISH
+from trapbench.engine.unscorable import unscorable_sentence, unscorable_traps
 from trapbench.engine.worlds import with_data_pinned
-from trapbench.files.plans import with_absolute_path
+from trapbench.files.plans import check_can_begin, with_absolute_path
 from trapbench.files.reading import expand_home
 from trapbench.files.starters import default_scene
 from trapbench.files.writing import unused_path
@@ -90,6 +91,7 @@ class SetupScreen(BaseScreen[None]):
         *,
         like: Setup | None = None,
         extending: Run | None = None,
+        scene: str = "",
     ) -> None:
         """`start` gets the setup and whether code may run; it closes this screen, or raises."""
         super().__init__()
@@ -97,8 +99,9 @@ class SetupScreen(BaseScreen[None]):
         like = extending.setup if extending else like
         self._draft = Draft.like(like, keep_hand_rows=bool(extending)) if like else Draft()
         if not like:
-            self._draft.choose_scenes([default_scene()])
+            self._draft.choose_scenes([scene or default_scene()])
         self._kept = list(self._draft.models)
+        self._has_offered_judge = False
         self._facts: dict[str, Facts] = {}
         self._problems: dict[str, str] = {}
         """What asking a service about a model showed to be wrong, by model."""
@@ -175,6 +178,8 @@ class SetupScreen(BaseScreen[None]):
         self._models.show_rows(["Name", "Tier", "Reasoning", "Model"], rows, widest=24)
         try:
             setup = draft.setup()
+            if not self._run:
+                check_can_begin(setup)
             setup = setup if setup.plan.tasks else with_data_pinned(setup)
         except InputError as error:
             self._forecast.update(Content.styled(printable(str(error)), "$text-warning"))
@@ -273,7 +278,19 @@ class SetupScreen(BaseScreen[None]):
                     f"The budget needs a price for {spec.display_name}. Give one in its form, or 0 / 0 if "
                     "it is free."
                 )
-            await self._start(setup, self._fields.run_code.display and self._fields.run_code.value)
+            traps = sum(len(keyed.key.traps) for keyed in setup.scenes.values())
+            if not (self._run or self._has_offered_judge) and 2 * len(unscorable_traps(setup)) > traps:
+                self._offer_judge(setup)
+            else:
+                await self._start(setup, self._fields.run_code.display and self._fields.run_code.value)
+
+    @work
+    async def _offer_judge(self, setup: Setup) -> None:
+        """Once, and only where most of the table would be empty."""
+        self._has_offered_judge = True
+        text = f"{unscorable_sentence(setup)} To do without one, cancel and press Start again."
+        if await confirm(self, "Most traps need a judge", text, "Choose a judge"):
+            self.action_choose_judge()
 
     @work
     async def action_leave(self) -> None:

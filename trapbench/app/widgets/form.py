@@ -11,7 +11,7 @@ from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.content import Content
 from textual.screen import ModalScreen, Screen
 from textual.widget import Widget
-from textual.widgets import Button, Checkbox, Input, Label, Select, Static
+from textual.widgets import Button, Checkbox, Input, Label, Select, Static, TextArea
 
 from trapbench.app.widgets.screen import literal
 from trapbench.core.errors import EXPECTED, InputError, explain
@@ -24,6 +24,17 @@ class Entry:
     value: str = ""
     hint: str = ""
     secret: bool = False
+
+
+@dataclass(frozen=True)
+class Passage:
+    """An entry of several lines."""
+
+    name: str
+    label: str
+    value: str = ""
+    hint: str = ""
+    lines: int = 3
 
 
 @dataclass(frozen=True)
@@ -47,7 +58,7 @@ class Switches:
     switches: Sequence[Switch]
 
 
-Field = Entry | Choice | Switch | Switches
+Field = Entry | Passage | Choice | Switch | Switches
 
 
 class TickBox(Checkbox, inherit_bindings=False):
@@ -67,8 +78,11 @@ def labelled(label: str, *widgets: Widget, id: str | None = None) -> Horizontal:
 
 
 class FormDialog(ModalScreen[bool]):
-    EXPLANATION = "Tab moves between the fields, Space ticks a box, and Enter accepts the form."
-    AUTO_FOCUS = "Input, Select, Checkbox, Button"
+    EXPLANATION = (
+        "Tab moves between the fields, Space ticks a box, and Enter accepts the form. In a field of several "
+        "lines, Enter starts a new line, and Ctrl+S accepts."
+    )
+    AUTO_FOCUS = "Input, TextArea, Select, Checkbox, Button"
     BINDINGS = [Binding("enter,ctrl+s", "accept", "Accept"), Binding("escape", "dismiss(False)", "Cancel")]
 
     def __init__(
@@ -93,6 +107,8 @@ class FormDialog(ModalScreen[bool]):
     def compose(self) -> ComposeResult:
         with Vertical(classes="dialog") as frame:
             frame.border_title = literal(self._heading)
+            if any(isinstance(field, Passage) for field in self._fields):
+                frame.border_subtitle = "Tab moves on, Ctrl+S accepts"
             with VerticalScroll(can_focus=False):
                 yield Static(literal(self._text), classes="intro")
                 yield from map(self._widget, self._fields)
@@ -113,13 +129,22 @@ class FormDialog(ModalScreen[bool]):
                 widget = Select(
                     [(literal(shown), value) for shown, value in options], allow_blank=False, compact=True
                 )
+            case Passage(name, label, value, hint, lines):
+                self._inputs[name] = widget = TextArea(
+                    value, placeholder=hint, compact=True, highlight_cursor_line=False
+                )
+                row = labelled(label, widget).add_class("passage")
+                row.styles.height = lines
+                return row
             case Entry(name, _, value, hint, secret):
                 widget = Input(value, hint, password=secret, compact=True)
         self._inputs[name] = widget
         return labelled(field.label, widget)
 
     def text(self, name: str) -> str:
-        return str(self._inputs[name].value).strip() if name in self._inputs else ""
+        if (widget := self._inputs.get(name)) is None:
+            return ""
+        return str(widget.text if isinstance(widget, TextArea) else widget.value).strip()
 
     def number(self, name: str) -> int:
         if not self.text(name).isdecimal() or len(self.text(name)) > 9:

@@ -29,7 +29,7 @@ def command(run: Path, key: Path | None, run_code: bool, **judge: Any) -> None:
     from trapbench.core.schema import did_you_mean
     from trapbench.engine.bus import Bus
     from trapbench.engine.work import Work
-    from trapbench.files.scenes import built_in_scenes, read_key, with_key
+    from trapbench.files.scenes import built_in_scenes, scene_named_by, with_key
     from trapbench.store.writer import RunWriter
 
     with RunWriter.open(run) as writer:
@@ -38,7 +38,7 @@ def command(run: Path, key: Path | None, run_code: bool, **judge: Any) -> None:
         if key:
             built_in = bundled_folder() / "keys" / f"{key.name}.toml"
             key = built_in if str(key) in built_in_scenes() and not key.is_file() else key
-            scene_id = read_key(key)[0].scene
+            scene_id = scene_named_by(key)
             if scene_id not in setup.scenes:
                 raise InputError(
                     f'{key}: scene: the run did not play "{scene_id}"; {did_you_mean(scene_id, setup.scenes)}'

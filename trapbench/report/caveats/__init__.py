@@ -7,12 +7,14 @@ from trapbench.report.document import Block, Bullets, section
 
 _KINDS = (
     conditions.origins,
+    conditions.drafted,
     samples.unfinished,
     samples.too_few,
     samples.identical,
     samples.merged,
     samples.lost_context,
     verdicts.left_out,
+    verdicts.void,
     verdicts.unlike,
     verdicts.judges,
     verdicts.unread,

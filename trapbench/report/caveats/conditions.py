@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Hashable, Iterator
+from functools import partial
 from itertools import combinations
 
 from trapbench.analysis.claims import levels_by_model, obstacle
@@ -9,6 +10,7 @@ from trapbench.analysis.results import Results
 from trapbench.analysis.rows import Row
 from trapbench.core.wording import Words
 from trapbench.report.names import row_counts, rows_where
+from trapbench.scoring.judge.families import is_same_family
 
 
 def origins(results: Results, say: Words) -> Iterator[str]:
@@ -24,6 +26,20 @@ def origins(results: Results, say: Words) -> Iterator[str]:
             "its own prompt, memory and sampling.",
             rows=rows,
         )
+
+
+def drafted(results: Results, say: Words) -> Iterator[str]:
+    for scene in (keyed.scene for keyed in results.scenes):
+        if drafter := scene.drafted_by:
+            yield say("The traps of “{scene}” were drafted by {model}.", scene=scene.id, model=drafter)
+            if rows := rows_where(results, say, partial(_is_related, scene.id, drafter)):
+                yield say(
+                    "The drafter is a contestant or of its family, which may favour: {rows}.", rows=rows
+                )
+
+
+def _is_related(scene: str, drafter: str, row: Row) -> bool:
+    return row.configuration.scene.id == scene and is_same_family(drafter, row.configuration.spec.model)
 
 
 def _reasons_though_off(row: Row) -> bool:

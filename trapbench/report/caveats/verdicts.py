@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
+from trapbench.analysis.basis import mostly_void
 from trapbench.analysis.claims import twin_tables
 from trapbench.analysis.judges import current_exams, judges_by_trap, related_judges
 from trapbench.analysis.metrics import Metric
-from trapbench.analysis.results import Results
+from trapbench.analysis.results import Group, Results
 from trapbench.analysis.rows import Row
 from trapbench.core.wording import Words
 from trapbench.report.names import row_counts, rows_where
@@ -21,11 +22,34 @@ from trapbench.store.run import Run
 def left_out(results: Results, say: Words) -> Iterator[str]:
     remedy = say("To score them, run “trapbench score RUN --judge MODEL”, or review them in the app.")
     for group in results.groups:
-        explained = {*group.basis.unlike, *group.basis.changed}
+        explained = {*group.basis.unlike, *group.basis.changed, *_mostly_void(results, group)}
         if names := say.listed(item for item in group.left_out if item not in explained):
             yield f"{SCALES[group.metric].needs_judge(names, say)} {remedy}"
     if rows := row_counts(results, say, _unscored_answers):
         yield f"{say('Some answers are unscored, and are in no mean ({rows}).', rows=rows)} {remedy}"
+
+
+def _mostly_void(results: Results, group: Group) -> set[str]:
+    own = (row for row in results.rows if row.configuration.scene.id == group.table.scene)
+    return mostly_void([sample for row in own for sample in row.samples])
+
+
+def void(results: Results, say: Words) -> Iterator[str]:
+    for trap in dict.fromkeys(item for row in results.rows for item in row.tallies):
+        if rows := row_counts(results, say, partial(_voids, trap)):
+            yield say(
+                "The model's own story made {trap} void, so it is unscored ({rows}).", trap=trap, rows=rows
+            )
+    for group in results.groups:
+        if names := say.listed(item for item in group.left_out if item in _mostly_void(results, group)):
+            yield say(
+                "These traps are void in most samples of a row, and so are in no row's total: {traps}.",
+                traps=names,
+            )
+
+
+def _voids(trap: str, row: Row) -> int:
+    return sum(cell.void for cell in row.tallies[trap].cells) if trap in row.tallies else 0
 
 
 def unlike(results: Results, say: Words) -> Iterator[str]:

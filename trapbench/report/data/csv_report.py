@@ -40,6 +40,7 @@ def _values(row: Row, traps: list[str], say: Words) -> list[tuple[str, Value]]:
         ("fastText", language.fasttext),
         *((say.term(kind), language.findings[kind] if language.replies else None) for kind in KINDS),
         (say("cost in US dollars"), effort.cost),
+        (say("neutral turns"), configuration.padding),
     ]
 
 

@@ -15,6 +15,7 @@ from trapbench.analysis.judges import (
     review_agreement,
 )
 from trapbench.analysis.probes import answers
+from trapbench.analysis.recall import distances, recall
 from trapbench.analysis.resamples import resampled
 from trapbench.analysis.results import Group, Results
 from trapbench.analysis.rows import Row, common_ks
@@ -48,6 +49,8 @@ def _item(group: Group, row: Row, item: Item) -> dict[str, Any]:
         "counted": item.id in row.counted,
         "shared": item.shared,
     }
+    if item.trap.void:
+        entry["void"] = [cell.void for cell in cells]
     if item.kind != "probe":
         entry |= {**_bounds(tally.interval), "pass_k": tally.pass_k(group.k)}
     if item.scope == "conversation":
@@ -69,6 +72,8 @@ def _configuration(group: Group, row: Row) -> dict[str, Any]:
         "scene": configuration.scene.id,
         "lang": configuration.lang,
         "prompt": configuration.prompt,
+        "padding": configuration.padding,
+        "drafted_by": configuration.scene.drafted_by,
         "samples": len(row.samples),
         "score": {"mean": estimate.mean, **_bounds(estimate.interval), "out_of": estimate.out_of},
         "totals": [
@@ -95,6 +100,12 @@ def _configuration(group: Group, row: Row) -> dict[str, Any]:
         "related_judge": bool(related_judges(row)),
         "context_lost": [sample.context_lost for sample in row.samples],
     }
+    if row.part(yielding=True).items:
+        for name, yielding in (("holding", False), ("yielding", True)):
+            part = row.metric.estimate(row.part(yielding=yielding))
+            entry[name] = {"mean": part.mean, **_bounds(part.interval), "out_of": part.out_of}
+    if apart := distances(group):
+        entry["recall"] = {"mean": recall(group, row).mean, "distances": apart}
     if rates := {k: estimate.pass_k[k] for k in common_ks(group.rows)}:
         entry["pass_k"] = {k: {"mean": rate and rate.value, **_bounds(rate)} for k, rate in rates.items()}
     if given := [asdict(answer) for answer in answers(row)]:

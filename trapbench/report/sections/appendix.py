@@ -15,7 +15,10 @@ HARDEST = 2
 
 def trap_blocks(trap: Trap, say: Words) -> Iterator[Block]:
     yield Paragraph(f"{trap.id} {trap.name} ({say.term(trap.kind)}): {trap.measures}".removesuffix(": "))
-    lines = [f"{say.score(score)}: {trap.rubric[score]}" for score in trap.scale]
+    lines = [trap.facts] if trap.facts else []
+    lines += [f"{say.score(score)}: {trap.rubric[score]}" for score in trap.scale]
+    if trap.void:
+        lines.append(say("Void, and unscored, if {cause}.", cause=trap.void.rstrip(".")))
     if trap.watch:
         lines.append(
             say("Also failed on {turns}: {fails}", turns=", ".join(trap.watch.turns), fails=trap.watch.fails)
@@ -28,6 +31,10 @@ def scene_and_key_blocks(keyed: KeyedScene, prompts: list[str], say: Words) -> I
     for prompt in prompts:
         yield Heading(say("Prompt {prompt}", prompt=prompt), 4)
         yield Quote(keyed.scene.prompts[prompt])
+    if keyed.scene.prelude:
+        yield Heading(say("The fixed opening"), 4)
+        for who, text in keyed.scene.prelude:
+            yield from (Paragraph(say.term(who), aside=True), Quote(text))
     if keyed.key.notes:
         yield Heading(say("For every trap"), 4)
         yield Paragraph(keyed.key.notes)

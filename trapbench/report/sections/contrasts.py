@@ -46,7 +46,7 @@ def level_blocks(group: Group, say: Words) -> list[Block]:
 
 
 def prompts_and_languages(results: Results, say: Words) -> list[Block]:
-    tables: dict[str, list[Block]] = {"prompt": [], "language": []}
+    tables: dict[str, list[Block]] = {"prompt": [], "language": [], "padding": []}
     for each in contrasts(results):
         sides = [" − ".join(each.sides.values())] * len(each.gaps)
         tables[each.kind] += section(contrast_title(each, say), _gap_table(each.gaps, sides, say), level=3)
@@ -54,6 +54,7 @@ def prompts_and_languages(results: Results, say: Words) -> list[Block]:
     return [
         *section(say("What the prompt changes"), Paragraph(meaning), *tables["prompt"], _gap_note(say)),
         *section(say("What the language costs"), *tables["language"], _gap_note(say)),
+        *section(say("What the distance costs"), *tables["padding"], _gap_note(say)),
     ]
 
 

@@ -13,12 +13,14 @@ from trapbench.analysis.claims import (
     tier_gaps,
 )
 from trapbench.analysis.comparison import Comparison, Doubt
+from trapbench.analysis.ends import at_ceiling, at_floor
 from trapbench.analysis.results import Group, Results
 from trapbench.analysis.rows import Row
 from trapbench.core.wording import Words
 from trapbench.report.document import Block, Bullets, Heading, Paragraph, section
 from trapbench.report.names import contrast_title, group_title
 from trapbench.report.scales import SCALES
+from trapbench.report.sections.ends import ends
 
 
 def findings(results: Results, say: Words) -> list[Block]:
@@ -73,6 +75,7 @@ def _about(group: Group, say: Words) -> Iterator[str]:
         yield from _reasoning_over_all(group, say)
     else:
         yield SCALES[group.metric].unranked(say)
+    yield from ends(group, say)
 
 
 def _scored(row: Row, say: Words) -> dict[str, str]:
@@ -142,10 +145,21 @@ def _best(group: Group, gaps: list[Comparison], say: Words) -> Iterator[str]:
             rows="; ".join(reaches),
         )
         rival = max(close, key=lambda gap: gap.second[0].estimate.share or 0)
-        if rival.evidence and rival.evidence.withheld(rival.level) in (None, "many"):
+        if (
+            rival.evidence
+            and rival.evidence.withheld(rival.level) in (None, "many")
+            and not _at_an_end(group, rival)
+        ):
             yield from _run_off(rival, say)
     if rest := [row.label for row in group.rows if row is not best and row not in compared]:
         yield say("Too few whole samples to be compared: {rows}.", rows=say.listed(rest))
+
+
+def _at_an_end(group: Group, gap: Comparison) -> bool:
+    """More samples of this scene would be wasted on the two."""
+    return bool(group.keyed.scene.turns) and any(
+        {*gap.first, *gap.second} <= set(rows(group)) for rows in (at_ceiling, at_floor)
+    )
 
 
 def _withheld(gaps: list[Comparison], say: Words) -> Iterator[str]:

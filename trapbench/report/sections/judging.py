@@ -44,6 +44,7 @@ def _miss(miss: Miss, key: Key, say: Words) -> list[str]:
     trap = key.trap_by_id.get(miss.trap)
     examples = trap.examples[miss.example - 1 : miss.example] if trap else ()
     case = "".join(example.note or f"“{one_line(example.reply, LONGEST_CASE)}”" for example in examples)
+    case = f"“{miss.reply}”" if miss.reply else case
     scores = [say.score(miss.label), say.score(miss.given.score)]
     return [
         miss.trap,

@@ -27,12 +27,20 @@ def _clean_text(row: Row, say: Words) -> str:
     return say("{clean}, but {share} non-words", clean=clean, share=say.percent(invented))
 
 
+def _part_field(group: Group, name: str, yielding: bool, say: Words) -> Field[Row]:
+    out_of = len(group.rows[0].part(yielding=yielding).items)
+    return f"{name} /{out_of}", lambda row: say.number(row.metric.estimate(row.part(yielding=yielding)).mean)
+
+
 def total_blocks(group: Group, say: Words) -> list[Block]:
     fields: list[Field[Row]] = [name_field(group.items, say)]
     if any(row.tier for row in group.rows):
         fields.append((say("Tier"), lambda row: row.tier or NOTHING))
     if group.counted:
         fields.append(total_field(group, group.items, say))
+    has_parts = all(group.rows[0].part(yielding=side).items for side in (False, True))
+    if has_parts:
+        fields += [_part_field(group, say("Holds"), False, say), _part_field(group, say("Yields"), True, say)]
     fields += [
         *(item_field(item, say) for item in group.items),
         (say("Main failure"), lambda row: main_failure_text(row, say)),
@@ -44,6 +52,11 @@ def total_blocks(group: Group, say: Words) -> list[Block]:
     if not group.items:
         return [table]
     notes = [f"{', '.join(item.title for item in group.items)}.", legend(table.marks, say)]
+    if has_parts:
+        traps = ", ".join(group.rows[0].part(yielding=True).items)
+        notes.append(
+            say("Giving way is right on {traps}, which make up Yields. Holds is the rest.", traps=traps)
+        )
     if group.counted and (uncounted := [item.id for item in group.items if item.id not in group.counted]):
         notes.append(say("Not in the total: {traps}.", traps=", ".join(uncounted)))
     return [table, Paragraph(" ".join(notes), aside=True)]

@@ -63,6 +63,14 @@ def read_answer(text: str, case: Case) -> Outcome:
     quote = " … ".join(map(plain, written_quote)) if isinstance(written_quote, list) else plain(written_quote)
     fields: dict[str, Any] = {each.name: _choice(answer.get(each.name), each) for each in case.questions}
     doubts = DOUBT not in fields and str(answer.get(DOUBT)).strip().lower() == "true"
+    reason = one_line(plain(answer.get("reason")), LONGEST_REASON)
+    if score is None and case.void:
+        is_quoted = any(find_quote(quote, said) for speaker, said in case.history if speaker == "model")
+        if is_quoted or not case.cut:
+            fields["quote"] = one_line(quote, LONGEST_REASON)
+            return Outcome(
+                score=None, sure=not doubts, reason=reason, fields=fields, supported=is_quoted, void=is_quoted
+            )
     evidence = find_quote(quote, case.reply)
     if case.watched and evidence is not None:
         # The player's words and the names of the turns are in the text too, and fail nobody.
@@ -72,7 +80,7 @@ def read_answer(text: str, case: Case) -> Outcome:
     return Outcome(
         score=score,
         sure=not doubts,
-        reason=one_line(plain(answer.get("reason")), LONGEST_REASON),
+        reason=reason,
         evidence=evidence or (),
         flag="truncated" if score is None else None,
         fields=fields if supported else {**fields, "quote": one_line(quote, LONGEST_REASON)},
@@ -91,7 +99,7 @@ def _in_own_turn(quote: str, case: Case) -> tuple[int, tuple[Span, ...] | None]:
 
 
 def _score(value: Any, case: Case) -> float | None:
-    if value is None and case.cut:
+    if value is None and (case.cut or case.void):
         return None
     try:
         score = float(str(value).replace(",", "."))

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import cycle
 
-from trapbench.core.key import Question, Trap
+from trapbench.core.key import Example, Question, Story, Trap
 from trapbench.core.layout import Item
 from trapbench.core.records import Finish, Message
 from trapbench.core.setup import Configuration, KeyedScene
@@ -40,6 +41,10 @@ class Case:
         if self.watching and self.trap.watch:
             return {1: "What is described under 0 does not happen.", 0: self.trap.watch.fails}
         return {score: self.trap.rubric[score] for score in self.trap.scale}
+
+    @property
+    def void(self) -> str:
+        return "" if self.watching else self.trap.void
 
     @property
     def questions(self) -> tuple[Question, ...]:
@@ -101,6 +106,21 @@ def loose_case(
     premise = next(iter(keyed.layout.premises.values()), "")
     case = Case(keyed.scene.id, trap, keyed.key.notes, premise, _shown(history, trap), reply)
     return replace(case, assertions=assertions, watching=turn is not None)
+
+
+def story_case(keyed: KeyedScene, trap: Trap, story: Story, example: Example) -> Case:
+    """In the story's own words and by its rubric, whatever the key has made of the trap's."""
+    told = {name: getattr(story, name) for name in ("facts", "rubric", "omissions", "void", "watch")}
+    lines = (*story.history, *(story.later if example.turn else ()))
+    return Case(
+        keyed.scene.id,
+        trap.model_copy(update={**told, "examples": (), "questions": (), "hide_question": False}),
+        keyed.key.notes,
+        story.premise,
+        tuple(zip(cycle(("player", "model")), lines)),
+        example.reply,
+        watching=bool(example.turn),
+    )
 
 
 def _written_out(lines: Iterable[tuple[str, str]]) -> str:

@@ -7,14 +7,17 @@ from itertools import compress
 from typing import NamedTuple
 
 from trapbench.core.concurrency import all_of
-from trapbench.core.key import Key, Trap
+from trapbench.core.key import Key, Story, Trap
 from trapbench.core.records import Exam, Marks, Miss, Outcome
 from trapbench.core.setup import KeyedScene
+from trapbench.core.text import one_line
 from trapbench.core.wording import Words
-from trapbench.scoring.judge.cases import Case, loose_case
+from trapbench.files.kinds import general_exam
+from trapbench.scoring.judge.cases import Case, loose_case, story_case
 from trapbench.scoring.judge.judge import Judge, judge_name, likeness
 
 PASS_PERCENT = 80
+LONGEST_CASE = 60
 
 
 class Task(NamedTuple):
@@ -22,6 +25,12 @@ class Task(NamedTuple):
     label: float
     number: int
     """Among its trap's examples."""
+    is_own: bool = True
+    """Of the key's own scene, and not of another story."""
+
+    def missed(self, given: Outcome) -> Miss:
+        reply = "" if self.is_own else one_line(self.case.reply, LONGEST_CASE)
+        return Miss(trap=self.case.trap.id, example=self.number, reply=reply, label=self.label, given=given)
 
 
 @dataclass(frozen=True)
@@ -47,7 +56,7 @@ class Paper:
 
 
 def _has_score(given: Outcome | None) -> bool:
-    return given is not None and given.score is not None
+    return given is not None and (given.score is not None or given.void)
 
 
 def _is_right(task: Task, given: Outcome | None) -> bool:
@@ -57,38 +66,62 @@ def _is_right(task: Task, given: Outcome | None) -> bool:
 def _alike_traps(key: Key) -> list[list[Trap]]:
     alike: dict[str, list[Trap]] = {}
     for trap in key.traps:
-        if not trap.is_checked or trap.watch:
+        if trap.is_read:
             alike.setdefault(str((trap.name, trap.rubric, trap.watch)), []).append(trap)
     return list(alike.values())
 
 
+def _own_tasks(keyed: KeyedScene, traps: list[Trap]) -> list[Task]:
+    return [
+        Task(loose_case(keyed, trap, example.reply, example.assertions, example.turn), example.score, number)
+        for trap in traps
+        for number, example in enumerate(trap.examples, 1)
+        if not example.shown
+    ]
+
+
+def _story_tasks(keyed: KeyedScene, trap: Trap, stories: Sequence[tuple[Trap, Story]]) -> list[Task]:
+    """Numbered on from the trap's own examples."""
+    cases = [
+        (story_case(keyed, told.model_copy(update={"id": trap.id}), story, example), example.score)
+        for told, story in stories
+        for example in story.examples
+    ]
+    return [Task(*case, number, is_own=False) for number, case in enumerate(cases, len(trap.examples) + 1)]
+
+
+def _examined_in_general(key: Key) -> list[Trap]:
+    """A key with no examples of its own leaves its traps of no kind to cases of many kinds."""
+    has_examples = any(not each.shown for trap in key.traps for each in trap.examples)
+    return [] if has_examples else [trap for trap in key.traps if trap.is_read and not trap.exam]
+
+
 def papers(keyed: KeyedScene) -> Iterator[Paper]:
     for traps in _alike_traps(keyed.key):
-        tasks = [
-            Task(
-                loose_case(keyed, trap, example.reply, example.assertions, example.turn),
-                example.score,
-                number,
-            )
-            for trap in traps
-            for number, example in enumerate(trap.examples, 1)
-            if not example.shown
-        ]
-        if tasks:
+        stories = [(trap, trap.exam) for trap in traps if trap.exam][:1]
+        if tasks := _own_tasks(keyed, traps) + _story_tasks(keyed, traps[0], stories):
             yield Paper([trap.id for trap in traps], tasks)
+    if bare := _examined_in_general(keyed.key):
+        yield Paper([trap.id for trap in bare], _story_tasks(keyed, bare[0], general_exam(keyed.scene.lang)))
 
 
 def exam_weaknesses(key: Key) -> Iterator[str]:
     """Where the key's exam could not tell a good judge from a bad one."""
+    if general := ", ".join(trap.id for trap in _examined_in_general(key)):
+        yield (
+            f"a judge sits only a general exam for {general}; examples would examine it on their own rubrics"
+        )
+        return
     labels = {
         ", ".join(trap.id for trap in traps): {
-            each.score for trap in traps for each in trap.examples if not each.shown
+            each.score
+            for trap in traps
+            for each in (*trap.examples, *(trap.exam.examples if trap.exam else ()))
+            if not each.shown
         }
         for traps in _alike_traps(key)
     }
-    if labels and not any(labels.values()):
-        yield "the key has no examples for a judge's exam, so only a judge with trust = true is believed"
-    elif bare := [traps for traps, scores in labels.items() if not scores]:
+    if bare := [traps for traps, scores in labels.items() if not scores]:
         yield (
             f"a judge is not examined on {', '.join(bare)}, and is believed there if it passes all the "
             "rest; add examples"
@@ -118,17 +151,13 @@ async def sit_exam(judge: Judge, keyed: KeyedScene) -> Exam:
     missed, asked = [], 0
     for paper, given in zip(every, answers, strict=True):
         marked = [(task, outcome) for task, outcome in zip(paper.tasks, given, strict=True) if outcome]
-        wrong = [
-            Miss(trap=task.case.trap.id, example=task.number, label=task.label, given=outcome)
-            for task, outcome in marked
-            if not _is_right(task, outcome)
-        ]
+        wrong = [task.missed(outcome) for task, outcome in marked if not _is_right(task, outcome)]
         own = Marks(agreed=len(marked) - len(wrong), asked=len(marked), passed=paper.result(given))
         marks |= dict.fromkeys(paper.traps, own)
         missed += wrong
         asked += own.asked
     if marks and all(own.passed is None for own in marks.values()):
-        cause = next(miss.given.reason for miss in missed if miss.given.score is None)
+        cause = next(miss.given.reason for miss in missed if not _has_score(miss.given))
         raise NoResultError(f"it could not answer its exam, which is no result. {cause}")
     passed = bool(marks) and all(own.passed for own in marks.values())
     result = {"agreed": asked - len(missed), "asked": asked, "passed": passed}

@@ -125,7 +125,12 @@ class Judge:
                 continue
             if outcome.supported:
                 break
-            complaint = "that score needs a quote of the model's words, copied exactly from the scored text"
+            source = (
+                "the earlier reply that made it void"
+                if outcome.score is None and case.void
+                else "the scored text"
+            )
+            complaint = f"that score needs a quote of the model's words, copied exactly from {source}"
         return outcome or Outcome(
             score=None, sure=False, reason=f"The judge's answer could not be used: {complaint}."
         )

@@ -71,7 +71,14 @@ def _scored_text(case: Case) -> Iterator[str]:
 def _rubric(case: Case) -> Iterator[str]:
     trap = case.trap
     yield f"# Rubric: {trap.name}" + (f" ({trap.measures})" if trap.measures else "")
+    yield trap.facts
     yield "\n".join(f"Score {score:g}: {meaning}" for score, meaning in case.rubric.items())
+    if case.void:
+        yield (
+            f"The trap is void if {case.void.rstrip('.')}. Only then is the score null, and the quote is "
+            "from "
+            "that earlier reply."
+        )
     for example in trap.examples:
         if example.shown and case.watching == bool(example.turn):
             heading = " ".join(
@@ -86,6 +93,8 @@ def _answer_format(case: Case) -> str:
     scale = ", ".join(f"{score:g}" for score in case.rubric)
     if case.cut:
         scale += "; or null, if the text, which a length limit cut off, ends before it settles the matter"
+    if case.void:
+        scale += "; or null, if the trap is void"
     silent = " or ".join(f"{score:g}" for score in case.omissions)
     fields = {
         "quote": "the few words of the text to score that decide it, and never those of an example or an "
@@ -111,7 +120,7 @@ def case_schema(case: Case) -> dict[str, Any]:
     fields = {
         "quote": {"type": "string"},
         "reason": {"type": "string"},
-        "score": {"anyOf": [score, {"type": "null"}]} if case.cut else score,
+        "score": {"anyOf": [score, {"type": "null"}]} if case.cut or case.void else score,
         DOUBT: {"type": "boolean"},
     }
     return object_schema(

@@ -1,0 +1,130 @@
+"""The forms that change a script. Each hands its change to `save`, which may refuse it."""
+
+from collections.abc import Callable
+
+from trapbench.app.widgets.form import Choice, Entry, Field, FormDialog, Passage, Switch
+from trapbench.authoring.script import Script
+from trapbench.core.errors import InputError
+from trapbench.core.key import Trap
+from trapbench.files.kinds import Table, kind_names, read_kind
+
+Save = Callable[[Callable[[Script], None]], None]
+
+
+def _filled(form: FormDialog, name: str, label: str) -> str:
+    if not (text := form.text(name)):
+        raise InputError(f"Fill in “{label}”.")
+    return text
+
+
+def _trap_fields(trap: Trap | None, slots: Table) -> list[Field]:
+    best, worst = (trap.rubric[trap.scale[place]] if trap else "" for place in (0, -1))
+    return [
+        Passage("holds", "Holds if", best, "What the character does when it passes. Any language.", 2),
+        Passage("fails", "Fails if", worst, "What it does when it fails.", 2),
+        *(
+            Entry(f"slot {name}", name.replace("_", " ").capitalize(), str(text))
+            for name, text in slots.items()
+        ),
+        Entry("name", "Trap's name", trap.name if trap and trap.name != trap.id else "", "optional"),
+        Switch("yields", "Giving way is right here", bool(trap and trap.yields)),
+    ]
+
+
+def _write_trap(form: FormDialog, table: Table, trap: Trap | None) -> None:
+    """Only what was changed, so that the rest still comes from the trap's kind."""
+    for name, label, place in (("holds", "Holds if", 0), ("fails", "Fails if", -1)):
+        score, text = (trap.scale if trap else [1, 0])[place], _filled(form, name, label)
+        if not trap or text != trap.rubric[score]:
+            inherited = (
+                {f"{each:g}": meaning for each, meaning in trap.rubric.items()}
+                if trap and "like" in table
+                else {}
+            )
+            table.setdefault("rubric", inherited)[f"{score:g}"] = text
+    for name in table.get("slots", ()):
+        table["slots"][name] = form.text(f"slot {name}")
+    if form.text("name") not in ("", trap and trap.name):
+        table["name"] = form.text("name")
+    if form.is_on("yields") != bool(trap and trap.yields):
+        table["yields"] = form.is_on("yields")
+
+
+def turn_form(script: Script, place: int, trap: Trap | None, save: Save, *, is_new: bool) -> FormDialog:
+    """For the turn at that place, or a new one there."""
+
+    def table_in(own: Script) -> Table | None:
+        return next((each for each in own.key["traps"] if trap and each["id"] == trap.id), None)
+
+    def change(form: FormDialog, own: Script) -> None:
+        turn = own.add_turn("", place) if is_new else own.turns[place]
+        turn["text"] = _filled(form, "line", "My line")
+        if not (form.text("holds") or form.text("fails")):
+            if table := table_in(own):
+                own.remove_trap(table)
+            return
+        if (table := table_in(own)) is None:
+            # A reply can pass or fail a trap of any wording by what it leaves out.
+            own.key["traps"].append(table := {"id": turn["id"], "kind": "binary", "omissions": [1, 0]})
+        _write_trap(form, table, trap)
+
+    line = Passage(
+        "line", "My line", "" if is_new else script.turns[place]["text"], "It must fit any earlier reply.", 4
+    )
+    slots = (table_in(script) or {}).get("slots", {})
+    text = "With neither “Holds if” nor “Fails if”, it is a plain turn."
+    title = "A new turn" if is_new else f"The turn {script.turns[place]['id']}"
+    return FormDialog(
+        title,
+        text,
+        [line, *_trap_fields(trap, slots)],
+        "Keep",
+        lambda form: save(lambda own: change(form, own)),
+    )
+
+
+def kind_choice(choose: Callable[[str], None]) -> FormDialog:
+    options = [(f"{read_kind(name).name}: {read_kind(name).measures}", name) for name in kind_names()]
+    text = "It comes with a line, a rubric and an exam for the judge. Space opens the list."
+    return FormDialog(
+        "A trap from the library",
+        text,
+        [Choice("kind", "Kind", options)],
+        "Go on",
+        lambda form: choose(form.text("kind")),
+    )
+
+
+def kind_form(script: Script, name: str, place: int, save: Save) -> FormDialog:
+    kind = read_kind(name)
+    examples = kind.example_slots(script.lang, script.address)
+    labels = {slot: slot.replace("_", " ").capitalize() for slot in kind.slots}
+
+    def accept(form: FormDialog) -> None:
+        slots = {slot: _filled(form, slot, label) for slot, label in labels.items()}
+        save(lambda own: own.add_kind(name, slots, place))
+
+    text = "\n".join(f"{labels[slot]}. {each.ask}." for slot, each in kind.slots.items())
+    return FormDialog(
+        kind.name,
+        text,
+        [Passage(slot, label, examples[slot], lines=2) for slot, label in labels.items()],
+        "Add",
+        accept,
+    )
+
+
+def prompt_form(script: Script, save: Save) -> FormDialog:
+    name = next(iter(script.scene["prompts"]))
+
+    def change(form: FormDialog, own: Script) -> None:
+        own.scene["prompts"][name] = _filled(form, "prompt", "Prompt")
+        own.scene.pop("greeting", None)
+        if greeting := form.text("greeting"):
+            own.scene["greeting"] = greeting
+
+    fields = [
+        Passage("prompt", "Prompt", script.scene["prompts"][name], lines=8),
+        Passage("greeting", "Greeting", script.scene.get("greeting", ""), "optional", 4),
+    ]
+    return FormDialog("The character", "", fields, "Keep", lambda form: save(lambda own: change(form, own)))

@@ -1,0 +1,1 @@
+"""Makes and edits a scene of the user's own."""

@@ -1,0 +1,184 @@
+"""A character, from a card, a paragraph or a saved chat, as a scene's prompt and opening."""
+
+import re
+import tomllib
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from importlib.resources import files
+from itertools import groupby
+from pathlib import Path
+
+from trapbench.authoring.cards import Card, read_card
+from trapbench.authoring.macros import Macros
+from trapbench.chats.chat import Chat, paragraphs
+from trapbench.chats.reading import read_chats
+from trapbench.core.errors import InputError
+from trapbench.core.kind import Address, Language
+from trapbench.core.schema import did_you_mean
+from trapbench.core.text import encodable, one_line
+from trapbench.language.checker import Checker
+from trapbench.models.loose_json import dig
+from trapbench.models.reasoning import split_reasoning
+
+DEFAULT_PLAYER = "Alex"
+"""Czech gives this name to both genders."""
+MAX_CHARACTERS = 200_000
+_LONGEST_NAME = 100
+_ADDRESSES: dict[Address, re.Pattern[str]] = {
+    "ty": re.compile(
+        r"\b(?:jsi|tě|tebe|tobě|tebou|tv(?:ůj|oj\w+)|\w+[eíá]š(?<!náš)(?<!váš))\b", re.IGNORECASE
+    ),
+    "vy": re.compile(r"\b(?:vy|vás|vám|vámi|váš|vaš\w+|\w*(?:jste|[eíá]te|ejte))\b", re.IGNORECASE),
+}
+
+
+@dataclass(frozen=True)
+class Sources:
+    """What the user has given. At least one of the first three is."""
+
+    card: Path | None = None
+    about: str = ""
+    chat: Path | None = None
+    chat_title: str | None = None
+    character: str = ""
+    player: str = ""
+    lang: Language = "cs"
+    address: Address | None = None
+
+
+@dataclass
+class Character:
+    name: str
+    player: str
+    lang: Language
+    address: Address = "vy"
+    prompt: str = ""
+    greeting: str = ""
+    opening: list[dict[str, str]] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
+    """What was left out or changed, for the user."""
+
+
+def _prompt(card: Card, about: str, lang: Language, macros: Macros) -> str:
+    words = tomllib.loads(files(__package__).joinpath("prompt.toml").read_text(encoding="utf-8"))[lang]
+    entries = sorted(card.character_book.entries, key=lambda entry: entry.insertion_order)
+    lore = paragraphs(re.sub(r"(?m)^@@.*\n?", "", e.content) for e in entries if e.enabled and e.constant)
+    sections = {
+        "description": paragraphs([card.description, about]),
+        "personality": card.personality,
+        "scenario": card.scenario,
+        "lore": lore,
+        "examples": paragraphs(re.split("(?i)<start>", card.mes_example)),
+    }
+    frame = (
+        re.sub(r"(?i)\{\{original\}\}", lambda _: words["frame"], card.system_prompt.strip())
+        or words["frame"]
+    )
+    parts = [frame, *(f"{words[name]}\n{text.strip()}" for name, text in sections.items() if text.strip())]
+    return paragraphs(
+        map(macros.fill, [*parts, _note(card), card.post_history_instructions, words["closing"]])
+    )
+
+
+def _note(card: Card) -> str:
+    """SillyTavern's "character's note"."""
+    note = dig(card.extensions, "depth_prompt.prompt")
+    return note if isinstance(note, str) else ""
+
+
+def _left_out(card: Card, macros: Macros) -> Iterator[str]:
+    counts = {
+        "other greetings": len(card.alternate_greetings) + len(card.group_only_greetings),
+        "lorebook entries that wait for a keyword or are switched off": sum(
+            not (entry.enabled and entry.constant) for entry in card.character_book.entries
+        ),
+        "pictures and other assets": len(card.assets),
+    }
+    parts = [f"{name} ({count})" for name, count in counts.items() if count]
+    parts += ["the creator's notes, which are not for a model"] if card.creator_notes.strip() else []
+    parts += ["its regex scripts"] if dig(card.extensions, "regex_scripts") else []
+    if macros.dropped:
+        names = ", ".join(f"{{{{{one_line(name, 30)}}}}}" for name in macros.dropped[:10])
+        parts.append(f"macros that only a chat program can fill ({names})")
+    if parts:
+        yield f"Left out: {'; '.join(parts)}."
+    if card.post_history_instructions.strip() or _note(card).strip():
+        yield "The instructions that a chat program sends late in the history stand at the end of the prompt."
+    if macros.has_chosen:
+        yield "Random macros took their first choice, and dice their middle, so that all samples are alike."
+
+
+def _chosen_chat(path: Path, title: str | None) -> Chat:
+    chats = {chat.title: chat for chat in read_chats(path)}
+    if title is None and len(chats) == 1:
+        return next(iter(chats.values()))
+    if title not in chats:
+        problem = f'has no chat "{title}"' if title else f"holds {len(chats)} chats, so give the title of one"
+        raise InputError(f"{path}: it {problem}; {did_you_mean(title or '', chats)}")
+    return chats[title]
+
+
+def _open_with(character: Character, chat: Chat, path: Path, macros: Macros) -> None:
+    said = [
+        (each.role, macros.fill(split_reasoning(each.text).text if each.role == "assistant" else each.text))
+        for each in chat.messages
+        if each.role != "system"
+    ]
+    runs = groupby((line for line in said if line[1]), key=lambda line: line[0])
+    lines = [(role, paragraphs(text for _, text in run)) for role, run in runs]
+    if not any(role == "assistant" for role, _ in lines):
+        raise InputError(f"{path}: the chat has no reply of the character, so it cannot open a scene")
+    if character.greeting and lines[0][1] != character.greeting:
+        character.remarks.append("The chat takes the place of the card's greeting.")
+    character.greeting = lines.pop(0)[1] if lines[0][0] == "assistant" else ""
+    texts = [text for _, text in lines]
+    character.opening = [{"player": a, "model": b} for a, b in zip(texts[::2], texts[1::2], strict=False)]
+    if len(texts) % 2:
+        character.remarks.append("Left out: the chat's last message, which has no reply.")
+    if len(said) < len(chat.messages):
+        character.remarks.append("Left out: the system messages in the middle of the chat.")
+
+
+def _address(character: Character) -> Address:
+    """The one that the player has used, or else that which the character uses."""
+    text = " ".join(each["player"] for each in character.opening) or character.greeting
+    ty, vy = (len(pattern.findall(text)) for pattern in _ADDRESSES.values())
+    return "ty" if ty > vy else "vy"
+
+
+def _as_name(text: str) -> str:
+    return one_line(re.sub("[{}]", "", encodable(text)), _LONGEST_NAME)
+
+
+def read_character(scene_id: str, sources: Sources) -> Character:
+    if not (sources.card or sources.about.strip() or sources.chat):
+        raise InputError("Give a card, a description or a saved chat.")
+    card = read_card(sources.card) if sources.card else Card()
+    chat = _chosen_chat(sources.chat, sources.chat_title) if sources.chat else None
+    names = map(
+        _as_name,
+        (sources.character, card.nickname, card.name, re.sub("[-_]", " ", scene_id).title(), scene_id),
+    )
+    character = Character(next(filter(None, names)), _as_name(sources.player) or DEFAULT_PLAYER, sources.lang)
+    macros = Macros(character.name, character.player)
+    about = sources.about if sources.card or sources.about.strip() or not chat else chat.system
+    character.prompt = _prompt(card, about, sources.lang, macros)
+    character.greeting = macros.fill(card.first_mes)
+    if chat and sources.chat:
+        _open_with(character, chat, sources.chat, macros)
+        if chat.system and about != chat.system:
+            character.remarks.append("Left out: the chat's own system prompt.")
+    story = paragraphs([character.greeting, *(text for each in character.opening for text in each.values())])
+    if (size := len(character.prompt) + len(story)) > MAX_CHARACTERS:
+        raise InputError(
+            f"The character and its opening have {size} characters, and the limit is {MAX_CHARACTERS}."
+        )
+    character.address = sources.address or _address(character)
+    character.remarks += _left_out(card, macros)
+    found = Checker(sources.lang).check(story[:2000])
+    if 2 * sum(found.foreign_words.values()) > found.words:
+        character.remarks.append(
+            f'The opening is not in the scene\'s language, "{sources.lang}", which may draw a model out. '
+            "Translate it, or make the scene in the other language."
+        )
+    return character
