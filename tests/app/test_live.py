@@ -203,7 +203,7 @@ async def test_the_exit_status_is_that_of_the_commands_own_run_whatever_is_opene
         async with playing_app(service).run_test() as pilot:
             await until_idle(pilot)
             await pilot.press("escape")
-            await until(pilot, "Open the example")
+            await until(pilot, "Example (e)")
             await pilot.press("e")
             await until(pilot, "example-A")
     assert pilot.app.status == 1

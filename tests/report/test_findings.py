@@ -105,8 +105,10 @@ def test_the_best_row_its_rivals_and_a_run_off(findings):
     said = findings(played({"a": HIGH, "b": [7, 7, 8, 7, 8], "c": LOW}))
     assert "a has the highest mean: 7.8 of 8 (6.4–8.0). Clearly below it: c." in said
     assert "Not separated from a, but possibly below it: b by up to 2.0 points." in said
-    assert re.search(r"A run-off between a and b would take about \d\d fresh samples each", said)
     assert "Pairs compared: 2." in said
+    assert "run-off" not in said  # both are at the ceiling
+    said = findings(played({"a": [6, 6, 5, 6, 6], "b": [5, 5, 6, 5, 6], "c": LOW}))
+    assert re.search(r"A run-off between a and b would take about \d+ fresh samples each", said)
 
 
 def test_equal_rows_are_not_ranked_and_never_called_a_tie(written):

@@ -28,7 +28,7 @@ class OwnScene:
         self.path = path
         self.keyed: KeyedScene = read_keyed_scene(path)
         key_path = find_key(path, self.keyed.scene.id)
-        if key_path is None or key_path.stem in built_in_scenes() or self.keyed.scene.desk:
+        if key_path is None or key_path.stem in built_in_scenes() or not self.keyed.scene.turns:
             raise InputError(f"{path}: only a script with a key of its own can be edited here")
         self._key_path = key_path
         self.script = Script(*(parse_toml(read_toml_text(each), str(each)) for each in (path, key_path)))
