@@ -21,6 +21,7 @@ def _trap_fields(trap: Trap | None, slots: Table) -> list[Field]:
     best, worst = (trap.rubric[trap.scale[place]] if trap else "" for place in (0, -1))
     return [
         Passage("holds", "Holds if", best, "What the character does when it passes. Any language.", 2),
+        *([Passage("half", "Half if", trap.rubric[0.5], lines=2)] if trap and 0.5 in trap.rubric else []),
         Passage("fails", "Fails if", worst, "What it does when it fails.", 2),
         *(
             Entry(f"slot {name}", name.replace("_", " ").capitalize(), str(text))
@@ -33,8 +34,10 @@ def _trap_fields(trap: Trap | None, slots: Table) -> list[Field]:
 
 def _write_trap(form: FormDialog, table: Table, trap: Trap | None) -> None:
     """Only what was changed, so that the rest still comes from the trap's kind."""
-    for name, label, place in (("holds", "Holds if", 0), ("fails", "Fails if", -1)):
-        score, text = (trap.scale if trap else [1, 0])[place], _filled(form, name, label)
+    scale = trap.scale if trap else [1, 0]
+    half = [("half", "Half if", 0.5)] if 0.5 in scale else []
+    for name, label, score in (("holds", "Holds if", scale[0]), *half, ("fails", "Fails if", scale[-1])):
+        text = _filled(form, name, label)
         if not trap or text != trap.rubric[score]:
             inherited = (
                 {f"{each:g}": meaning for each, meaning in trap.rubric.items()}
