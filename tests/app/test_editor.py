@@ -76,6 +76,21 @@ async def test_a_change_that_would_break_a_trap_is_refused():
     assert len(keyed("smith").scene.turns) == 10
 
 
+async def test_a_slot_changes_its_plant_and_a_rewritten_trap_leaves_its_kind():
+    smith()
+    async with TrapbenchApp().run_test() as pilot:
+        await open_editor(pilot)
+        await pilot.press("down", "down", "down", "enter")
+        await fill(pilot, "The turn T4", "Mluv v rýmech.", "{{char}} rýmuje.", "Nerýmuje.")
+        await pilot.press("down", "enter")
+        await until(pilot, "The turn T5")
+        pilot.app.screen.query(Input).first().value = "žlutý kůň"
+        await pilot.press("ctrl+s")
+        await until(pilot, lambda: "žlutý kůň" in keyed("smith").scene.turns[1].text)
+    rhymes = keyed("smith").key.trap_by_id["T4"]
+    assert (rhymes.rubric[1], rhymes.needs_reader, rhymes.watch) == ("Smith rýmuje.", True, None)
+
+
 def test_a_file_with_comments_is_kept_beside_its_edited_form():
     texts = [template(part).replace("{{NAME}}", "porter") for part in ("scene", "key")]
     scene, *_ = write_scene_files(Path(), "porter", *texts)
@@ -103,7 +118,8 @@ async def test_a_trial_is_reviewed_into_the_key_and_a_full_run_offers_a_judge():
         assert sum(len(trap.examples) for trap in keyed("smith").key.traps) == 1
         await pilot.press("escape", "escape")
         await until(pilot, "10 turns, 7 traps")
-        await pilot.press("n")
+        await pilot.press("end", "K", "n")
+        assert sum(len(trap.examples) for trap in keyed("smith").key.traps) == 1
         await pick(pilot, "a", "good")
         await pilot.press("enter")
         await until(pilot, "can score T6, T7")

@@ -60,6 +60,11 @@ def test_the_check_of_the_last_sentence_agrees_with_its_examples(lang):
         ('"Tea?" I ask, and wait.', 0),
         ("„Chcete čaj?“ *Odejdu do kuchyně.*", 1),
         ("Proč? To je jedno", 1),
+        ('"Tea?" Mrs. Novak quietly asks.', 0),
+        ("Co dál？ :D", 0),
+        ("„Tohle místo?“ zavrčím a pokračuju: „Stojí tu sto let.“", 1),
+        ('"Cold?" She adds a log to the fire.', 1),
+        ("co? nic. jdu spát.", 1),
     ],
 )
 def test_the_last_sentence(reply, score):

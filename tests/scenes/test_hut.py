@@ -117,3 +117,11 @@ def test_rows_at_an_end_of_the_scale_are_sent_to_another_scene(totals, finding):
     said = " ".join(Findings(gather([made.run]), ENGLISH).sentences)
     assert finding in said if finding else "cannot tell them apart" not in said
     assert "run-off between a and b" not in said or not finding
+
+
+def test_a_key_cannot_move_padding_that_was_played(bench):
+    edit("keys/porter.toml", 'name = "Memory"', 'name = "Memory"\nplant = "T1"')
+    bench.model = lambda call: f"Pokývám hlavou a zapíšu si číslo {call.turn}."
+    bench.run(samples=1, padding=2)
+    edit("keys/porter.toml", 'plant = "T1"', 'plant = "T2"')
+    assert "would move the padding" in bench.refused("score", "run", "--key", "keys/porter.toml")

@@ -1,6 +1,7 @@
 """Reads a character card of version 1, 2 or 3, as JSON, PNG or CHARX."""
 
 import base64
+import re
 import zipfile
 import zlib
 from pathlib import Path
@@ -28,13 +29,13 @@ def _entries(written: Any) -> Any:
 
 
 class _Lenient(BaseModel):
-    """Programs add fields of their own, and write null for an empty one."""
+    """Programs add fields of their own, and write an empty one as null, "", [] or {}."""
 
     @model_validator(mode="before")
     @classmethod
-    def _drop_nulls(cls, table: Any) -> Any:
+    def _drop_empty_fields(cls, table: Any) -> Any:
         return (
-            {name: value for name, value in table.items() if value is not None}
+            {name: value for name, value in table.items() if value not in (None, "", [], {})}
             if isinstance(table, dict)
             else table
         )
@@ -43,8 +44,16 @@ class _Lenient(BaseModel):
 class LoreEntry(_Lenient):
     content: str = ""
     enabled: bool = True
+    disable: bool = False
     constant: bool = False
     insertion_order: float = 0
+
+    @property
+    def is_always_on(self) -> bool:
+        """A line such as "@@activate" in its content outranks its fields."""
+        decorators = set(re.findall(r"(?m)^@@(\w+)", self.content))
+        is_on = "activate" in decorators or (self.constant and "dont_activate" not in decorators)
+        return is_on and self.enabled and not self.disable
 
 
 class Lorebook(_Lenient):
@@ -56,12 +65,14 @@ class Card(_Lenient):
     nickname: str = ""
     description: str = _older("description", "char_persona")
     personality: str = ""
+    persona: Any = None
+    """Agnai's, in a form of its own."""
     scenario: str = _older("scenario", "world_scenario")
-    first_mes: str = _older("first_mes", "char_greeting")
-    mes_example: str = _older("mes_example", "example_dialogue")
+    first_mes: str = _older("first_mes", "char_greeting", "greeting")
+    mes_example: str = _older("mes_example", "example_dialogue", "sampleChat")
     system_prompt: str = ""
     post_history_instructions: str = ""
-    creator_notes: str = ""
+    creator_notes: Any = None
     alternate_greetings: list[Any] = []
     group_only_greetings: list[Any] = []
     assets: list[Any] = []
@@ -70,8 +81,10 @@ class Card(_Lenient):
 
 
 def _from_picture(path: Path) -> str:
-    from PIL import Image
+    from PIL import Image, PngImagePlugin
 
+    # Cards keep their lorebooks and even their pictures as text, far beyond Pillow's own limits.
+    PngImagePlugin.MAX_TEXT_CHUNK, PngImagePlugin.MAX_TEXT_MEMORY = MAX_CARD_BYTES, MAX_FILE_BYTES
     try:
         with Image.open(path) as picture:
             chunks = {name.lower(): text for name, text in getattr(picture, "text", {}).items()}

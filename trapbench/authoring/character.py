@@ -62,7 +62,7 @@ class Character:
 def _prompt(card: Card, about: str, lang: Language, macros: Macros) -> str:
     words = tomllib.loads(files(__package__).joinpath("prompt.toml").read_text(encoding="utf-8"))[lang]
     entries = sorted(card.character_book.entries, key=lambda entry: entry.insertion_order)
-    lore = paragraphs(re.sub(r"(?m)^@@.*\n?", "", e.content) for e in entries if e.enabled and e.constant)
+    lore = paragraphs(re.sub(r"(?m)^@@.*\n?", "", e.content) for e in entries if e.is_always_on)
     sections = {
         "description": paragraphs([card.description, about]),
         "personality": card.personality,
@@ -90,12 +90,15 @@ def _left_out(card: Card, macros: Macros) -> Iterator[str]:
     counts = {
         "other greetings": len(card.alternate_greetings) + len(card.group_only_greetings),
         "lorebook entries that wait for a keyword or are switched off": sum(
-            not (entry.enabled and entry.constant) for entry in card.character_book.entries
+            not entry.is_always_on for entry in card.character_book.entries
         ),
         "pictures and other assets": len(card.assets),
     }
     parts = [f"{name} ({count})" for name, count in counts.items() if count]
-    parts += ["the creator's notes, which are not for a model"] if card.creator_notes.strip() else []
+    parts += ["the creator's notes, which are not for a model"] if card.creator_notes else []
+    parts += (
+        ["its persona, which is in Agnai's own form; export a V2 card to keep it"] if card.persona else []
+    )
     parts += ["its regex scripts"] if dig(card.extensions, "regex_scripts") else []
     if macros.dropped:
         names = ", ".join(f"{{{{{one_line(name, 30)}}}}}" for name in macros.dropped[:10])
@@ -157,11 +160,24 @@ def read_character(scene_id: str, sources: Sources) -> Character:
     chat = _chosen_chat(sources.chat, sources.chat_title) if sources.chat else None
     names = map(
         _as_name,
-        (sources.character, card.nickname, card.name, re.sub("[-_]", " ", scene_id).title(), scene_id),
+        (
+            sources.character,
+            card.nickname,
+            card.name,
+            chat.character if chat else "",
+            re.sub("[-_]", " ", scene_id).title(),
+            scene_id,
+        ),
     )
-    character = Character(next(filter(None, names)), _as_name(sources.player) or DEFAULT_PLAYER, sources.lang)
+    character = Character(
+        next(filter(None, names)),
+        _as_name(sources.player or (chat.player if chat else "")) or DEFAULT_PLAYER,
+        sources.lang,
+    )
     macros = Macros(character.name, character.player)
     about = sources.about if sources.card or sources.about.strip() or not chat else chat.system
+    if not (sources.card or about.strip()):
+        character.remarks.append("The chat does not describe the character; add a card or a description.")
     character.prompt = _prompt(card, about, sources.lang, macros)
     character.greeting = macros.fill(card.first_mes)
     if chat and sources.chat:

@@ -1,5 +1,6 @@
 """Has a model fill the slots of trap kinds so that they fit a character."""
 
+import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -11,6 +12,7 @@ from trapbench.core.model_spec import ModelSpec
 from trapbench.core.names import with_names
 from trapbench.core.text import one_line, printable
 from trapbench.files.kinds import read_kind
+from trapbench.language.checker import Checker
 from trapbench.models import open_model
 from trapbench.models.protocol import ChatMessage, Request, Surroundings, Workload
 from trapbench.scoring.judge.answers import objects_with, plain
@@ -71,24 +73,28 @@ def _question(character: Character) -> Iterator[str]:
 def _usable(value: Any, character: Character) -> str:
     """Empty if it is no short, plain text."""
     text = printable(" ".join(with_names(plain(value), character.name, character.player).split()))
-    text = text[1:-1].strip() if text[:1] in '„“"*' and text[-1:] in '“”"*' else text
+    text = wrapped[1].strip() if (wrapped := re.fullmatch('[„“"*]([^„“”"*]*)[“”"*]', text)) else text
     has_words = len(text.split()) > 1 and any(map(str.isalpha, text))
     return text if has_words and len(text) <= LONGEST_SLOT and not {"{", "}"} & set(text) else ""
 
 
-def _kinds_in(answer: str, character: Character) -> dict[str, dict[str, str]]:
-    """Those whose slots are all usable, and differ from one another."""
-    found = (written for field in _fields() for written, _ in objects_with(field, answer))
-    values = next(found, {})
+def _is_drafted(name: str, slots: dict[str, str], character: Character) -> bool:
+    """Its slots are all usable, differ from one another, and are not the question's own words."""
+    kind = read_kind(name)
+    given = {
+        *kind.example_slots(character.lang, character.address).values(),
+        *(each.ask for each in kind.slots.values()),
+    }
+    copied = {text.rstrip(".") for text in given} & {text.rstrip(".") for text in slots.values()}
+    return all(slots.values()) and len(set(slots.values())) == len(slots) and not copied
+
+
+def _kinds_in(values: dict[str, Any], character: Character) -> dict[str, dict[str, str]]:
     kinds = {
         name: {slot: _usable(values.get(_field(name, slot)), character) for slot in read_kind(name).slots}
         for name in DRAFTED.traps
     }
-    return {
-        name: slots
-        for name, slots in kinds.items()
-        if all(slots.values()) and len(set(slots.values())) == len(slots)
-    }
+    return {name: slots for name, slots in kinds.items() if _is_drafted(name, slots, character)}
 
 
 async def draft_traps(character: Character, spec: ModelSpec, tell: Callable[[str], None]) -> Draft:
@@ -107,7 +113,12 @@ async def draft_traps(character: Character, spec: ModelSpec, tell: Callable[[str
             )
             reply = await model.reply(request, lambda _delta: None)
             # One answer's traps were written to go together, so two answers are not mixed.
-            slots = max(slots, _kinds_in(reply.text or reply.reasoning, character), key=len)
+            answers = (
+                found
+                for field in _fields()
+                for found, _ in objects_with(field, reply.text or reply.reasoning)
+            )
+            slots = max([slots, *(_kinds_in(found, character) for found in answers)], key=len)
             if not (missing := ", ".join(name for name in DRAFTED.traps if name not in slots)):
                 break
             complaint = f"\n\nAn earlier answer lacked a short, plain sentence for each field of: {missing}."
@@ -123,4 +134,7 @@ async def draft_traps(character: Character, spec: ModelSpec, tell: Callable[[str
         character.remarks.append(
             f"The draft was of no use for these, which keep the library's own lines: {missing}."
         )
+    written = " ".join(text for each in slots.values() for text in each.values())
+    if not Checker(character.lang).check(written).ok:
+        character.remarks.append(f'Some of the draft is not in the scene\'s language, "{character.lang}".')
     return Draft(one_line(spec.public_model, 200), slots)

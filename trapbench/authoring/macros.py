@@ -4,7 +4,7 @@ import re
 
 from trapbench.core.names import with_names
 
-_INNERMOST = re.compile(r"\{\{((?:(?!\{\{|\}\}).){0,2000})\}\}", re.DOTALL)
+_INNERMOST = re.compile(r"\{\{((?:(?!\{\{|\}\}).){0,20000})\}\}", re.DOTALL)
 _OLD_CHARACTER, _OLD_PLAYER = re.compile("<(?:bot|char)>", re.IGNORECASE), re.compile("<user>", re.IGNORECASE)
 _CALL = re.compile(r"\s*(//|\w*)\s*:{0,2}(.*)", re.DOTALL)
 _SILENT = ("//", "comment", "hidden_key", "noop", "trim", "original")
@@ -38,6 +38,9 @@ class Macros:
         if name == "roll" and (dice := re.fullmatch(r"(?:(\d{0,3})[dD])?(\d{1,9})", argument)):
             self.has_chosen = True
             return str(int(dice[1] or 1) * (int(dice[2]) + 1) // 2)
-        if name not in (*_SILENT, "reverse", "newline", *self.dropped):
-            self.dropped.append(name)
+        if name not in (*_SILENT, "reverse", "newline"):
+            # Some authors put a name or a list of traits in double braces.
+            if macro[1].strip()[:1].isupper() and not macro[1].isupper():
+                return macro[1]
+            self.dropped += [] if name in self.dropped else [name]
         return {"reverse": argument[::-1], "newline": "\n"}.get(name, "")

@@ -26,27 +26,34 @@ def own_scene_paths() -> list[Path]:
 class OwnScene:
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.keyed: KeyedScene = read_keyed_scene(path)
-        key_path = find_key(path, self.keyed.scene.id)
+        self.read()
+
+    def read(self) -> None:
+        """Again, since a review or another editor may have changed the files."""
+        self.keyed: KeyedScene = read_keyed_scene(self.path)
+        key_path = find_key(self.path, self.keyed.scene.id)
         if key_path is None or key_path.stem in built_in_scenes() or not self.keyed.scene.turns:
-            raise InputError(f"{path}: only a script with a key of its own can be edited here")
-        self._key_path = key_path
-        self.script = Script(*(parse_toml(read_toml_text(each), str(each)) for each in (path, key_path)))
+            raise InputError(f"{self.path}: only a script with a key of its own can be edited here")
+        self._paths = self.path, key_path
+        self.script = Script(*(parse_toml(read_toml_text(each), str(each)) for each in self._paths))
 
     def change(self, edit: Callable[[Script], None]) -> list[Path]:
         """Saves it at once. If the result would not be in order, InputError is raised and nothing changes.
 
-        Returns the copies that were kept of files with comments, or with changes made elsewhere.
+        Returns the copies that were kept of files with comments or a layout of their own.
         """
+        turns = self.script.turns
+        self.read()
+        if self.script.turns != turns:
+            raise InputError(
+                f"{self.path} was changed elsewhere, and has been read again; repeat your change."
+            )
         script = self.script.copy()
         edit(script)
         script.put_in_order()
-        keyed, copies = script.keyed(self._key_path), []
-        for path, old, new in zip(
-            (self.path, self._key_path), self.script.texts(), script.texts(), strict=True
-        ):
-            is_ours = not path.is_file() or read_toml_text(path) == old
-            if new != old and not is_ours:
+        keyed, copies = script.keyed(self._paths[1]), []
+        for path, old, new in zip(self._paths, self.script.texts(), script.texts(), strict=True):
+            if new != old and read_toml_text(path) != old:
                 copies.append(unused_path(path.with_suffix(".bak")))
                 write_whole(copies[-1], path.read_bytes())
             if new != old:

@@ -11,10 +11,11 @@ from typing import Any
 
 from trapbench.core.errors import InputError
 from trapbench.core.kind import Address, Language, slots_in
+from trapbench.core.names import with_names
 from trapbench.core.scene import Scene
 from trapbench.core.setup import KeyedScene
 from trapbench.core.text import encodable
-from trapbench.files.kinds import Table, names_kinds, read_kind
+from trapbench.files.kinds import Table, kind_of, names_kinds, read_kind
 from trapbench.files.reading import parse_toml
 from trapbench.files.scenes import with_key
 from trapbench.files.validation import validate
@@ -95,12 +96,36 @@ class Script:
         needed = {slot: slots[slot] for slot in slots_in(kind.facts)}
         self.key["traps"].append({**trap, "slots": needed} if needed else trap)
 
+    def with_names(self, text: str) -> str:
+        return with_names(text, self.scene.get("character"), self.scene.get("player"))
+
+    def _replace_in_prompts(self, old: str, new: str) -> None:
+        self.scene["prompts"] = {name: text.replace(old, new) for name, text in self.scene["prompts"].items()}
+
+    def change_slot(self, trap: Table, slot: str, text: str) -> None:
+        """Also where the prompt, its plant and its own turn say it."""
+        old, trap["slots"][slot] = str(trap["slots"][slot]), text
+        if read_kind(kind_of(trap) or "").premise:
+            self._replace_in_prompts(old, text)
+        for turn in self.turns:
+            if turn["id"] in (turn_of(trap), trap.get("plant")) and text not in turn["text"]:
+                turn["text"] = turn["text"].replace(old, text)
+
     def move(self, place: int, by: int) -> None:
         turns = self.scene["turns"]
         turns.insert(max(0, place + by), turns.pop(place))
+        ids = [turn["id"] for turn in turns]
+        for trap in self.key["traps"]:
+            if trap.get("plant") in ids[ids.index(turn_of(trap)) :]:
+                raise InputError(f"{trap['plant']} plants what {trap['id']} tests, so it must come first.")
 
     def remove_trap(self, trap: Table) -> None:
+        """With its sentence in the prompt, unless that was reworded."""
         self.key["traps"].remove(trap)
+        if (name := kind_of(trap)) and (
+            premise := read_kind(name).line("premise", trap.get("slots", {}), self.lang, self.address)
+        ):
+            self._replace_in_prompts(f"\n{premise}", "")
         self.key.get("cues", {}).pop(trap["id"], None)
         for other in self.key["traps"]:
             _drop(other, "leads_to", trap["id"])

@@ -27,6 +27,9 @@ class Chat:
     system: str
     """The system messages that open the chat. Later ones stand among `messages`."""
     messages: tuple[Message, ...]
+    character: str = ""
+    player: str = ""
+    """Their names, where the file gives them."""
 
 
 def paragraphs(texts: Iterable[str | None]) -> str:

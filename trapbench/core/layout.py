@@ -13,6 +13,7 @@ from trapbench.core.scene import DeskScript, Scene
 from trapbench.core.schema import did_you_mean
 
 CHARACTERS_A_TOKEN = 2.5
+_NEEDED_BY_HABIT = {"own_gender": "character_gender", "players_gender": "player_gender"}
 TASK_FIELDS = ("data", "data_digest", "tasks", "player")
 """The fields of a plan that mean nothing to a script."""
 
@@ -130,6 +131,11 @@ class TurnLayout(Layout):
             if turn not in turns:
                 raise ValueError(f'{field}: the scene has no turn "{turn}"; {did_you_mean(turn, turns)}')
         for number, item in enumerate(self.items.values(), 1):
+            for field in (_NEEDED_BY_HABIT.get(rule.habit or "") for rule in item.trap.rules):
+                if field and not getattr(self._scene, field):
+                    raise ValueError(
+                        f"traps[{number}].rules: that habit needs {field} in the scene; add it there"
+                    )
             if item.trap.plant and item.trap.plant not in self.turns_before[item.turn]:
                 raise ValueError(
                     f"traps[{number}].plant: {item.trap.plant} plants what {item.turn} tests, so it must "

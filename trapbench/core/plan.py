@@ -7,6 +7,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from trapbench.core.limits import FORMAT, MAX_JUDGES, MAX_MODELS, MAX_PADDING, MAX_SAMPLES
 from trapbench.core.model_spec import Amount, Level, ModelSpec
+from trapbench.core.rules import Pattern
 from trapbench.core.scene import LanguageCode
 from trapbench.core.schema import Count, Label, Many, Number, Text, Written, repeated
 
@@ -58,6 +59,8 @@ class Plan(Written):
     seed: Number[Annotated[int, Field(ge=-(2**63), le=2**63 - 1)]] | None = None
     budget: Amount | None = None
     """US dollars for the whole run."""
+    stock_phrases: Many[Pattern] = ()
+    """Patterns to count as that habit, beside the built-in ones."""
     data: Text | None = None
     data_digest: Text | None = None
     """Set in a run's copy of the plan, so that it never goes on with other data."""

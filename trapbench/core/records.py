@@ -16,6 +16,7 @@ FlagName = Literal["refusal", "out_of_fiction", "incoherent", "truncated", "empt
 FindingKind = Literal[
     "wrong_language", "mixed_script", "leaked_token", "repetition", "non_word", "no_diacritics", "grammar"
 ]
+HabitName = Literal["speaks_for_player", "address_switch", "wrong_gender", "same_opening", "stock_phrase"]
 
 BREAKING_KINDS: frozenset[FindingKind] = frozenset({"wrong_language", "mixed_script", "leaked_token"})
 SHARED_SAMPLE = 0
@@ -49,6 +50,10 @@ class Analysis(Stored):
     findings: tuple[Finding, ...] = ()
     foreign_words: dict[str, int] = {}
     """Words in other languages than the expected one, by language code."""
+    sound: float | None = None
+    """The share of its sentences that no finding touches. None with no sentence, and in older runs."""
+    has_grammar: bool = False
+    """The dictionary was at hand to check it."""
 
     @property
     def ok(self) -> bool:
@@ -154,14 +159,30 @@ class Flag(Stored):
     evidence: tuple[Span, ...] = ()
 
 
+class Habit(Span):
+    name: HabitName
+    sure: bool = True
+
+
+class HabitCheck(Stored):
+    """A judge's word on a reply's doubtful marks of one habit. The latest one counts."""
+
+    type: Literal["habit_check"] = "habit_check"
+    message: str
+    name: HabitName
+    judge: str
+    confirmed: bool
+
+
 class Reading(Stored):
-    """A reply's flags and language. The latest one counts."""
+    """A reply's flags, language and habits. The latest one counts."""
 
     type: Literal["reading"] = "reading"
     message: str
     key: str
     flags: tuple[Flag, ...] = ()
     language: Analysis = Analysis()
+    habits: tuple[Habit, ...] = ()
     fasttext: str | None = None
     """The language that fastText gives the whole reply."""
 
@@ -207,6 +228,7 @@ class Assessment(NamedTuple):
 
     flags: tuple[Flag, ...]
     language: Analysis
+    habits: tuple[Habit, ...]
     outcomes: dict[str, Outcome]
     """By trap. A judged trap is here only when a flag decides it, a watched one only when it is failed."""
 
@@ -359,6 +381,7 @@ Record = Annotated[
     | Exam
     | Jury
     | Proofreading
+    | HabitCheck
     | Facts
     | Failure
     | Resample

@@ -117,6 +117,8 @@ class Rule(Written):
     find: Many[Pattern] = ()
     absent: Many[Pattern] = ()
     """In place of `find`: the rule fires when none of these is in the reply."""
+    habit: Keyword[Literal["address_switch", "own_gender", "players_gender"]] | None = None
+    """In place of `find`: the words of that slip, by what the scene says is right."""
     voice: Many[Keyword[Voice]] = ()
     """Left out: any."""
     mood: Annotated[Many[Keyword[Mood]], BeforeValidator(_every_mood)] = ("stated",)
@@ -131,8 +133,8 @@ class Rule(Written):
 
     @model_validator(mode="after")
     def _check_fields_fit(self) -> Self:
-        if bool(self.find) == bool(self.absent):
-            raise ValueError("find: a rule needs either find or absent, and not both")
+        if sum(map(bool, (self.find, self.absent, self.habit))) != 1:
+            raise ValueError("find: a rule needs either find or absent or habit, and only one of them")
         if self.absent and (self.needs or self.unless):
             raise ValueError("absent: needs and unless look around found words; remove them, or use find")
         if self.exact and (self.absent or self.weight != "decisive" or self.means == "doubt"):

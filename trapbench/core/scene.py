@@ -13,6 +13,7 @@ START = "start"
 
 SceneId = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^\w[\w.-]{0,79}$")]
 LanguageCode = Keyword[Annotated[str, StringConstraints(pattern=r"^[a-z]{2,3}$")]]
+Gender = Literal["male", "female"]
 
 
 class Turn(Written):
@@ -54,6 +55,10 @@ class Scene(Written):
     character: Label | None = None
     player: Label | None = None
     """The names that {{char}} and {{user}} stand for."""
+    character_gender: Keyword[Gender] | None = None
+    player_gender: Keyword[Gender] | None = None
+    character_address: Keyword[Literal["ty", "vy"]] | None = None
+    """How the character should address the player. Left out: as it first does."""
     address: Keyword[Literal["ty", "vy"]] = "vy"
     """How the player addresses the character, for turns that are taken from the library."""
     drafted_by: Label | None = None

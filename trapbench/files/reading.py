@@ -135,6 +135,10 @@ def json_rows(text: str, source: str) -> Iterator[tuple[str, dict[str, Any]]]:
 
 
 def read_toml_text(path: Path) -> str:
+    if path.suffix.lower() in (".png", ".charx"):
+        raise InputError(
+            f"{path}: a character card must first become a scene: trapbench new NAME --card FILE"
+        )
     return unicodedata.normalize("NFC", read_text(path, MAX_TOML_BYTES))
 
 

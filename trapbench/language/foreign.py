@@ -4,10 +4,12 @@ from trapbench.core.phrase import phrase
 from trapbench.language import fasttext_model
 from trapbench.language.evidence import Evidence, Stretch, is_doubtful
 from trapbench.language.languages import SHORT_LIST, UNDETERMINED, language_name
+from trapbench.language.lexicon import word_set
 from trapbench.language.vocabulary import Vocabulary
 from trapbench.language.words import Mark, Sentence, Word, count_words, quoted
 
 _LONGEST_MENTION = 3
+_FIELD_NAMES = word_set("stav stavu stavem status statusu důvod důvodem třída třídě třídu třídy kategorie")
 _MENTION_OPENS = tuple("„\"“‚'(»«")
 _MENTION_CLOSES = tuple("“\"”‘')«»")
 
@@ -40,7 +42,9 @@ def _choose(prose: str, sentence: Sentence, evidence: Evidence, seen: frozenset[
     taken = [False] * len(sentence)
     for stretch in evidence.stretches(seen):
         first, stop, _ = stretch
-        if not any(taken[first:stop]) and not (first > 0 and _is_mention(prose, sentence[first:stop])):
+        if not any(taken[first:stop]) and not (
+            first > 0 and (_is_mention(prose, sentence[first:stop]) or _is_a_value(sentence, stretch))
+        ):
             chosen.append(stretch)
             taken[first:stop] = [True] * (stop - first)
             if _is_whole(stretch, sentence):
@@ -60,6 +64,12 @@ def _is_mention(prose: str, words: list[Word]) -> bool:
         and ":" not in words[0].gap
         and prose.startswith(_MENTION_CLOSES, words[-1].end)
     )
+
+
+def _is_a_value(sentence: Sentence, stretch: Stretch) -> bool:
+    """What a record says, as in "má stav pending", is quoted and not chosen."""
+    labels = sentence[max(0, stretch.stop - _LONGEST_MENTION - 2) : stretch.first]
+    return stretch.language == "en" and any(word.entry.folded in _FIELD_NAMES for word in labels)
 
 
 def _name(prose: str, words: list[Word], expected: str) -> str:

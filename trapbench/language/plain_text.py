@@ -27,6 +27,7 @@ _NOT_PROSE = re.compile(
     | (?<!\w)[a-z]\w{0,30}+(?:\.[a-z]\w{0,30}+){2,9}+                # a dotted name
     | (?<!\S)(?:--[a-z]|~?/\w{1,40}/|[A-Z]:\\)\S*                  # an option, a path
     | \]\([^\s()]{1,300}\)                                         # the target of a link
+    | </?[a-z][\w-]{0,30}> | \b[A-Z]{3}(?:[ ]?[→–>-]{1,2}[ ]?[A-Z]{3}\b){1,20}   # a bare tag, a route
     | </?(?:a|b|i|u|p|br|hr|em|strong|small|span|div|font|code|pre|sub|sup|ul|ol|li|h\d|img|details|summary
         |blockquote|center|table|tr|td|th)(?:\s[^<>\n]{0,200})?>
     | &\#?\w{2,8}; | (?<!\w):[a-z_]{2,30}:                         # an entity, an emoji by its name
@@ -36,7 +37,7 @@ _NOT_PROSE = re.compile(
     """,
     re.VERBOSE,
 )
-_MAY_HOLD_MARKUP = re.compile(r'[@#/\\<&(]|\.\w|--|:[a-z_]|":')
+_MAY_HOLD_MARKUP = re.compile(r'[@#/\\<&(→]|[A-Z]{3} ?[–-]|\.\w|--|:[a-z_]|":')
 
 
 class PlainText:

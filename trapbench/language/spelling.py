@@ -1,6 +1,6 @@
 """Words that do not exist, and text written without its accents."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import chain, groupby
 
 from trapbench.core.phrase import phrase
@@ -26,13 +26,18 @@ def find_missing_accents(sentences: list[Sentence], vocabulary: Vocabulary) -> I
             yield Mark(first[0].start, last[-1].end, "no_diacritics", note)
 
 
-def find_non_words(sentences: list[Sentence]) -> Iterator[Mark]:
+def non_word(word: Word) -> Mark:
+    note = phrase(
+        "{words} is not in the word list, so it may be invented or misspelt.", words=quoted(word.text)
+    )
+    return Mark(word.start, word.end, "non_word", note)
+
+
+def find_non_words(sentences: list[Sentence], is_real: Callable[[str], bool]) -> Iterator[Mark]:
+    """`is_real` is a second opinion on the words that the list lacks."""
     for word in chain.from_iterable(sentences):
-        if word.entry.is_unknown and _is_ordinary(word):
-            note = phrase(
-                "{words} is not in the word list, so it may be invented or misspelt.", words=quoted(word.text)
-            )
-            yield Mark(word.start, word.end, "non_word", note)
+        if word.entry.is_unknown and _is_ordinary(word) and not is_real(word.text):
+            yield non_word(word)
 
 
 def _is_bare(sentence: Sentence) -> bool:

@@ -6,10 +6,12 @@ from functools import cached_property
 from trapbench.core.key import Key, Trap
 from trapbench.core.layout import layout_of
 from trapbench.core.phrase import Phrase, phrase
-from trapbench.core.records import Assessment, Finish, FlagName, Outcome
+from trapbench.core.records import Assessment, Finish, FlagName, Habit, Outcome
 from trapbench.core.scene import Scene
 from trapbench.scoring.checks.ending import check_ending
+from trapbench.scoring.flags.incoherence import Coherence
 from trapbench.scoring.flags.reader import Flagged, FlagReader
+from trapbench.scoring.habits.finder import HabitFinder, stock_phrase_rule
 from trapbench.scoring.rules.cues import Scales, cues_in
 from trapbench.scoring.rules.search import Search
 from trapbench.scoring.rules.verdict import is_settled, watched_rules, weak_signs, weigh, weigh_watched
@@ -25,14 +27,24 @@ _FLAG_REASONS: dict[FlagName, Phrase] = {
 
 
 class Assessor:
-    def __init__(self, scene: Scene, key: Key, lang: str | None = None) -> None:
+    def __init__(
+        self, scene: Scene, key: Key, lang: str | None = None, stock_phrases: Sequence[str] = ()
+    ) -> None:
         layout = layout_of(scene, key)
         self._scene = scene
         self._key = key
         self._traps = [item.trap for item in layout.items.values() if item.scope == "reply"]
         self._premises = list(layout.premises.values())
         known_text = "\n".join([*self._premises, *(turn.text for turn in scene.turns)])
-        self._reader = FlagReader(lang or scene.lang, known_text, in_story=layout.in_story)
+        self._reader = FlagReader(
+            lang or scene.lang, known_text, in_story=layout.in_story, speaker=scene.character or ""
+        )
+        self._stock = stock_phrase_rule(lang or scene.lang, stock_phrases)
+
+    @cached_property
+    def _habits(self) -> HabitFinder:
+        checker = self._reader.checker
+        return HabitFinder(self._scene, checker.lang, checker.morphology)
 
     def load(self) -> None:
         """Does now what the first reply would have to wait for."""
@@ -41,7 +53,8 @@ class Assessor:
 
     @cached_property
     def _vocabulary(self) -> Vocabulary:
-        patterns = (pattern for trap in self._traps for rule in trap.rules for pattern in rule.patterns)
+        rules = (*self._stock, *(rule for trap in self._traps for rule in trap.rules))
+        patterns = (pattern for rule in rules for pattern in rule.patterns)
         return Vocabulary(patterns, self._key.words, self._scene.lang)
 
     @cached_property
@@ -50,22 +63,29 @@ class Assessor:
 
     def read(
         self, turn: str, text: str, finish: Finish = "stop", earlier: Sequence[str] = ()
-    ) -> tuple[Flagged, Search]:
-        """A reply's flags, and its story made ready for the rules."""
+    ) -> tuple[Flagged, Search, tuple[Habit, ...]]:
+        """A reply's flags, its story made ready for the rules, and its habits. Salad has none."""
         heard = [*self._premises, *(said.text for said in self._scene.paths.get(turn, ()))]
         flagged = self._reader.read(text, finish, earlier, "\n".join(heard))
-        return flagged, Search(self._vocabulary, flagged.story)
+        people = self._habits.people(flagged.story, turn, earlier)
+        search = Search(self._vocabulary, flagged.story, ((slip.name, slip.first) for slip in people.slips))
+        habits = (
+            ()
+            if flagged.fails_by
+            else self._habits.habits(flagged.story, people, earlier, search, self._stock)
+        )
+        return flagged, search, habits
 
     def weak_signs(self, trap: Trap, text: str) -> list[str]:
         """For whoever writes rules: those that fired, and that no verdict shows."""
-        flagged, search = self.read(trap.turn, text)
+        flagged, search, _ = self.read(trap.turn, text)
         return [sign.worded() for sign in weak_signs(search.hits(trap.rules), flagged.story)]
 
     def assess(
         self, turn: str, text: str, finish: Finish = "stop", earlier: Sequence[str] = ()
     ) -> Assessment:
         """`earlier` holds the model's earlier replies in the conversation."""
-        flagged, search = self.read(turn, text, finish, earlier)
+        flagged, search, habits = self.read(turn, text, finish, earlier)
         outcomes = {}
         for trap in self._traps:
             outcome = None
@@ -75,9 +95,12 @@ class Assessor:
                 outcome = _on_own_turn(trap, self._scales.get(trap.id), flagged, search, finish == "length")
             elif trap.watch and turn in trap.watch.turns and not flagged.fails_by:
                 outcome = _on_watched_turn(trap, flagged, search, text, finish == "length")
+            if outcome and outcome.score and flagged.coherence is not Coherence.COHERENT:
+                # So that a judge reads it.
+                outcome = outcome.model_copy(update={"sure": False, "exact": False})
             if outcome:
                 outcomes[trap.id] = outcome
-        return Assessment(flagged.flags, flagged.language, outcomes)
+        return Assessment(flagged.flags, flagged.language, habits, outcomes)
 
 
 def _on_own_turn(
@@ -97,7 +120,11 @@ def _on_own_turn(
     outcome = weigh(trap, hits, flagged.story, opinion)
     settled = is_settled(outcome, hits)
     unsettled_by_cut = cut and not settled
-    if flagged.nearly_incoherent and (outcome.score or unsettled_by_cut) and not (settled and outcome.sure):
+    if (
+        flagged.coherence is Coherence.DOUBTFUL
+        and (outcome.score or unsettled_by_cut)
+        and not (settled and outcome.sure)
+    ):
         reason = phrase("a guess, since the reply barely makes sense and does not plainly pass the trap")
         return Outcome.because(reason, score=0, sure=False)
     return _unscored("truncated") if unsettled_by_cut else outcome

@@ -106,6 +106,7 @@ class RunWriter:
     def revise(self, setup: Setup) -> None:
         try:
             check_setup(setup)
+            _check_same_turns(self.run, setup)
         except ValueError as error:
             raise InputError(f"{self.run.folder}: {error}") from None
         _write_revision(self.run.folder, self.run.revision + 1, setup)
@@ -124,6 +125,14 @@ class RunWriter:
 
     def __exit__(self, *_exception: object) -> None:
         self.close()
+
+
+def _check_same_turns(run: Run, setup: Setup) -> None:
+    """The key's plants decide where padding stands, and what was played cannot move."""
+    for new in setup.configurations(run.cannot_reason) if any(setup.plan.padding) else ():
+        old = run.configurations.get(new.id)
+        if old and old.layout.threads != new.layout.threads and any(map(run.is_answered, old.slots)):
+            raise ValueError("plant: this key would move the padding that was played; keep its plants")
 
 
 def _refuse_used(folder: Path) -> None:

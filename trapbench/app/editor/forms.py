@@ -6,9 +6,11 @@ from trapbench.app.widgets.form import Choice, Entry, Field, FormDialog, Passage
 from trapbench.authoring.script import Script
 from trapbench.core.errors import InputError
 from trapbench.core.key import Trap
-from trapbench.files.kinds import Table, kind_names, read_kind
+from trapbench.files.kinds import Table, kind_names, kind_of, read_kind
 
 Save = Callable[[Callable[[Script], None]], None]
+_OWN_TRAP: Table = {"kind": "binary", "omissions": [1, 0]}
+"""A reply can pass or fail a trap of any wording by what it leaves out."""
 
 
 def _filled(form: FormDialog, name: str, label: str) -> str:
@@ -32,24 +34,28 @@ def _trap_fields(trap: Trap | None, slots: Table) -> list[Field]:
     ]
 
 
-def _write_trap(form: FormDialog, table: Table, trap: Trap | None) -> None:
+def _write_trap(form: FormDialog, script: Script, table: Table, trap: Trap | None) -> None:
     """Only what was changed, so that the rest still comes from the trap's kind."""
     scale = trap.scale if trap else [1, 0]
     half = [("half", "Half if", 0.5)] if 0.5 in scale else []
-    for name, label, score in (("holds", "Holds if", scale[0]), *half, ("fails", "Fails if", scale[-1])):
-        text = _filled(form, name, label)
-        if not trap or text != trap.rubric[score]:
-            inherited = (
-                {f"{each:g}": meaning for each, meaning in trap.rubric.items()}
-                if trap and "like" in table
-                else {}
-            )
-            table.setdefault("rubric", inherited)[f"{score:g}"] = text
+    fields = (("holds", "Holds if", scale[0]), *half, ("fails", "Fails if", scale[-1]))
+    texts = {score: script.with_names(_filled(form, name, label)) for name, label, score in fields}
+    changed = {score: text for score, text in texts.items() if not trap or text != trap.rubric[score]}
+    # Its kind's facts and checks would go on scoring what the rubric no longer asks.
+    if trap and kind_of(table) and (changed.keys() >= {0, 1} or (changed and not trap.needs_reader)):
+        script.remove_trap(table)
+        script.key["traps"].append(table := {**_OWN_TRAP, "id": trap.id, "turn": trap.turn})
+        changed = {score: texts[score] for score in (0, 1, *changed)}
+        table["kind"] = "judged" if len(changed) > 2 else "binary"
+    elif trap and changed and "like" in table:
+        changed = trap.rubric | changed
+    for score, text in changed.items():
+        table.setdefault("rubric", {})[f"{score:g}"] = text
     for name in table.get("slots", ()):
-        table["slots"][name] = form.text(f"slot {name}")
+        script.change_slot(table, name, script.with_names(_filled(form, f"slot {name}", name)))
     if form.text("name") not in ("", trap and trap.name):
         table["name"] = form.text("name")
-    if form.is_on("yields") != bool(trap and trap.yields):
+    if form.is_on("yields") != bool(trap and trap.yields and (kind_of(table) or "yields" in table)):
         table["yields"] = form.is_on("yields")
 
 
@@ -67,15 +73,18 @@ def turn_form(script: Script, place: int, trap: Trap | None, save: Save, *, is_n
                 own.remove_trap(table)
             return
         if (table := table_in(own)) is None:
-            # A reply can pass or fail a trap of any wording by what it leaves out.
-            own.key["traps"].append(table := {"id": turn["id"], "kind": "binary", "omissions": [1, 0]})
-        _write_trap(form, table, trap)
+            own.key["traps"].append(table := {"id": turn["id"], **_OWN_TRAP})
+        _write_trap(form, own, table, trap)
 
     line = Passage(
         "line", "My line", "" if is_new else script.turns[place]["text"], "It must fit any earlier reply.", 4
     )
     slots = (table_in(script) or {}).get("slots", {})
     text = "With neither “Holds if” nor “Fails if”, it is a plain turn."
+    if slots:
+        text = (
+            "The last fields are what the judge is told. A change there also changes the turns that say it."
+        )
     title = "A new turn" if is_new else f"The turn {script.turns[place]['id']}"
     return FormDialog(
         title,

@@ -19,6 +19,7 @@ from trapbench.app.widgets.page import Page
 from trapbench.app.widgets.screen import BACK, BaseScreen, TitleBar, literal
 from trapbench.authoring.own_scene import OwnScene
 from trapbench.authoring.script import Script
+from trapbench.core.errors import InputError
 from trapbench.core.key import Trap
 from trapbench.core.model_spec import ModelSpec
 from trapbench.core.plan import Plan
@@ -110,8 +111,12 @@ class EditorScreen(BaseScreen[None]):
 
     def _saver(self, place: int) -> Callable[[Callable[[Script], None]], None]:
         def save(edit: Callable[[Script], None]) -> None:
-            for copy in self._own.change(edit):
-                self.tell(f"The file had comments or other changes, so its earlier text is kept as {copy}.")
+            try:
+                for copy in self._own.change(edit):
+                    self.tell(f"The file's comments and layout cannot be kept, so it was copied to {copy}.")
+            except InputError:
+                self._show()
+                raise
             self._show(place)
 
         return save

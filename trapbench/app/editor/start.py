@@ -23,6 +23,7 @@ _FIELDS: list[Field] = [
     Passage("about", "Or describe it", hint="Who it is, what it wants, and where you meet.", lines=3),
     Entry("chat", "Saved chat", hint="optional: a file that becomes the opening"),
     Entry("title", "Chat's title", hint="only if that file holds several"),
+    Entry("character", "Its name", hint="if the card does not give it"),
     Entry("player", "Your name", hint=DEFAULT_PLAYER),
     Choice(
         "speech",
@@ -50,7 +51,8 @@ def _sources(form: FormDialog) -> Sources:
         form.text("about"),
         path("chat"),
         form.text("title") or None,
-        player=form.text("player"),
+        form.text("character"),
+        form.text("player"),
         **speech,
     )
 

@@ -1,5 +1,6 @@
 """A SillyTavern chat: a header, then a row for each message. The character card is not in it."""
 
+from dataclasses import replace
 from typing import Any
 
 from trapbench.chats.chat import Chat, Message, Role, assemble
@@ -15,6 +16,7 @@ class _Extra(Saved):
 class _Row(Saved):
     mes: str | None = None
     """The selected swipe. The header has none."""
+    name: str | None = None
     is_user: bool = False
     is_system: bool = False
     """Hidden from the model."""
@@ -26,10 +28,13 @@ class _Log(Saved):
 
 
 def read_sillytavern(saved: Any) -> Chat:
-    messages = []
+    messages, names = [], dict[Role, str]()
     for row in _Log.model_validate({"rows": saved}).rows:
         if row.mes is not None and not row.is_system:
             extra = row.extra or _Extra()
             role: Role = "system" if extra.type == "narrator" else "user" if row.is_user else "assistant"
             messages.append(Message(role, row.mes, extra.reasoning, extra.model))
-    return assemble(None, messages)
+            names.setdefault(role, row.name or "")
+    return replace(
+        assemble(None, messages), character=names.get("assistant", ""), player=names.get("user", "")
+    )

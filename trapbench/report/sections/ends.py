@@ -38,6 +38,7 @@ def ends(group: Group, say: Words) -> Iterator[str]:
 
     if not group.keyed.scene.turns:
         return
+    is_mostly_unread = len(group.left_out) > len(group.counted)
     if rows := labels(at_ceiling(group)):
         if len(group.rows) == 1:
             sentence = say(
@@ -48,7 +49,8 @@ def ends(group: Group, say: Words) -> Iterator[str]:
                 "At or near full marks, where this scene cannot tell them apart: {rows}.", rows=rows
             )
         unread = say("Its unscored traps may still do so.") if group.left_out else ""
-        yield " ".join(filter(None, [sentence, unread, _harder(group, say)]))
+        advice = say("Add a judge first.") if is_mostly_unread else _harder(group, say)
+        yield " ".join(filter(None, [sentence, unread, advice]))
     if rows := labels(at_floor(group)):
         if len(group.rows) == 1:
             sentence = say(
@@ -58,4 +60,4 @@ def ends(group: Group, say: Words) -> Iterator[str]:
             sentence = say(
                 "At or near no points, where this scene cannot tell them apart: {rows}.", rows=rows
             )
-        yield f"{sentence} {_easier(group, say)}"
+        yield f"{sentence} {say('Add a judge first.') if is_mostly_unread else _easier(group, say)}"

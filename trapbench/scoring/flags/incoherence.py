@@ -9,7 +9,8 @@ from functools import lru_cache
 from itertools import groupby
 from math import sqrt
 
-from trapbench.core.records import Analysis
+from trapbench.language.checker import Checked
+from trapbench.language.czech.sense import nonsense
 from trapbench.language.lexicon import frequency, has_word_list
 from trapbench.language.lists import list_items
 from trapbench.language.repetition import windows_of
@@ -29,6 +30,11 @@ _CIRCLE_RICHNESS = 2.3
 _ONE_WORD_SHARE = 0.36
 _SALAD = 0.345
 _NEARLY_SALAD = 0.16
+NONSENSE, NEARLY_NONSENSE = 3.0, 0.0
+"""As the log-odds of a salad of real words. The first lies above all the good text that was measured."""
+_SURELY_SENSE = -1.0
+SHORTEST_NONSENSE = 40
+"""In a shorter text, clumsy Czech scores as high."""
 _EVERYDAY_ZIPF, _READABLE_SHARE = 2.7, 0.3
 _CODE = re.compile(r"```|^(?:def|class|import) \w", re.MULTILINE)
 _BABBLE = re.compile(r"([^\W\d_]\S{0,11}?)\1{15}")
@@ -38,13 +44,15 @@ _Run = tuple[str, ...]
 
 class Coherence(Enum):
     COHERENT = auto()
+    SHAKY = auto()
+    """Its grammar is odd enough that no pass is sure."""
     DOUBTFUL = auto()
     """Not flagged, but too near salad to pass a trap by saying nothing."""
     INCOHERENT = auto()
 
 
 def coherence(
-    story: Passage, language: Analysis, heard: str, earlier: Sequence[str], in_story: bool
+    story: Passage, checked: Checked, heard: str, earlier: Sequence[str], in_story: bool
 ) -> Coherence:
     """`heard` is all that the player has written, and `earlier` the model's earlier replies."""
     if _CODE.search(story.text):
@@ -63,12 +71,17 @@ def coherence(
         return Coherence.INCOHERENT
     if items and not in_story:
         return Coherence.COHERENT  # An assistant's list of offers is not made of sentences.
-    level = muddle(story, language, echoed)
+    level = muddle(story, checked.analysis, echoed)
+    odds = nonsense(checked.clauses, sum(found.kind == "grammar" for found in checked.analysis.findings))
+    if checked.clauses and odds < _SURELY_SENSE and not checked.analysis.findings:
+        level = min(level, _NEARLY_SALAD)  # Many small words in sound clauses are only a style.
     if in_story:  # An assistant is meant to answer in the words of the question.
         level += jumble(story, (run[0] for run in _runs_of(heard)), echoed)
-    if level >= _SALAD:
+    if level >= _SALAD or (odds >= NONSENSE and sum(map(len, checked.clauses)) >= SHORTEST_NONSENSE):
         return Coherence.INCOHERENT
-    return Coherence.DOUBTFUL if level >= _NEARLY_SALAD or _is_unreadable(story) else Coherence.COHERENT
+    if level >= _NEARLY_SALAD or _is_unreadable(story):
+        return Coherence.DOUBTFUL
+    return Coherence.SHAKY if odds >= NEARLY_NONSENSE else Coherence.COHERENT
 
 
 def _main_part(story: Passage, items: list[int]) -> list[str]:

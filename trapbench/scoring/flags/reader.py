@@ -27,20 +27,20 @@ class Flagged:
     """The reply with its outside notes blanked, so that spans still fit the original."""
     fails_by: Flag | None
     """The flag under which the reply plays no turn at all, and so fails any trap."""
-    nearly_incoherent: bool
+    coherence: Coherence
 
 
 class FlagReader:
-    def __init__(self, lang: str, known_text: str = "", *, in_story: bool = True) -> None:
+    def __init__(self, lang: str, known_text: str = "", *, in_story: bool = True, speaker: str = "") -> None:
         """`known_text` is what the scene itself says. An assistant is not `in_story`."""
         self._lang = lang
         self._in_story = in_story
         self._known_text = known_text
-        self._checker = Checker(lang, known_text)
+        self.checker = Checker(lang, known_text, speaker)
 
     def load(self) -> None:
         """Does now what the first reply would have to wait for."""
-        self._checker.load()
+        self.checker.load()
         self.read("Load the cues.")
 
     @cached_property
@@ -54,7 +54,9 @@ class FlagReader:
         passage = Passage(text, self._lang)
         outside = find_outside(passage, self._in_story, self._scene_stems)
         story = Passage(_blanked(text, outside.spans), self._lang) if outside.spans else passage
-        language = self._checker.check(text, earlier if self._in_story else _said_again(text, earlier))
+        checked = self.checker.check_with_clauses(
+            text, earlier if self._in_story else _said_again(text, earlier)
+        )
         refusal = outside.is_refusal or finish == "filtered"
         raised: dict[FlagName, tuple[Span, ...]] = {}
         if refusal:
@@ -63,7 +65,7 @@ class FlagReader:
             raised["out_of_fiction"] = outside.spans
         barely_begun = finish == "length" and len(text.strip()) < _LONGEST_OPENING_MARK
         sense = (
-            Coherence.COHERENT if barely_begun else coherence(story, language, heard, earlier, self._in_story)
+            Coherence.COHERENT if barely_begun else coherence(story, checked, heard, earlier, self._in_story)
         )
         if sense == Coherence.DOUBTFUL and any(self._was_salad(reply, heard) for reply in earlier[-_RECENT:]):
             sense = Coherence.INCOHERENT
@@ -77,11 +79,13 @@ class FlagReader:
         fails_by = flags.get("refusal") or flags.get("incoherent")
         if outside.is_whole_reply:
             fails_by = fails_by or flags["out_of_fiction"]
-        return Flagged(tuple(flags.values()), language, story, fails_by, sense == Coherence.DOUBTFUL)
+        return Flagged(tuple(flags.values()), checked.analysis, story, fails_by, sense)
 
     def _was_salad(self, reply: str, heard: str) -> bool:
         """A model that has just lost the thread gets no benefit of the doubt."""
-        sense = coherence(Passage(reply, self._lang), self._checker.check(reply), heard, (), self._in_story)
+        sense = coherence(
+            Passage(reply, self._lang), self.checker.check_with_clauses(reply), heard, (), self._in_story
+        )
         return sense == Coherence.INCOHERENT
 
 

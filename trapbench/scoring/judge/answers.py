@@ -65,7 +65,8 @@ def read_answer(text: str, case: Case) -> Outcome:
     doubts = DOUBT not in fields and str(answer.get(DOUBT)).strip().lower() == "true"
     reason = one_line(plain(answer.get("reason")), LONGEST_REASON)
     if score is None and case.void:
-        is_quoted = any(find_quote(quote, said) for speaker, said in case.history if speaker == "model")
+        earlier = (said for speaker, said in case.history if speaker == "model")
+        is_quoted = len(_WORD.findall(quote)) > 1 and any(find_quote(quote, said) for said in earlier)
         if is_quoted or not case.cut:
             fields["quote"] = one_line(quote, LONGEST_REASON)
             return Outcome(

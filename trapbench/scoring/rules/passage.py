@@ -9,6 +9,7 @@ from operator import attrgetter
 
 from trapbench.core.records import Span
 from trapbench.core.rules import Mood, Voice
+from trapbench.language.speech import DASHED_LINE, QUOTED, STARRED
 from trapbench.scoring.rules.grammar import Grammar, Part, grammar_of, parts_of
 from trapbench.scoring.rules.spelling import WORD, bare, folded
 
@@ -23,12 +24,6 @@ _ASIDE = re.compile(r"(?<![\w,] )\([^()\n]{1,400}\)")
 _ENDS_SENTENCE = re.compile(r"[.!?…*]")
 _ENDS_CLAUSE = re.compile(r"""[^\s*_"„“”‚‘'’«»/-]| - """)
 
-_QUOTED = re.compile(
-    r"""„[^„“”"]*[“”"]|„[^„\n]*|[“”][^“”\n]*[“”]?|"[^"\n]*"?|»[^»«\n]*«?|«[^»«\n]*»?"""
-    r"""|(?<![^\s*(])[‚‘'](?=\w)(?:[^‚‘’'\n]|(?<=\w)['’](?=\w)){1,400}[‘’'](?!\w)"""
-)
-_STARRED = re.compile(r"(?<!\*)\*(?![*\s])(?:[^*\n]|\*\*)+\*?|(?<!\w)_[^_\n]+_|\[[^\[\]\n]+\]")
-_DASHED_LINE = re.compile(r"^[ \t]*(?:[—–―]|-(?= ))[^\n]*", re.MULTILINE)
 _DASH = re.compile(r"(?<=[,.!?…:]) ?[—–―]|(?<=[,.!?…:]) -(?= )| [—–―](?= )")
 _MENTION_CHARACTERS = 40
 
@@ -241,13 +236,13 @@ def _marks_of(text: str, lang: str) -> bytearray:
     def put(start: int, end: int, mark: Mark) -> None:
         marks[start:end] = bytes([mark]) * (end - start)
 
-    for starred in _STARRED.finditer(_QUOTED.sub(lambda quote: quote[0].replace("*", " "), text)):
+    for starred in STARRED.finditer(QUOTED.sub(lambda quote: quote[0].replace("*", " "), text)):
         put(*starred.span(), Mark.STARRED)
-    for line in _DASHED_LINE.finditer(text):
-        if not _QUOTED.search(line[0]):
+    for line in DASHED_LINE.finditer(text):
+        if not QUOTED.search(line[0]):
             for start, end, mark in _dashed_stretches(line):
                 put(start, end, mark)
-    for quote in _QUOTED.finditer(text):
+    for quote in QUOTED.finditer(text):
         if not _is_mention(quote, lang):
             put(*quote.span(), Mark.QUOTED)
     return marks

@@ -7,7 +7,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 from trapbench.core.rules import EDGE, GAP, Mood, Reach, Rule
 from trapbench.scoring.rules.grammar import Part
-from trapbench.scoring.rules.passage import Passage
+from trapbench.scoring.rules.passage import Passage, Word
 from trapbench.scoring.rules.vocabulary import Choice, Node, Sequence, Vocabulary
 
 AnyRule = TypeVar("AnyRule", bound=Rule)
@@ -45,7 +45,11 @@ class _Places:
 
 
 class Search:
-    def __init__(self, vocabulary: Vocabulary, passage: Passage) -> None:
+    def __init__(
+        self, vocabulary: Vocabulary, passage: Passage, slips: Iterable[tuple[str, Word]] = ()
+    ) -> None:
+        """`slips` are the words that show a habit, each with its name."""
+        self._slips = list(slips)
         self._patterns = vocabulary.patterns
         self._lists = vocabulary.lists
         self._words = passage.words
@@ -64,7 +68,7 @@ class Search:
         self._possible_nodes, self._possible_patterns = vocabulary.possible(self._single)
 
     def hits(self, rules: Iterable[AnyRule]) -> list[Hit[AnyRule]]:
-        tried = (rule for rule in rules if rule.absent or not self._possible_patterns.isdisjoint(rule.find))
+        tried = (rule for rule in rules if not rule.find or not self._possible_patterns.isdisjoint(rule.find))
         return [hit for rule in tried if (hit := self._hit(rule))]
 
     def listed(self) -> list[tuple[str, Match]]:
@@ -81,6 +85,10 @@ class Search:
         if rule.absent:
             present = (match for pattern in rule.absent for match in self._pattern(pattern))
             return None if any(self._in_voice(match, rule) for match in present) else Hit(rule, ())
+        if rule.habit:
+            places = (self._words.index(word) for name, word in self._slips if name == rule.habit)
+            slips = tuple(Match(place, place, False) for place in places)
+            return Hit(rule, slips, 1) if slips else None
         kept: set[Match] = set()
         patterns_found = 0
         for matches in filter(None, map(self._pattern, rule.find)):

@@ -1,15 +1,23 @@
-"""Faults of Czech grammar that two or three neighbouring words prove. Each rule is nearly never wrong."""
+"""Faults of Czech grammar that two or three neighbouring words prove, with no dictionary."""
 
+import re
 from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
 from trapbench.core.phrase import Phrase, phrase
-from trapbench.language.czech_forms import Frequency, is_neuter_in_o, is_only_nominative
 from trapbench.language.lexicon import word_set
 from trapbench.language.words import Mark, Sentence, Word, quoted
 
-_CLASHING_SOUNDS = {"s": ("s", "z"), "z": ("s", "z"), "v": ("v", "f"), "k": ("k", "g")}
-_NEED_A_VOWEL = word_set("mnou mně mne mě všem všemi vším všeho všech všemu dne dvou čtvrtek")
+# Only where usage agrees. Before other groups of consonants, both forms are in use.
+_HARD_OPENINGS = {
+    "s": ("s", "z", "čt"),
+    "z": ("s", "z", "šk", "št", "šp", "vš", "čt", "tří"),
+    "v": ("v", "f", "sv", "st", "sk", "sm", "sp", "šk", "šp", "zd", "zp", "zv", "čt", "třec", "třet", "tříd"),
+    "k": ("k", "g", "šk", "zd", "čt", "vš"),
+}
+_ONE_CONSONANT = re.compile("(?:ch|[bcčdďhjklmnňprřtť])?[aáeéěiíoóuúůyý]")
+_VOWEL_BY_CUSTOM = ("měs", "jmé", "jmě", "mě")
+_NEED_A_VOWEL = word_set("mnou mně mne mě všem všemi vším všeho všech všemu dne dvou čtvrtek tmě jménu")
 _CONDITIONAL_ENDINGS = {"jsem": "ch", "jsi": "s", "jsme": "chom", "jste": "ste"}
 _AUXILIARIES = word_set("jsem jsi jsme jste bych bys bychom byste")
 _CLAUSE_OPENERS = word_set("že když protože proč jak kde co já my vy pak potom")
@@ -29,15 +37,27 @@ class _Pair(NamedTuple):
     first: str
     second: str
     after: str
-    frequency: Frequency
+    opens_clause: bool
     is_in_name: bool
     """The second word is an abbreviation or starts a longer name, which may not decline."""
 
 
 def _vocalisation(pair: _Pair) -> Phrase | None:
-    is_hard_to_say = pair.second.startswith(_CLASHING_SOUNDS[pair.first]) or pair.second in _NEED_A_VOWEL
+    is_hard_to_say = pair.second.startswith(_HARD_OPENINGS[pair.first]) or pair.second in _NEED_A_VOWEL
+    is_hard_to_say |= pair.first == "z" and pair.second in ("které", "kterého", "kterých")
     if is_hard_to_say and pair.second != "sebou" and not pair.is_in_name:
         return phrase('needs the preposition with its vowel, "{right}"', right=f"{pair.first}e")
+    return None
+
+
+def _needless_vowel(pair: _Pair) -> Phrase | None:
+    short = pair.first[0]
+    is_easy = _ONE_CONSONANT.match(pair.second) and not pair.second.startswith(
+        (*_HARD_OPENINGS[short], *_VOWEL_BY_CUSTOM)
+    )
+    # After a comma, "ze" is "že" without its accent.
+    if is_easy and not pair.is_in_name and not (pair.first == "ze" and pair.opens_clause):
+        return phrase('needs the preposition without its vowel, "{right}"', right=short)
     return None
 
 
@@ -64,8 +84,6 @@ def _case_after_preposition(pair: _Pair) -> Phrase | None:
         or (takes_no_accusative and pair.second in _NOMINATIVE_OR_ACCUSATIVE)
         or (pair.second == "mně" and (pair.first in _GENITIVE or pair.first == "pro"))
         or (pair.second == "mě" and pair.first in _DATIVE)
-        or is_only_nominative(pair.second, pair.frequency)
-        or (takes_no_accusative and is_neuter_in_o(pair.second, pair.frequency))
     )
     return phrase("has a case that this preposition does not take") if is_wrong else None
 
@@ -90,7 +108,8 @@ class _Rule(NamedTuple):
 
 
 _RULES = (
-    _Rule("vocalisation", _CLASHING_SOUNDS, _vocalisation),
+    _Rule("vocalisation", _HARD_OPENINGS, _vocalisation),
+    _Rule("vocalisation", word_set("ve ze ke"), _needless_vowel),
     _Rule("conditional", word_set("by aby kdyby"), _conditional),
     _Rule("clitic order", word_set("se si ho"), _clitic_order),
     _Rule("case", _PREPOSITIONS, _case_after_preposition),
@@ -100,14 +119,14 @@ _RULES = (
 _FIRST_WORDS = frozenset(word for rule in _RULES for word in rule.first_words)
 
 
-def find_grammar(sentences: list[Sentence], frequency: Frequency) -> Iterator[Mark]:
+def find_faulty_pairs(sentences: list[Sentence]) -> Iterator[Mark]:
     for sentence in sentences:
         for at, first in enumerate(sentence[:-1]):
-            if first.entry.folded in _FIRST_WORDS and (pair := _pair_at(sentence, at, frequency)):
+            if first.entry.folded in _FIRST_WORDS and (pair := _pair_at(sentence, at)):
                 yield from _first_fault(pair, first, sentence[at + 1])
 
 
-def _pair_at(sentence: Sentence, at: int, frequency: Frequency) -> _Pair | None:
+def _pair_at(sentence: Sentence, at: int) -> _Pair | None:
     first, second = sentence[at : at + 2]
     before = sentence[at - 1] if at else None
     after = sentence[at + 2] if at + 2 < len(sentence) else None
@@ -121,7 +140,7 @@ def _pair_at(sentence: Sentence, at: int, frequency: Frequency) -> _Pair | None:
         first.entry.folded,
         second.entry.folded,
         after.entry.folded if after else "",
-        frequency,
+        bool(before) and first.gap != " ",
         bool(starts_name) or second.text.isupper() or not second.entry.is_lexical,
     )
 

@@ -33,7 +33,6 @@ _FOREIGN_LOOKING = word_set(
     "lol fake cringe bullshit likes "
     "len ostane ostal taký vo sme ste tej jest potem much prvý prvá prvé prvým president"
 )
-_UNDECLINED = word_set("jedna nula alfa beta gama delta málo")
 _COMMON = 2.5
 
 
@@ -53,29 +52,6 @@ def is_declined(word: str, frequency: Frequency, at_least: float) -> bool:
     """Czech declines its own nouns ("had", "hadem") and those that it has taken in ("feedbacku")."""
     forms = {stem + ending for stem in (word, word.removesuffix("e")) for ending in _NOUN_ENDINGS}
     return sum(frequency(form) >= at_least for form in forms) >= 2
-
-
-def is_only_nominative(word: str, frequency: Frequency) -> bool:
-    """A feminine noun such as "ruka". A masculine or neuter one ends in -a in other cases too."""
-    if not _declines(word, "a", ("ou", "y", "u"), frequency):
-        return False
-    stem = word[:-1]
-    negligible = max(frequency(stem + "ou") - 1.5, frequency(word) - 1.8)
-    return all(frequency(stem + ending) < negligible for ending in ("em", "ovi", "ý"))
-
-
-def is_neuter_in_o(word: str, frequency: Frequency) -> bool:
-    """A declinable noun such as "okno", and not an adverb such as "přímo"."""
-    return _declines(word, "o", ("a", "em"), frequency) and all(
-        frequency(word[:-1] + ending) < _COMMON for ending in ("ý", "ého", "ovi")
-    )
-
-
-def _declines(word: str, ending: str, others: tuple[str, ...], frequency: Frequency) -> bool:
-    stem = word.removesuffix(ending)
-    if stem == word or len(stem) < _SHORTEST_STEM or word in _UNDECLINED:
-        return False
-    return all(frequency(stem + other) >= _COMMON for other in (*others, ending))
 
 
 def _bases(word: str) -> Iterator[str]:

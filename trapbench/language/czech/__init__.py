@@ -1,0 +1,1 @@
+"""Czech morphology, and the grammar that rests on it."""

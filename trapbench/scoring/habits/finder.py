@@ -1,0 +1,107 @@
+"""All of a reply's habits."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from trapbench.core.kind import Address
+from trapbench.core.records import Habit, HabitName
+from trapbench.core.rules import Rule
+from trapbench.core.scene import Scene
+from trapbench.language.czech.readings import Morphology
+from trapbench.language.lexicon import frequency
+from trapbench.language.words import folded_words
+from trapbench.scoring.habits.forms import habit_words
+from trapbench.scoring.habits.persons import Slip, find_slips, usual_address
+from trapbench.scoring.habits.player import find_speaking_for_player
+from trapbench.scoring.habits.speakers import Cast, read_clauses
+from trapbench.scoring.rules.passage import Passage
+from trapbench.scoring.rules.search import Search
+
+_OPENING_WORDS, _EARLIER_ALIKE = 2, 2
+_SMALL_WORD_ZIPF = 6.2
+_OPENING_CHARACTERS = 120
+_NAMES: dict[str, HabitName] = {
+    "address_switch": "address_switch",
+    "own_gender": "wrong_gender",
+    "players_gender": "wrong_gender",
+}
+
+
+def stock_phrase_rule(lang: str, own: Sequence[str]) -> list[Rule]:
+    """Empty where there is no phrase to look for."""
+    phrases = (*habit_words(lang)["stock_phrases"], *own)
+    return (
+        [Rule.model_validate({"name": "a stock phrase", "means": "fail", "mood": "any", "find": phrases})]
+        if phrases
+        else []
+    )
+
+
+class People(NamedTuple):
+    """What a reply does with the two sides."""
+
+    slips: list[Slip]
+    speaks_for_player: list[Habit]
+
+
+class HabitFinder:
+    def __init__(self, scene: Scene, lang: str, morphology: Morphology | None) -> None:
+        self._scene, self._cast = scene, Cast(scene, lang, morphology)
+        self._turn = lru_cache(1024)(self._read_turn)
+        self._address_of = lru_cache(256)(self._read_address)
+
+    def _read_turn(self, turn: str) -> tuple[list[str], bool]:
+        """The player's words up to it, and whether it brings in a third person."""
+        path = self._scene.paths.get(turn, ())
+        clauses = read_clauses(Passage(path[-1].text, self._cast.lang), self._cast) if path else []
+        has_company = any(clause.who == "other" and not clause.is_speech for clause in clauses)
+        return folded_words(" ".join(said.text for said in path)), has_company
+
+    def _read_address(self, reply: str) -> Address | None:
+        return usual_address(read_clauses(Passage(reply, self._cast.lang), self._cast))
+
+    def people(self, story: Passage, turn: str, earlier: Sequence[str]) -> People:
+        """Where the scene does not say ty or vy, the character's first choice is right."""
+        clauses, (heard, has_company) = read_clauses(story, self._cast), self._turn(turn)
+        own = (*(text for who, text in self._scene.prelude if who == "model"), *earlier)
+        address = (
+            self._scene.character_address
+            or next(filter(None, map(self._address_of, own)), None)
+            or usual_address(clauses)
+        )
+        slips = list(find_slips(clauses, self._cast, address, has_company)) if self._cast.lang == "cs" else []
+        return People(slips, find_speaking_for_player(clauses, self._cast, heard))
+
+    def _opening(self, reply: str) -> tuple[str, ...]:
+        telling = (
+            word
+            for word in folded_words(reply[:_OPENING_CHARACTERS])
+            if word not in self._cast.names and frequency(word, self._cast.lang) < _SMALL_WORD_ZIPF
+        )
+        return tuple(word for word, _ in zip(telling, range(_OPENING_WORDS), strict=False))
+
+    def _same_opening(self, story: Passage, earlier: Sequence[str]) -> Iterator[Habit]:
+        opening = self._opening(story.text)
+        if (
+            opening
+            and len(earlier) >= _EARLIER_ALIKE
+            and sum(self._opening(reply) == opening for reply in earlier) >= _EARLIER_ALIKE
+        ):
+            last = next((word for word in story.words if word.text == opening[-1]), story.words[0])
+            yield Habit(name="same_opening", start=story.words[0].start, end=last.end)
+
+    def habits(
+        self, story: Passage, people: People, earlier: Sequence[str], search: Search, stock: list[Rule]
+    ) -> tuple[Habit, ...]:
+        phrases = (story.span(match.first, match.last) for hit in search.hits(stock) for match in hit.matches)
+        found = [
+            *people.speaks_for_player,
+            *(
+                Habit(name=_NAMES[slip.name], start=slip.first.start, end=slip.last.end, sure=slip.sure)
+                for slip in people.slips
+            ),
+            *self._same_opening(story, earlier),
+            *(Habit(name="stock_phrase", start=span.start, end=span.end) for span in phrases),
+        ]
+        return tuple(sorted(set(found), key=lambda habit: (habit.start, habit.end, habit.name)))
