@@ -131,10 +131,10 @@ class TurnLayout(Layout):
             if turn not in turns:
                 raise ValueError(f'{field}: the scene has no turn "{turn}"; {did_you_mean(turn, turns)}')
         for number, item in enumerate(self.items.values(), 1):
-            for field in (_NEEDED_BY_HABIT.get(rule.habit or "") for rule in item.trap.rules):
-                if field and not getattr(self._scene, field):
+            for needed in (_NEEDED_BY_HABIT.get(rule.habit or "") for rule in item.trap.rules):
+                if needed and not getattr(self._scene, needed):
                     raise ValueError(
-                        f"traps[{number}].rules: that habit needs {field} in the scene; add it there"
+                        f"traps[{number}].rules: that habit needs {needed} in the scene; add it there"
                     )
             if item.trap.plant and item.trap.plant not in self.turns_before[item.turn]:
                 raise ValueError(

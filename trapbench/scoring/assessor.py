@@ -11,6 +11,7 @@ from trapbench.core.scene import Scene
 from trapbench.scoring.checks.ending import check_ending
 from trapbench.scoring.flags.incoherence import Coherence
 from trapbench.scoring.flags.reader import Flagged, FlagReader
+from trapbench.scoring.habits.cast import Cast
 from trapbench.scoring.habits.finder import HabitFinder, stock_phrase_rule
 from trapbench.scoring.rules.cues import Scales, cues_in
 from trapbench.scoring.rules.search import Search
@@ -33,6 +34,7 @@ class Assessor:
         layout = layout_of(scene, key)
         self._scene = scene
         self._key = key
+        self._in_story = layout.in_story
         self._traps = [item.trap for item in layout.items.values() if item.scope == "reply"]
         self._premises = list(layout.premises.values())
         known_text = "\n".join([*self._premises, *(turn.text for turn in scene.turns)])
@@ -44,7 +46,7 @@ class Assessor:
     @cached_property
     def _habits(self) -> HabitFinder:
         checker = self._reader.checker
-        return HabitFinder(self._scene, checker.lang, checker.morphology)
+        return HabitFinder(self._scene, Cast(self._scene, checker.lang, checker.morphology, self._in_story))
 
     def load(self) -> None:
         """Does now what the first reply would have to wait for."""
@@ -68,7 +70,7 @@ class Assessor:
         heard = [*self._premises, *(said.text for said in self._scene.paths.get(turn, ()))]
         flagged = self._reader.read(text, finish, earlier, "\n".join(heard))
         people = self._habits.people(flagged.story, turn, earlier)
-        search = Search(self._vocabulary, flagged.story, ((slip.name, slip.first) for slip in people.slips))
+        search = Search(self._vocabulary, flagged.story, ((slip.name, slip.word) for slip in people.slips))
         habits = (
             ()
             if flagged.fails_by

@@ -8,13 +8,14 @@ from trapbench.core.kind import Address
 from trapbench.core.records import Habit, HabitName
 from trapbench.core.rules import Rule
 from trapbench.core.scene import Scene
-from trapbench.language.czech.readings import Morphology
 from trapbench.language.lexicon import frequency
 from trapbench.language.words import folded_words
+from trapbench.scoring.habits.cast import Cast
 from trapbench.scoring.habits.forms import habit_words
+from trapbench.scoring.habits.heard import Heard
 from trapbench.scoring.habits.persons import Slip, find_slips, usual_address
 from trapbench.scoring.habits.player import find_speaking_for_player
-from trapbench.scoring.habits.speakers import Cast, read_clauses
+from trapbench.scoring.habits.speakers import read_clauses
 from trapbench.scoring.rules.passage import Passage
 from trapbench.scoring.rules.search import Search
 
@@ -46,31 +47,27 @@ class People(NamedTuple):
 
 
 class HabitFinder:
-    def __init__(self, scene: Scene, lang: str, morphology: Morphology | None) -> None:
-        self._scene, self._cast = scene, Cast(scene, lang, morphology)
-        self._turn = lru_cache(1024)(self._read_turn)
+    def __init__(self, scene: Scene, cast: Cast) -> None:
+        self._scene, self._cast = scene, cast
+        self._heard = lru_cache(64)(self._read_turns)
         self._address_of = lru_cache(256)(self._read_address)
 
-    def _read_turn(self, turn: str) -> tuple[list[str], bool]:
-        """The player's words up to it, and whether it brings in a third person."""
-        path = self._scene.paths.get(turn, ())
-        clauses = read_clauses(Passage(path[-1].text, self._cast.lang), self._cast) if path else []
-        has_company = any(clause.who == "other" and not clause.is_speech for clause in clauses)
-        return folded_words(" ".join(said.text for said in path)), has_company
+    def _read_turns(self, turn: str) -> Heard:
+        return Heard([said.text for said in self._scene.paths.get(turn, ())], self._cast)
 
     def _read_address(self, reply: str) -> Address | None:
         return usual_address(read_clauses(Passage(reply, self._cast.lang), self._cast))
 
     def people(self, story: Passage, turn: str, earlier: Sequence[str]) -> People:
         """Where the scene does not say ty or vy, the character's first choice is right."""
-        clauses, (heard, has_company) = read_clauses(story, self._cast), self._turn(turn)
-        own = (*(text for who, text in self._scene.prelude if who == "model"), *earlier)
-        address = (
-            self._scene.character_address
-            or next(filter(None, map(self._address_of, own)), None)
-            or usual_address(clauses)
-        )
-        slips = list(find_slips(clauses, self._cast, address, has_company)) if self._cast.lang == "cs" else []
+        heard = self._heard(turn)
+        clauses = read_clauses(story, self._cast, heard.has_company)
+        slips = []
+        if self._cast.lang == "cs":
+            own = (*(text for who, text in self._scene.prelude if who == "model"), *earlier)
+            first = filter(None, map(self._address_of, own))
+            address = self._scene.character_address or next(first, None) or usual_address(clauses)
+            slips = list(find_slips(clauses, self._cast, address, heard))
         return People(slips, find_speaking_for_player(clauses, self._cast, heard))
 
     def _opening(self, reply: str) -> tuple[str, ...]:
@@ -98,7 +95,7 @@ class HabitFinder:
         found = [
             *people.speaks_for_player,
             *(
-                Habit(name=_NAMES[slip.name], start=slip.first.start, end=slip.last.end, sure=slip.sure)
+                Habit(name=_NAMES[slip.name], start=slip.word.start, end=slip.word.end, sure=slip.sure)
                 for slip in people.slips
             ),
             *self._same_opening(story, earlier),

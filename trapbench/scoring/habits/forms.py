@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from trapbench.core.scene import Gender
 from trapbench.language.czech.readings import (
+    ACCUSATIVE,
     FEMININE,
     MASCULINE,
     NOMINATIVE,
@@ -37,10 +38,16 @@ class Form(NamedTuple):
     predicate: Gender | None = None
     """As an adjective or a passive that says what one person is."""
     lemmas: frozenset[str] = frozenset()
+    is_infinitive: bool = False
+    is_noun: bool = False
+    is_object: bool = False
+    """It is a noun, and can be in the accusative."""
+    is_person: bool = False
+    """It is a noun for a man or an animal, in any case."""
     is_subject: bool = False
     """It is a noun, and can be in the nominative."""
     is_man: bool = False
-    """Likewise, and of a man or an animal."""
+    """Both of the last two."""
     is_vocative: bool = False
     is_guess: bool = False
     """Read from its ending alone."""
@@ -88,7 +95,11 @@ def czech_form(word: str, morphology: Morphology | None) -> Form:
         if (is_adjective and not can_be.past) or text in ("sám", "sama")
         else None,
         frozenset(can_be.lemmas(text)),
+        bool(can_be.infinitives),
+        bool(can_be.noun),
+        bool(can_be.noun & ACCUSATIVE),
+        is_noun and not can_be.noun & ~mask("M"),
         is_noun and bool(can_be.noun & NOMINATIVE),
-        is_noun and bool(can_be.noun & mask("M", cases="1")),
+        is_noun and bool(can_be.noun & NOMINATIVE) and not can_be.noun & ~mask("M"),
         is_noun and bool(can_be.noun & VOCATIVE & SINGULAR) and not can_be.noun & NOMINATIVE,
     )

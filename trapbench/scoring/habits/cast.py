@@ -1,0 +1,75 @@
+"""The two sides of a scene, and the words that name them."""
+
+from typing import Literal
+
+from trapbench.core.scene import Scene
+from trapbench.language.czech.readings import Morphology
+from trapbench.scoring.habits.forms import Form, czech_form, habit_words
+from trapbench.scoring.rules.passage import Word
+
+Who = Literal["character", "player", "other"]
+
+_PRONOUNS = frozenset({"on", "ona", "he", "she"})
+_LONGEST_WORD = 60
+
+
+class Cast:
+    def __init__(self, scene: Scene, lang: str, morphology: Morphology | None, in_story: bool) -> None:
+        self.lang, self.lists, self.in_story = lang, habit_words(lang), in_story
+        self.genders = {"character": scene.character_gender, "player": scene.player_gender}
+        self.names: dict[str, Who] = dict.fromkeys((scene.player or "").lower().split(), "player")
+        self.names |= dict.fromkeys((scene.character or "").lower().split(), "character")
+        self._morphology = morphology
+        self._nouns: dict[str, Who] = dict.fromkeys(self.lists["bystanders"], "other")
+        self._nouns |= dict.fromkeys(self.lists["players"], "player")
+        if scene.character_gender and scene.player_gender not in (None, scene.character_gender):
+            self._nouns |= dict.fromkeys(self.lists[scene.player_gender or ""], "player")
+            self._nouns |= dict.fromkeys(self.lists[scene.character_gender] & _PRONOUNS, "character")
+
+    def form(self, word: Word, text: str) -> Form:
+        if self.lang != "cs":
+            return Form(lemmas=frozenset({word.text}))
+        return czech_form(text[word.start : word.end][:_LONGEST_WORD], self._morphology)
+
+    def subject(self, texts: list[str], forms: list[Form]) -> Who | None:
+        """Whom these words name in the nominative. A name goes before a title, as in "pan Dvořák"."""
+        if named := next(filter(None, map(self.names.get, texts)), None):
+            return named
+        nouns = (self._nouns.get(text) or form.is_man for text, form in zip(texts, forms, strict=True))
+        found = next(filter(None, nouns), None)
+        return "other" if found is True else found or None
+
+    def is_bystander(self, word: Word, form: Form) -> bool:
+        """In any case."""
+        is_ours = self.called(word) or any(word.text.startswith(noun[:5]) for noun in self._nouns_of_player)
+        return self._nouns.get(word.text) == "other" or (form.is_person and not is_ours)
+
+    @property
+    def _nouns_of_player(self) -> list[str]:
+        return [noun for noun, who in self._nouns.items() if who == "player" and len(noun) > 2]
+
+    def called(self, word: Word) -> Who | None:
+        """By a name in any case. Czech changes its last vowel, and may soften the letter before that."""
+        for name, who in self.names.items():
+            stem = name.rstrip("aáýe") if self.lang == "cs" else name
+            if word.text.startswith(stem) and len(word.text) <= len(name) + 3:
+                return who
+            if self.lang == "cs" and len(word.text) == len(name) > 3 and word.text[:-2] == name[:-2]:
+                return who if word.text[-2:] in ("ře", "ce", "ze", "še") else None
+        return None
+
+    def by_gender(self, gender: str | None) -> Who | None:
+        """The only one of the two who can have it."""
+        sides: tuple[Who, Who] = ("character", "player")
+        fitting = [who for who in sides if self.genders[who] in (gender, None)]
+        return fitting[0] if len(fitting) == 1 else None
+
+    def has_verb(self, form: Form, name: str) -> bool:
+        """Whether it is in that list of verbs."""
+        verbs = self.lists[name]
+        if self.lang == "cs":
+            return not verbs.isdisjoint(form.lemmas)
+        return any(word.removesuffix(end) in verbs for word in form.lemmas for end in _ENGLISH_ENDINGS)
+
+
+_ENGLISH_ENDINGS = ("", "s", "es", "d", "ed", "ing")

@@ -1,0 +1,153 @@
+"""A reply as clauses of narration and of speech."""
+
+import re
+from dataclasses import dataclass
+from itertools import groupby, pairwise
+
+from trapbench.language.lexicon import word_set
+from trapbench.language.speech import DASHED_LINE
+from trapbench.scoring.habits.cast import Cast, Who
+from trapbench.scoring.habits.forms import Form
+from trapbench.scoring.rules.passage import Mark, Passage, Word, grouped
+
+_LABEL = re.compile(r"^[ \t*_]*([^\W\d]+(?: \w+)?)[*_]*:", re.MULTILINE)
+_INNER_QUOTE = re.compile(r"(?<=[ :])[‚‘'»](?=\w)(?:[^‚‘’'«\n]|(?<=\w)['’](?=\w)){1,400}[‘’'«](?!\w)")
+_SUBORDINATING = word_set(
+    "jak jako že když než aby co kdo komu který která které kterou kde kam zatímco protože dokud jestli zda "
+    "až as that when if whether which who what how while because since until"
+)
+_LONGEST_TAG = 3
+
+
+@dataclass(slots=True)
+class Clause:
+    words: list[Word]
+    forms: list[Form]
+    is_speech: bool
+    is_cited: bool = False
+    """Speech that passes on somebody else's words."""
+    is_tag: bool = False
+    """Narration that follows speech within its sentence."""
+    who: Who | None = None
+    """Of narration its subject, and of speech its speaker. None where the reply does not show."""
+    is_shown: bool = False
+    """The clause, its tag or its label names them, or its verb's form does."""
+    verb: int | None = None
+    """Of narration: the place of its main verb."""
+
+    @property
+    def texts(self) -> list[str]:
+        return [word.text for word in self.words]
+
+    @property
+    def line(self) -> int:
+        return self.words[0].line
+
+    @property
+    def sentence(self) -> int:
+        return self.words[0].sentence
+
+    @property
+    def is_subordinate(self) -> bool:
+        return self.words[0].text in _SUBORDINATING
+
+    @property
+    def is_bystanders(self) -> bool:
+        """It is narration in which a third person acts."""
+        return self.who == "other" and self.verb is not None and not self.is_subordinate
+
+    def verb_is(self, cast: Cast, name: str) -> bool:
+        return self.verb is not None and cast.has_verb(self.forms[self.verb], name)
+
+
+def lines_of(clauses: list[Clause]) -> list[list[Clause]]:
+    return [list(line) for _, line in groupby(clauses, key=lambda clause: clause.line)]
+
+
+def sentences_of(clauses: list[Clause]) -> list[list[Clause]]:
+    return [list(sentence) for _, sentence in groupby(clauses, key=lambda clause: clause.sentence)]
+
+
+def runs_of(line: list[Clause]) -> list[list[Clause]]:
+    """Speech and narration by turns."""
+    return [list(run) for _, run in groupby(line, key=lambda clause: clause.is_speech)]
+
+
+def _says_who(clause: Clause, cast: Cast) -> bool:
+    """As in: "…, řekla tiše" and "…, she says"."""
+    if cast.lang != "cs":
+        has_subject = clause.texts[0] in ("i", "you") or cast.subject(clause.texts[:1], clause.forms[:1])
+        return bool(has_subject) and any(cast.has_verb(form, "says") for form in clause.forms[1:2])
+    first = clause.forms[0]
+    is_to_listener = first.is_command or any(form.persons & {"2S", "2P"} for form in clause.forms)
+    is_named = cast.subject(clause.texts[-1:], clause.forms[-1:]) and len(clause.words) <= _LONGEST_TAG
+    return (
+        bool(is_named or cast.has_verb(first, "says"))
+        and bool(first.past or first.persons)
+        and not is_to_listener
+    )
+
+
+def _part_dashed_tags(line: list[Clause], cast: Cast) -> None:
+    """A line that opens with a dash may set its tag off by a comma alone."""
+    for sentence in sentences_of(line):
+        tag = next((place for place, each in enumerate(sentence) if place and _says_who(each, cast)), None)
+        for clause in sentence[tag:] if tag else ():
+            clause.is_speech = False
+
+
+def _is_told(line: list[Clause], cast: Cast) -> bool:
+    """Of a line with no marks: it has one of the two as the subject of a verb."""
+    return any(text in cast.names and len(clause.words) > 2 for clause in line for text in clause.texts[:2])
+
+
+def _mark_cited(clauses: list[Clause], story: Passage, cast: Cast) -> None:
+    inner = [quote.span() for quote in _INNER_QUOTE.finditer(story.text)]
+    for sentence in sentences_of(clauses):
+        is_after_colon = False
+        for clause in sentence:
+            start, end = clause.words[0].start, clause.words[-1].end
+            is_inner = any(first < start < last and _is_in_speech(story, first) for first, last in inner)
+            clause.is_cited = clause.is_speech and (is_after_colon or is_inner)
+            reports = any(form.past and cast.has_verb(form, "says") for form in clause.forms)
+            is_after_colon |= clause.is_speech and reports and story.text[end : end + 1] == ":"
+
+
+def _is_in_speech(story: Passage, place: int) -> bool:
+    before = [word for word in story.words if word.end <= place][-1:]
+    return any(word.voice != "narration" for word in before)
+
+
+def _labels(story: Passage, cast: Cast) -> dict[int, Who]:
+    """As in a play: where each line's label starts, and whom it names."""
+    labels: dict[int, Who] = {}
+    for label in _LABEL.finditer(story.text):
+        texts = label[1].lower().split()
+        labels[label.start(1)] = cast.subject(texts, [Form()] * len(texts)) or "other"
+    return labels if set(labels.values()) - {"other"} else {}
+
+
+def split_clauses(story: Passage, cast: Cast) -> list[Clause]:
+    """Speech under a label has its speaker already."""
+    clauses = []
+    for words in grouped(story.words, "clause"):
+        # Outside a story, all but a marked action is said to the reader.
+        is_speech = words[0].voice in ("speech", None) or not (cast.in_story or words[0].mark > Mark.QUOTED)
+        clauses.append(Clause(words, [cast.form(word, story.text) for word in words], is_speech))
+    labels, dashed = _labels(story, cast), [line.span() for line in DASHED_LINE.finditer(story.text)]
+    for line in lines_of(clauses):
+        first = line[0].words[0]
+        if label := labels.get(first.start):
+            for clause in line:
+                clause.is_speech |= clause.words[0].mark == Mark.NONE
+                clause.who, clause.is_shown = (label, True) if clause.is_speech else (None, False)
+        elif any(start <= first.start < end for start, end in dashed):
+            _part_dashed_tags(line, cast)
+        elif cast.in_story and first.voice is None and _is_told(line, cast):
+            for clause in line:
+                clause.is_speech = clause.words[0].voice == "speech"
+    clauses = [clause for clause in clauses if clause.words[0].start not in labels]
+    for before, clause in pairwise(clauses):
+        clause.is_tag = before.is_speech and not clause.is_speech and before.sentence == clause.sentence
+    _mark_cited(clauses, story, cast)
+    return clauses
