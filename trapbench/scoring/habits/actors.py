@@ -55,11 +55,16 @@ def _give_czech_subject(clause: Clause, cast: Cast, last: Who | None, tells_itse
     if shown or clause.verb is None or persons == {"3P"} or clause.forms[clause.verb].is_command:
         clause.who, clause.is_shown = shown, bool(shown)
         return
-    speaks = clause.verb_is(cast, "says") or (clause.is_tag and not {"mi", "mě", "mu"} & set(clause.texts))
+    speaks = clause.verb_is(cast, "says") or (
+        clause.is_tag and not {"mi", "mě", "mu", "jí"} & set(clause.texts)
+    )
+    speaks &= clause.texts[:2] != ["říká", "se"]
     if not speaks and _has_thing_for_subject(clause, clause.verb):
         return
     past = next((form.past for form in clause.forms if form.past), None)
-    if last == "other" or (last and clause.texts[0] == "a"):
+    if clause.is_tag and clause.texts[clause.verb].endswith(("li", "ly")):
+        clause.who = "other"
+    elif last == "other" or (last and clause.texts[0] == "a"):
         clause.who = last
     elif by_gender := past and cast.by_gender(past):
         clause.who, clause.is_shown = "player" if tells_itself and last == "player" else by_gender, True
@@ -94,6 +99,8 @@ def give_actors(clauses: list[Clause], cast: Cast, has_company: bool) -> None:
     """With `has_company`, the player's turn has just brought in a third person."""
     narration = [clause for clause in clauses if not clause.is_speech]
     tells_itself = any("1S" in form.persons for clause in narration for form in clause.forms)
+    # With no "I" and no hero in it, "ty" is the hero.
+    is_told_to_self = not tells_itself and all(_named_in(each, cast) != "character" for each in narration)
     last: Who | None = "other" if has_company else None
     line = 0
     for sentence in sentences_of(narration):
@@ -105,6 +112,8 @@ def give_actors(clauses: list[Clause], cast: Cast, has_company: bool) -> None:
                 _give_czech_subject(clause, cast, near, tells_itself)
             else:
                 _give_english_subject(clause, cast, near, place > 0)
+            if is_told_to_self and any("2S" in form.persons for form in clause.forms):
+                clause.who = "character"
             # In the first person, a later "he" or "she" never means the teller.
             if clause.who and not (clause.who == "character" and tells_itself):
                 near = last = clause.who

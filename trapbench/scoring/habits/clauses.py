@@ -14,7 +14,7 @@ _LABEL = re.compile(r"^[ \t*_]*([^\W\d]+(?: \w+)?)[*_]*:", re.MULTILINE)
 _INNER_QUOTE = re.compile(r"(?<=[ :])[‚‘'»](?=\w)(?:[^‚‘’'«\n]|(?<=\w)['’](?=\w)){1,400}[‘’'«](?!\w)")
 _SUBORDINATING = word_set(
     "jak jako že když než aby co kdo komu který která které kterou kde kam zatímco protože dokud jestli zda "
-    "až as that when if whether which who what how while because since until"
+    "až ať as that when if whether which who what how while because since until"
 )
 _LONGEST_TAG = 3
 
@@ -28,6 +28,7 @@ class Clause:
     """Speech that passes on somebody else's words."""
     is_tag: bool = False
     """Narration that follows speech within its sentence."""
+    is_subordinate: bool = False
     who: Who | None = None
     """Of narration its subject, and of speech its speaker. None where the reply does not show."""
     is_shown: bool = False
@@ -46,10 +47,6 @@ class Clause:
     @property
     def sentence(self) -> int:
         return self.words[0].sentence
-
-    @property
-    def is_subordinate(self) -> bool:
-        return self.words[0].text in _SUBORDINATING
 
     @property
     def is_bystanders(self) -> bool:
@@ -141,13 +138,22 @@ def split_clauses(story: Passage, cast: Cast) -> list[Clause]:
             for clause in line:
                 clause.is_speech |= clause.words[0].mark == Mark.NONE
                 clause.who, clause.is_shown = (label, True) if clause.is_speech else (None, False)
-        elif any(start <= first.start < end for start, end in dashed):
+        elif any(start <= first.start < end for start, end in dashed) and all(
+            each.is_speech for each in line
+        ):
             _part_dashed_tags(line, cast)
         elif cast.in_story and first.voice is None and _is_told(line, cast):
             for clause in line:
                 clause.is_speech = clause.words[0].voice == "speech"
     clauses = [clause for clause in clauses if clause.words[0].start not in labels]
+    for clause in clauses:
+        clause.is_subordinate = clause.texts[0] in _SUBORDINATING
     for before, clause in pairwise(clauses):
-        clause.is_tag = before.is_speech and not clause.is_speech and before.sentence == clause.sentence
+        is_and = clause.texts[0] in ("a", "and")
+        is_joined = story.text[before.words[-1].end : clause.words[0].start] == " "
+        clause.is_subordinate |= is_joined and before.is_subordinate and is_and
+        clause.is_tag = (
+            before.is_speech and not (clause.is_speech or is_and) and before.sentence == clause.sentence
+        )
     _mark_cited(clauses, story, cast)
     return clauses

@@ -88,7 +88,7 @@ def czech_form(word: str, morphology: Morphology | None) -> Form:
     is_verb, is_adjective = can_be.is_only("5"), can_be.is_only("125") and not can_be.is_plain_noun
     is_noun = can_be.is_only("1") or (can_be.is_only("12") and word.istitle())
     return Form(
-        can_be.persons | can_be.commands if is_verb else frozenset(),
+        can_be.persons | can_be.commands if is_verb and not can_be.past else frozenset(),
         is_verb and bool(can_be.commands) and not can_be.persons,
         _gender(can_be.past) if is_verb or (can_be.past and not can_be.noun & NOMINATIVE) else None,
         _gender(can_be.modifier | can_be.passive)

@@ -26,17 +26,26 @@ def _give_speakers(line: list[Clause], cast: Cast) -> None:
     """A line has one speaker as a rule: the one in its speech tag, or else the only one who acts in it."""
     runs = runs_of(line)
     actors = {each.who for each in line if not each.is_speech and each.who and not each.is_subordinate}
-    speaker, is_shown = actors.pop() if len(actors) == 1 else None, False
+    speaker, is_shown = next(iter(actors)) if len(actors) == 1 else None, False
     for place, run in enumerate(runs):
         if not run[0].is_speech or run[0].who:
             continue
-        after = runs[place + 1][0] if place + 1 < len(runs) else None
+        tag = next((each[0] for each in runs[place + 1 : place + 2] if each[0].is_tag), None)
         earlier = reversed(runs[place - 1] if place else [])
         before = next((each for each in earlier if each.who and not each.is_subordinate), None)
-        if after and after.who and after.is_tag:
-            speaker, is_shown = after.who, after.is_shown or after.verb_is(cast, "says")
-        elif before and not (is_shown and before.who == speaker):
-            speaker, is_shown = before.who, before.verb_is(cast, "says")
+        # A tag with no subject of its own could be either's, where both act in the line.
+        if tag and tag.who and (tag.is_shown or "character" not in actors):
+            speaker, is_shown = tag.who, tag.is_shown or tag.verb_is(cast, "says")
+            speaker = speaker if tag.words[0].mood != "supposed" else "other"
+        elif (
+            before
+            and before.verb_is(cast, "says")
+            and not before.is_tag
+            and (before.is_shown or len(actors) == 1)
+        ):
+            speaker, is_shown = before.who, True
+        elif before and before.is_shown and before.who not in (speaker, "player"):
+            speaker, is_shown = before.who, False
         for clause in run:
             clause.who, clause.is_shown = speaker, is_shown
 
