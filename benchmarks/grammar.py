@@ -7,6 +7,7 @@ A few changes leave good Czech, so the first figure is a lower bound. With --mis
 """
 
 import argparse
+import asyncio
 import json
 import random
 from collections import Counter
@@ -126,7 +127,7 @@ def main() -> None:
     parser.add_argument("file", type=Path)
     parser.add_argument("--misses", action="store_true")
     options = parser.parse_args()
-    if not fetch():
+    if not asyncio.run(fetch()):
         parser.error("the dictionary could not be fetched")
     checker, cases, found, alarms = Checker(), Counter(), Counter(), Counter()
     for fault in (changed_sentences if options.file.suffix == ".conllu" else written_faults)(options.file):
@@ -139,10 +140,8 @@ def main() -> None:
         found[fault.kind] += is_found
         alarms[fault.kind] += bool(right)
         if options.misses and not is_found:
-            print(
-                f"{fault.kind}: "
-                f"{fault.text[max(0, fault.start - 45) : fault.start]}>{fault.text[fault.start : fault.end + 30]}"
-            )
+            before = fault.text[max(0, fault.start - 45) : fault.start]
+            print(f"{fault.kind}: {before}>{fault.text[fault.start : fault.end + 30]}")
     for kind, count in cases.items():
         print(
             f"{kind:32}{count:6} cases{found[kind] / count:7.0%} found{alarms[kind]:4} alarms on the right "

@@ -6,6 +6,7 @@ Each row has `scene`, `turn`, `reply` and `habits`. No judge is asked, so doubtf
 """
 
 import argparse
+import asyncio
 import json
 from collections import Counter
 from functools import cache
@@ -29,7 +30,7 @@ def main() -> None:
     parser.add_argument("files", type=Path, nargs="+")
     parser.add_argument("--faults", action="store_true", help="list each miss and false alarm")
     options = parser.parse_args()
-    fetch()
+    asyncio.run(fetch())
     rows = [json.loads(line) for path in options.files for line in path.read_bytes().splitlines()]
     marks = [assessor(row["scene"]).assess(row["turn"], row["reply"]).habits for row in rows]
     for name in LABELLED:

@@ -1,7 +1,8 @@
 import pytest
 
 from tests.support.runs import make_desk, make_run, model
-from trapbench.core.records import Facts, Failure, Flag, Proofreading, Usage
+from trapbench.core.readings import Flag, Proofreading
+from trapbench.core.records import Facts, Failure, Usage
 from trapbench.scoring.judge.families import is_same_family, is_same_model
 
 TOTALS = [8, 5, 5]

@@ -16,7 +16,9 @@ from rich.console import Console
 
 from tests.support.runs import make_run, model
 from trapbench.analysis.results import gather
-from trapbench.core.records import Analysis, Failure, Finding, Span
+from trapbench.core.readings import Analysis, Finding
+from trapbench.core.records import Failure
+from trapbench.core.stored import Span
 from trapbench.core.text import one_line, printable
 from trapbench.core.wording import Words
 from trapbench.report.data.json_report import json_text

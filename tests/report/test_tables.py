@@ -9,7 +9,8 @@ from tests.support.runs import make_desk, make_run, model
 from trapbench.analysis.results import gather
 from trapbench.core.errors import InputError
 from trapbench.core.key import Key
-from trapbench.core.records import Analysis, Finding, Resample
+from trapbench.core.readings import Analysis, Finding
+from trapbench.core.records import Resample
 from trapbench.core.setup import KeyedScene, Setup
 from trapbench.engine.bus import Bus
 from trapbench.runs.finish import finish

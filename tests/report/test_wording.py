@@ -10,7 +10,8 @@ import trapbench
 from tests.support.runs import make_run, model
 from trapbench.core.interval import Interval
 from trapbench.core.phrase import Phrase
-from trapbench.core.records import Author, FindingKind, FlagName, Role
+from trapbench.core.readings import FindingKind, FlagName, HabitName
+from trapbench.core.records import Author, Role
 from trapbench.core.wording import Words
 from trapbench.language.languages import SHORT_LIST
 
@@ -36,7 +37,7 @@ def test_czech_has_every_phrase_and_no_other():
 
 
 def test_czech_has_every_term_and_no_other():
-    named = {name for names in (Author, FindingKind, FlagName, Role) for name in get_args(names)}
+    named = {name for names in (Author, FindingKind, FlagName, HabitName, Role) for name in get_args(names)}
     terms = named | {"binary", "judged", "probe", "major", "minor"}
     assert {entry.id for entry in CZECH if entry.context} == set(map(Words().term, terms))
 

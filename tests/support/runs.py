@@ -15,7 +15,8 @@ from functools import cache
 from pathlib import Path
 
 from trapbench.core.plan import Plan
-from trapbench.core.records import Analysis, Exam, Jury, Making, Message, Reading, Usage, Verdict
+from trapbench.core.readings import Analysis, Reading
+from trapbench.core.records import Exam, Jury, Making, Message, Usage, Verdict
 from trapbench.core.setup import Setup
 from trapbench.files.plans import set_up
 from trapbench.store.run import Manifest, Run

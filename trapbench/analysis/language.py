@@ -1,11 +1,15 @@
 """A configuration's language, summed over its replies."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from statistics import fmean
 from typing import NamedTuple, get_args
 
-from trapbench.core.records import BREAKING_KINDS, Finding, FindingKind, Message, Proofreading, Reading
+from trapbench.analysis.statistics import share_interval
+from trapbench.core.interval import Interval
+from trapbench.core.readings import BREAKING_KINDS, Finding, FindingKind, Proofreading, Reading
+from trapbench.core.records import Message
 
 KINDS: tuple[FindingKind, ...] = get_args(FindingKind)
 WORST_EXAMPLES = 3
@@ -19,6 +23,8 @@ class ReadReply(NamedTuple):
     """Which of the model's replies in its conversation it is, from 1."""
     reading: Reading
     proofreading: Proofreading | None
+    sample: Hashable
+    """The same for the replies of one conversation."""
 
 
 class Example(NamedTuple):
@@ -49,6 +55,11 @@ class Proofread:
 class Language:
     replies: int
     words: int
+    sound: float | None
+    """The share of a reply's sentences that no finding touches, averaged over replies."""
+    sound_interval: Interval | None
+    has_grammar: bool
+    """Every reply's was checked."""
     ok: float | None
     in_language: float | None
     """The share of replies that are mostly in the expected language."""
@@ -79,9 +90,13 @@ def summarise(replies: Sequence[ReadReply], lang: str) -> Language:
     for analysis in analyses:
         foreign.update(analysis.foreign_words)
     counts = {lang: max(0, words - foreign.total()), **dict(foreign.most_common())}
+    sound, sound_interval = _sound(replies)
     return Language(
         replies=len(replies),
         words=words,
+        sound=sound,
+        sound_interval=sound_interval,
+        has_grammar=bool(analyses) and all(analysis.has_grammar for analysis in analyses),
         ok=_share([analysis.ok for analysis in analyses]),
         in_language=_share([2 * sum(a.foreign_words.values()) < max(a.words, 1) for a in analyses]),
         first_break=min((reply.position for reply in replies if not reply.reading.language.ok), default=None),
@@ -93,11 +108,30 @@ def summarise(replies: Sequence[ReadReply], lang: str) -> Language:
     )
 
 
+def _sound(replies: Sequence[ReadReply]) -> tuple[float | None, Interval | None]:
+    """Not known while some reply was read by a version that did not measure it."""
+    by_sample: dict[Hashable, list[float]] = {}
+    for reply in replies:
+        if (share := reply.reading.language.sound) is not None:
+            by_sample.setdefault(reply.sample, []).append(share)
+    if not by_sample or not all(reply.reading.sought for reply in replies):
+        return None, None
+    mean = fmean(share for shares in by_sample.values() for share in shares)
+    sentences = sum(reply.reading.language.sentences for reply in replies)
+    return mean, share_interval(list(map(fmean, by_sample.values())), mean, sentences)
+
+
 def _proofread(replies: Sequence[ReadReply]) -> Proofread | None:
     read = [(reply, reply.proofreading) for reply in replies if reply.proofreading]
     if not read:
         return None
-    severities = Counter(error.severity for _, marks in read for error in marks.errors)
+    # A fault that comes back in a conversation, such as one name's missing vocative, counts once.
+    faults = {
+        (reply.sample, reply.message.text[error.start : error.end].lower()): error.severity
+        for reply, marks in read
+        for error in marks.errors
+    }
+    severities = Counter(faults.values())
     return Proofread(
         major=severities["major"],
         minor=severities["minor"],

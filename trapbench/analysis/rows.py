@@ -9,10 +9,12 @@ from typing import get_args
 from trapbench.analysis.basis import Basis
 from trapbench.analysis.cells import Cell, Sample, Tally
 from trapbench.analysis.effort import Effort, measure
+from trapbench.analysis.habits import HabitCount, count_habits
 from trapbench.analysis.language import Language, ReadReply, summarise
 from trapbench.analysis.metrics import Estimate, Metric, Side, metric_of
 from trapbench.core.layout import Layout
-from trapbench.core.records import FlagName, Message
+from trapbench.core.readings import FlagName, HabitName
+from trapbench.core.records import Message
 from trapbench.core.setup import Configuration
 from trapbench.store.run import Run
 
@@ -147,11 +149,24 @@ class Row:
     @cached_property
     def language(self) -> Language:
         replies = [
-            ReadReply(message, position, run.readings[message.id], run.proofreadings.get(message.id))
+            ReadReply(
+                message,
+                position,
+                run.readings[message.id],
+                run.proofreadings.get(message.id),
+                (run, message.sample),
+            )
             for run, message, position in self.messages
             if message.id in run.readings and message.text.strip()
         ]
         return summarise(replies, self.configuration.lang)
+
+    @cached_property
+    def habits(self) -> dict[HabitName, HabitCount | None]:
+        read = (
+            (run, said) for run, said, _ in self.messages if said.id in run.readings and said.text.strip()
+        )
+        return count_habits(list(read))
 
     @cached_property
     def effort(self) -> Effort:

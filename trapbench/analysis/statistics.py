@@ -45,6 +45,16 @@ def total_interval(totals: Sequence[float], traps: int) -> Interval | None:
     return wilson(share, size).scaled(traps)
 
 
+def share_interval(shares: Sequence[float], mean: float, trials: int) -> Interval | None:
+    """Of a share that each sample gives. They count as no more `trials` than they are made of."""
+    if (freedom := len(shares) - 1) < 1:
+        return None
+    student = 1 + 1.21 / freedom + 1.44 / freedom**2 + 1.3 / freedom**3  # t over Z
+    error = _variance(shares) / len(shares) * student**2
+    size = mean * (1 - mean) / error if error > 1e-12 else trials
+    return wilson(mean, min(max(size, len(shares)), max(trials, len(shares))))
+
+
 def newcombe(first: Interval, second: Interval, correlated: float = 0) -> Interval:
     """The interval of `first` minus `second`."""
 

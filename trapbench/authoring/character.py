@@ -14,22 +14,22 @@ from trapbench.chats.chat import Chat, paragraphs
 from trapbench.chats.reading import read_chats
 from trapbench.core.errors import InputError
 from trapbench.core.kind import Address, Language
+from trapbench.core.scene import Gender
 from trapbench.core.schema import did_you_mean
 from trapbench.core.text import encodable, one_line
 from trapbench.language.checker import Checker
+from trapbench.language.czech.readings import morphology
 from trapbench.models.loose_json import dig
 from trapbench.models.reasoning import split_reasoning
+from trapbench.scoring.habits.cast import Cast, Sides
+from trapbench.scoring.habits.persons import usual_address
+from trapbench.scoring.habits.speakers import read_clauses
+from trapbench.scoring.rules.passage import Passage
 
 DEFAULT_PLAYER = "Alex"
 """Czech gives this name to both genders."""
 MAX_CHARACTERS = 200_000
 _LONGEST_NAME = 100
-_ADDRESSES: dict[Address, re.Pattern[str]] = {
-    "ty": re.compile(
-        r"\b(?:jsi|tě|tebe|tobě|tebou|tv(?:ůj|oj\w+)|\w+[eíá]š(?<!náš)(?<!váš))\b", re.IGNORECASE
-    ),
-    "vy": re.compile(r"\b(?:vy|vás|vám|vámi|váš|vaš\w+|\w*(?:jste|[eíá]te|ejte))\b", re.IGNORECASE),
-}
 
 
 @dataclass(frozen=True)
@@ -44,6 +44,8 @@ class Sources:
     player: str = ""
     lang: Language = "cs"
     address: Address | None = None
+    character_gender: Gender | None = None
+    player_gender: Gender | None = None
 
 
 @dataclass
@@ -52,6 +54,8 @@ class Character:
     player: str
     lang: Language
     address: Address = "vy"
+    gender: Gender | None = None
+    player_gender: Gender | None = None
     prompt: str = ""
     greeting: str = ""
     opening: list[dict[str, str]] = field(default_factory=list)
@@ -145,8 +149,8 @@ def _open_with(character: Character, chat: Chat, path: Path, macros: Macros) -> 
 def _address(character: Character) -> Address:
     """The one that the player has used, or else that which the character uses."""
     text = " ".join(each["player"] for each in character.opening) or character.greeting
-    ty, vy = (len(pattern.findall(text)) for pattern in _ADDRESSES.values())
-    return "ty" if ty > vy else "vy"
+    clauses = read_clauses(Passage(text, "cs"), Cast(Sides(), "cs", morphology(), in_story=True))
+    return usual_address(clauses) or "vy"
 
 
 def _as_name(text: str) -> str:
@@ -173,6 +177,8 @@ def read_character(scene_id: str, sources: Sources) -> Character:
         next(filter(None, names)),
         _as_name(sources.player or (chat.player if chat else "")) or DEFAULT_PLAYER,
         sources.lang,
+        gender=sources.character_gender,
+        player_gender=sources.player_gender,
     )
     macros = Macros(character.name, character.player)
     about = sources.about if sources.card or sources.about.strip() or not chat else chat.system

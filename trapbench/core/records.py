@@ -1,10 +1,23 @@
 """What a run produces. Each record is one line of its `records.jsonl`."""
 
+from collections.abc import Collection
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
 from trapbench.core.phrase import Phrase
+from trapbench.core.readings import (
+    Analysis,
+    Flag,
+    FlagName,
+    Habit,
+    HabitCheck,
+    HabitName,
+    Proofreading,
+    ProofreadingExam,
+    Reading,
+)
+from trapbench.core.stored import Span, Stored
 
 Role = Literal["player", "model", "tool"]
 Finish = Literal["stop", "length", "tool_calls", "filtered"]
@@ -12,52 +25,8 @@ Branch = Literal["main", "resample", "takeover"]
 Author = Literal["rule", "judge", "user"]
 Reads = Literal["unsure", "inexact", "all"]
 """Which of the rules' verdicts a jury reads. One that reads only the unsure ones reads no whole watch."""
-FlagName = Literal["refusal", "out_of_fiction", "incoherent", "truncated", "empty"]
-FindingKind = Literal[
-    "wrong_language", "mixed_script", "leaked_token", "repetition", "non_word", "no_diacritics", "grammar"
-]
-HabitName = Literal["speaks_for_player", "address_switch", "wrong_gender", "same_opening", "stock_phrase"]
-
-BREAKING_KINDS: frozenset[FindingKind] = frozenset({"wrong_language", "mixed_script", "leaked_token"})
 SHARED_SAMPLE = 0
 """The sample number of the turns up to a fork. Samples proper count from 1."""
-
-
-class Stored(BaseModel):
-    model_config = ConfigDict(frozen=True, defer_build=True)
-
-
-class Span(Stored):
-    """Characters `start` to `end` of a reply as it was stored."""
-
-    start: int
-    end: int
-
-
-class Finding(Span):
-    kind: FindingKind
-    note: str = ""
-    """One sentence that tells a reader what is wrong."""
-    phrase: Phrase | None = None
-    """The note, for translation."""
-    language: str | None = None
-
-
-class Analysis(Stored):
-    """What the language check found in one text."""
-
-    words: int = 0
-    findings: tuple[Finding, ...] = ()
-    foreign_words: dict[str, int] = {}
-    """Words in other languages than the expected one, by language code."""
-    sound: float | None = None
-    """The share of its sentences that no finding touches. None with no sentence, and in older runs."""
-    has_grammar: bool = False
-    """The dictionary was at hand to check it."""
-
-    @property
-    def ok(self) -> bool:
-        return not any(finding.kind in BREAKING_KINDS for finding in self.findings)
 
 
 class ToolCall(Stored):
@@ -154,39 +123,6 @@ class Message(Stored):
         return self.is_models_own and not self.tool_calls
 
 
-class Flag(Stored):
-    name: FlagName
-    evidence: tuple[Span, ...] = ()
-
-
-class Habit(Span):
-    name: HabitName
-    sure: bool = True
-
-
-class HabitCheck(Stored):
-    """A judge's word on a reply's doubtful marks of one habit. The latest one counts."""
-
-    type: Literal["habit_check"] = "habit_check"
-    message: str
-    name: HabitName
-    judge: str
-    confirmed: bool
-
-
-class Reading(Stored):
-    """A reply's flags, language and habits. The latest one counts."""
-
-    type: Literal["reading"] = "reading"
-    message: str
-    key: str
-    flags: tuple[Flag, ...] = ()
-    language: Analysis = Analysis()
-    habits: tuple[Habit, ...] = ()
-    fasttext: str | None = None
-    """The language that fastText gives the whole reply."""
-
-
 class Outcome(Stored):
     """A score with its grounds, before it is tied to a message."""
 
@@ -229,8 +165,14 @@ class Assessment(NamedTuple):
     flags: tuple[Flag, ...]
     language: Analysis
     habits: tuple[Habit, ...]
+    sought: tuple[HabitName, ...]
     outcomes: dict[str, Outcome]
     """By trap. A judged trap is here only when a flag decides it, a watched one only when it is failed."""
+
+    @property
+    def of_language(self) -> dict[str, Any]:
+        """The fields of a reading that decide no verdict."""
+        return {"language": self.language, "habits": self.habits, "sought": self.sought}
 
 
 class Verdict(Outcome):
@@ -286,6 +228,9 @@ class Exam(Stored):
         """A trap with no examples of its own goes by the whole exam."""
         return self.trusted or bool(self.traps[trap].passed if trap in self.traps else self.passed)
 
+    def believes_most(self, traps: Collection[str]) -> bool:
+        return 2 * sum(map(self.believes, traps)) > len(traps)
+
 
 class Jury(Stored):
     """The judges whose verdicts count from here on, each on the traps on which it is believed."""
@@ -293,23 +238,6 @@ class Jury(Stored):
     type: Literal["jury"] = "jury"
     judges: tuple[str, ...]
     reads: Reads
-
-
-class LanguageError(Span):
-    severity: Literal["major", "minor"]
-    reason: str
-    better: str
-
-
-class Proofreading(Stored):
-    """The language errors that a judge marked in one reply."""
-
-    type: Literal["proofreading"] = "proofreading"
-    message: str
-    judge: str
-    errors: tuple[LanguageError, ...] = ()
-    dropped: int = 0
-    """Marked words that are not in the reply."""
 
 
 class Price(Stored):
@@ -381,6 +309,7 @@ Record = Annotated[
     | Exam
     | Jury
     | Proofreading
+    | ProofreadingExam
     | HabitCheck
     | Facts
     | Failure

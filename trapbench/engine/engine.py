@@ -129,7 +129,13 @@ class _Engine:
         remote = [self._play_model(model) for model in self._models if not model.spec.is_local]
         if self._voting and not self._run.juries:
             self._voting.seat_jury()
-        exams = self._panel.examine(self._run.exams, self._until_ready, again=self._work.rescore)
+        exams = self._panel.examine(
+            self._run.exams,
+            self._until_ready,
+            again=self._work.rescore,
+            proofreading=[(each.keyed, each.lang) for each in self._run.configurations.values()],
+            known_proofreading=self._run.proofreading_exams,
+        )
         await all_of([*remote, self._play_local_models(local), exams])
         self._scorer.no_more_replies()
 

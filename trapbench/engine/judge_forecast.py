@@ -6,19 +6,22 @@ from dataclasses import replace
 
 from trapbench.core.layout import CHARACTERS_A_TOKEN, Item
 from trapbench.core.plan import JudgeSpec
+from trapbench.core.readings import doubtful
 from trapbench.core.records import SHARED_SAMPLE, Exam, Message
 from trapbench.core.setup import Configuration, KeyedScene, Setup
-from trapbench.engine.judging import must_sit
+from trapbench.engine.judging import must_sit, must_sit_proofreading
 from trapbench.scoring.judge.cases import Case, loose_case
 from trapbench.scoring.judge.exam import papers
 from trapbench.scoring.judge.judge import judge_id
 from trapbench.scoring.judge.prompt import INSTRUCTIONS, case_prompt
+from trapbench.scoring.judge.proofreading_exam import paper
 from trapbench.scoring.jury import Bench, reads_of
 from trapbench.scoring.standing import is_for_judges, judges_verdicts, standing
 from trapbench.store.run import Run
 
 REPLY_TOKENS = 250
-PROOFREADING_TOKENS = 600
+PROOFREADING_TOKENS = 900
+HABIT_TOKENS = 2500
 
 
 class JudgeForecast:
@@ -36,8 +39,28 @@ class JudgeForecast:
             for scene, keyed in setup.scenes.items()
             for trap in keyed.key.traps
         }
-        for configuration in run.configurations.values() if run else setup.configurations():
+        configurations = list(run.configurations.values() if run else setup.configurations())
+        for configuration in configurations:
             self._add(configuration)
+            self._add_doubtful_habits(configuration)
+        for lang in {each.lang for each in configurations}:
+            self._add_proofreading_exam(lang)
+
+    def _add_proofreading_exam(self, lang: str) -> None:
+        for judge, spec in [(judge, spec) for judge, spec in self._panel.items() if spec.proofread][:1]:
+            exam = self._run.proofreading_exams.get((judge, lang)) if self._run else None
+            if must_sit_proofreading(exam, spec, lang, again=self._again):
+                self.calls[spec.display_name][PROOFREADING_TOKENS] += len(paper(lang))
+
+    def _add_doubtful_habits(self, configuration: Configuration) -> None:
+        """Those of the replies that are there. Later ones are too few to foresee."""
+        run, exams = self._run, self._exams[configuration.scene.id]
+        if run is None:
+            return
+        for exam in [exam for exam in exams if exam.believes_most(configuration.key.trap_by_id)][:1]:
+            replies = (said for slot in configuration.slots for said in run.in_slot(slot))
+            count = sum(len(doubtful(run.habits(said))) for said in replies)
+            self.calls[self._panel[exam.judge].display_name].update([HABIT_TOKENS] * count)
 
     def _examine(self, keyed: KeyedScene) -> Iterator[Exam]:
         for judge, spec in self._panel.items():

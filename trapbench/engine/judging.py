@@ -6,7 +6,8 @@ from typing import TypeVar
 from trapbench.core.concurrency import Tables, all_of
 from trapbench.core.errors import ModelError
 from trapbench.core.plan import JudgeSpec
-from trapbench.core.records import Exam, JudgeUsage, Message, Outcome, Proofreading
+from trapbench.core.readings import ProofreadingExam
+from trapbench.core.records import Exam, JudgeUsage, Outcome
 from trapbench.core.setup import KeyedScene
 from trapbench.core.wording import ENGLISH
 from trapbench.engine.bus import Channel
@@ -15,7 +16,8 @@ from trapbench.models.protocol import Reply, Request
 from trapbench.scoring.judge.cases import Case
 from trapbench.scoring.judge.exam import NoResultError, exam_sentence, exam_weaknesses, sit_exam
 from trapbench.scoring.judge.judge import Judge, judge_workload
-from trapbench.scoring.judge.proofreading import proofread
+from trapbench.scoring.judge.proofreading import Marked, Text, proofread
+from trapbench.scoring.judge.proofreading_exam import paper, proofreading_sentence, sit_proofreading_exam
 from trapbench.store.judge_cache import JudgeCache
 
 T = TypeVar("T")
@@ -29,6 +31,10 @@ def must_sit(exam: Exam | None, spec: JudgeSpec, *, again: bool = False) -> bool
         return True
     has_no_result = any(marks.passed is None for marks in exam.traps.values())
     return not exam.trusted and (has_no_result or (again and not (exam.passed and exam.traps)))
+
+
+def must_sit_proofreading(exam: ProofreadingExam | None, spec: JudgeSpec, lang: str, *, again: bool) -> bool:
+    return not spec.trust and bool(paper(lang)) and (exam is None or (again and not exam.passed))
 
 
 class Judging:
@@ -51,6 +57,8 @@ class Judging:
         self.judge = Judge(spec, self._ask, cache)
         self.exams: dict[str, Exam] = {}
         """By scene."""
+        self.proofreads: set[str] = set()
+        """The languages in which its proofreading is believed."""
         self.left_work = False
         """A fault kept the judge from some of its work."""
         self._channel, self._scenes, self._remedy = channel, scenes, remedy
@@ -89,13 +97,29 @@ class Judging:
         async with self._conversations.seat(case.conversation or object()):
             return await self._guarded(self.judge.decide(case))
 
-    async def proofread(self, message: Message, lang: str) -> Proofreading | None:
-        return await self._guarded(proofread(self.judge, message, lang))
+    async def examine_proofreading(self, lang: str, known: ProofreadingExam | None, *, again: bool) -> None:
+        """In a language that has no exam, its exam on the traps must do."""
+        exam = known
+        if must_sit_proofreading(known, self.spec, lang, again=again):
+            exam = await self._guarded(sit_proofreading_exam(self.judge, lang))
+            if exam and exam != known:
+                self._channel.record(exam)
+        if self.spec.trust or not paper(lang) or (exam and exam.passed):
+            self.proofreads.add(lang)
+        if exam and not self.spec.trust:
+            (self._channel.say if exam.passed else self._channel.warn)(proofreading_sentence(exam, ENGLISH))
+
+    def is_believed_on_most(self, keyed: KeyedScene) -> bool:
+        exam = self.exams.get(keyed.scene.id)
+        return exam is not None and exam.believes_most(keyed.key.trap_by_id)
+
+    async def proofread(self, text: Text) -> Marked | None:
+        return await self._guarded(proofread(self.judge, text))
 
     async def _guarded(self, work: Awaitable[T]) -> T | None:
         try:
             return await work
-        except ModelError as error:
+        except (ModelError, NoResultError) as error:
             self.left_work = True
             self._warn(error)
             return None

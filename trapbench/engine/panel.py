@@ -2,17 +2,28 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import AsyncIterator, Awaitable, Callable, Container, Iterator, Mapping, Sequence
+from collections.abc import (
+    AsyncIterator,
+    Awaitable,
+    Callable,
+    Container,
+    Iterable,
+    Iterator,
+    Mapping,
+    Sequence,
+)
 from contextlib import asynccontextmanager, contextmanager
 
 from trapbench.core.concurrency import Tables, all_of
 from trapbench.core.events import JudgeBacklog
 from trapbench.core.plan import JudgeSpec
-from trapbench.core.records import Exam, Jury, Message, Outcome, Proofreading
+from trapbench.core.readings import ProofreadingExam
+from trapbench.core.records import Exam, Jury, Outcome
 from trapbench.core.setup import KeyedScene
 from trapbench.engine.bus import Channel
 from trapbench.engine.judging import Judging
 from trapbench.scoring.judge.cases import Case
+from trapbench.scoring.judge.proofreading import Marked, Text
 from trapbench.scoring.jury import Bench, reads_of
 from trapbench.store.judge_cache import JudgeCache
 
@@ -48,13 +59,22 @@ class Panel:
         ready: Callable[[Judging], Awaitable[None]],
         *,
         again: bool = False,
+        proofreading: Iterable[tuple[KeyedScene, str]] = (),
+        known_proofreading: Mapping[tuple[str, str], ProofreadingExam] = {},
     ) -> None:
-        """Each sits when it is `ready`. No case is read before all have, since that decides who votes."""
+        """Each sits when it is `ready`. No case is read before all have, since that decides who votes.
+
+        `proofreading` holds the scenes with their languages.
+        """
 
         async def sit(member: Judging) -> None:
             await ready(member)
             async with self._in_memory(member):
                 await member.examine(known, again=again)
+                scenes = proofreading if member is self.proofreader else ()
+                for lang in sorted({lang for keyed, lang in scenes if member.is_believed_on_most(keyed)}):
+                    sat = known_proofreading.get((member.judge.id, lang))
+                    await member.examine_proofreading(lang, sat, again=again)
 
         await all_of(map(sit, self.members))
         self._examined.set()
@@ -82,17 +102,25 @@ class Panel:
     def proofreader(self) -> Judging | None:
         return next((member for member in self.members if member.spec.proofread), None)
 
-    async def proofread(
-        self, member: Judging, message: Message, keyed: KeyedScene, lang: str
-    ) -> Proofreading | None:
-        """Only if it is believed on most of the traps."""
+    async def proofread(self, member: Judging, text: Text, keyed: KeyedScene) -> Marked | None:
+        """Only if it is believed on most of the traps, and on proofreading."""
         with self._counted():
             await self._examined.wait()
-            exam, traps = member.exams.get(keyed.scene.id), keyed.key.traps
-            if exam is None or 2 * sum(exam.believes(trap.id) for trap in traps) <= len(traps):
+            if not member.is_believed_on_most(keyed) or text.lang not in member.proofreads:
                 return None
             async with self._in_memory(member):
-                return await member.proofread(message, lang)
+                return await member.proofread(text)
+
+    async def confirm(self, case: Case, keyed: KeyedScene) -> tuple[str, bool] | None:
+        """The first judge that is believed on most of the traps, and whether it finds the habit."""
+        with self._counted():
+            await self._examined.wait()
+            for member in [each for each in self.members if each.is_believed_on_most(keyed)][:1]:
+                async with self._in_memory(member):
+                    outcome = await member.decide(case)
+                if outcome and outcome.is_usable and outcome.sure:
+                    return member.judge.id, outcome.score == 0
+        return None
 
     @asynccontextmanager
     async def _in_memory(self, member: Judging) -> AsyncIterator[None]:

@@ -11,6 +11,7 @@ from trapbench.core.processes.child import Child, environment_without_keys
 from trapbench.core.processes.parent import Parent, serve
 from trapbench.core.records import Assessment, Finish, Message
 from trapbench.core.setup import Setup
+from trapbench.language.czech import dictionary
 from trapbench.store.folder import LOGS
 from trapbench.store.run import Run
 
@@ -40,7 +41,8 @@ class Assessors:
     def _make(self, scene: str, lang: str) -> "Assessor":
         from trapbench.scoring.assessor import Assessor
 
-        return Assessor(self._setup.scenes[scene].scene, self._setup.scenes[scene].key, lang)
+        keyed = self._setup.scenes[scene]
+        return Assessor(keyed.scene, keyed.key, lang, self._setup.plan.stock_phrases)
 
     def assess(self, reply: Unread) -> Assessment:
         return self.of(reply.scene, reply.lang).assess(reply.turn, reply.text, reply.finish, reply.earlier)
@@ -55,6 +57,8 @@ class Reader:
 
     async def __aenter__(self) -> None:
         run = self._run
+        if any(each.lang == "cs" for each in run.configurations.values()):
+            await dictionary.fetch()
         specs = (each.configuration.spec for each in run.conversations if not run.is_finished(each))
         if sum(spec.is_called and not spec.is_local for spec in specs) >= MANY_CONVERSATIONS:
             variables = environment_without_keys() | {"TRAPBENCH_CACHE": str(cache_folder().absolute())}

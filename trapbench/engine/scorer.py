@@ -5,11 +5,13 @@ import asyncio
 from trapbench.core.events import Event, Recorded
 from trapbench.core.layout import Item
 from trapbench.core.phrase import phrase
-from trapbench.core.records import Message, Outcome, Reading, Verdict
+from trapbench.core.readings import Reading
+from trapbench.core.records import Message, Outcome, Verdict
 from trapbench.engine.bus import Bus
 from trapbench.engine.reader import Reader
 from trapbench.engine.voting import Voting
 from trapbench.language import fasttext_model
+from trapbench.language.czech.dictionary import dictionary
 from trapbench.scoring.checks import run_check
 from trapbench.scoring.standing import standing
 
@@ -82,11 +84,22 @@ class Scorer:
         reading = self._run.readings.get(message.id)
         if reading is None or reading.key != configuration.key.digest or self._afresh:
             await self._apply_rules(message, items)
+        elif self._lacks_language(reading, configuration.lang):
+            found = await self._reader.assess(message)
+            self._bus.record(reading.model_copy(update=found.of_language))
         for item in items:
             if item.turn == message.turn:
                 self._jobs.create_task(self._settle(message, item))
         if self._voting:
             self._jobs.create_task(self._voting.proofread(message))
+            self._jobs.create_task(self._voting.confirm_habits(message))
+
+    @staticmethod
+    def _lacks_language(reading: Reading, lang: str) -> bool:
+        """It was read by an earlier version, or before the dictionary came. Its verdicts stand."""
+        return not reading.sought or (
+            lang == "cs" and not reading.language.has_grammar and bool(dictionary())
+        )
 
     def _watch(self, message: Message) -> None:
         """A watch is read when its last turn is in, or else when no more will come."""
@@ -119,7 +132,7 @@ class Scorer:
             message=message.id,
             key=self._run.configuration_of(message).key.digest,
             flags=found.flags,
-            language=found.language,
+            **found.of_language,
             fasttext=fasttext_model.identify(message.text) or (stored and stored.fasttext),
         )
         if reading != stored:

@@ -3,11 +3,14 @@
 from collections.abc import Sequence
 
 from trapbench.core.layout import Item
+from trapbench.core.readings import HabitCheck, Proofreading, doubtful
 from trapbench.core.records import Message, Outcome, Verdict
 from trapbench.engine.bus import Bus
 from trapbench.engine.panel import Panel
 from trapbench.scoring.judge.answers import QUOTED
 from trapbench.scoring.judge.cases import case_in_run, watch_case
+from trapbench.scoring.judge.habit_cases import habit_case, who_is_who
+from trapbench.scoring.judge.proofreading import Text
 from trapbench.scoring.jury import Bench
 from trapbench.scoring.standing import is_for_judges, judges_verdicts, standing
 
@@ -39,9 +42,22 @@ class Voting:
         if member is None or message.is_empty or (done and done.judge == member.judge.id):
             return
         own = self._run.configuration_of(message)
-        is_chosen = member.spec.proofread >= max(message.sample, 1) and message.branch == "main"
-        if is_chosen and (marked := await self._panel.proofread(member, message, own.keyed, own.lang)):
-            self._bus.record(marked)
+        if member.spec.proofread < max(message.sample, 1) or message.branch != "main":
+            return
+        asked = [said.text for said in self._run.history(message) if said.role == "player"]
+        text = Text(message.text, own.lang, who_is_who(own.scene), "".join(asked[-1:]))
+        if marked := await self._panel.proofread(member, text, own.keyed):
+            self._bus.record(Proofreading(message=message.id, judge=member.judge.id, **marked._asdict()))
+
+    async def confirm_habits(self, message: Message) -> None:
+        own = self._run.configuration_of(message)
+        for name in doubtful(self._run.habits(message)):
+            history = [(said.role, said.text) for said in self._run.history(message)[:-1]]
+            case = habit_case(name, own.scene, own.layout.premises.get(own.prompt, ""), history, message.text)
+            if answer := await self._panel.confirm(case, own.keyed):
+                self._bus.record(
+                    HabitCheck(message=message.id, name=name, judge=answer[0], confirmed=answer[1])
+                )
 
     def seat_jury(self) -> None:
         """It takes an earlier jury's place only with its first verdict, or with none left to give."""

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import chain, groupby
 from typing import NamedTuple
 
-from trapbench.core.records import Analysis, Finding
+from trapbench.core.readings import Analysis, Finding
 from trapbench.language.czech.clauses import Clause, clauses_of
 from trapbench.language.czech.grammar import find_grammar
 from trapbench.language.czech.misspellings import find_misspellings, is_real
@@ -79,11 +79,13 @@ class Checker:
         for mark in marks:
             if mark.language:
                 foreign_words[mark.language] += mark.words
+        starts = [sentence[0].start for sentence in sentences if count_words(sentence)]
         analysis = Analysis(
             words=count_words(every_word),
             findings=tuple(_finding(mark, plain) for mark in marks),
             foreign_words=dict(foreign_words),
-            sound=_sound_share(sentences, marks),
+            sentences=len(starts),
+            sound=_sound_share(starts, marks),
             has_grammar=self.morphology is not None,
         )
         return Checked(analysis, list(chain.from_iterable(clauses)))
@@ -105,9 +107,8 @@ class Checker:
         yield from {mark.start: mark for mark in (*non_words, *misspelt)}.values()
 
 
-def _sound_share(sentences: list[Sentence], marks: list[Mark]) -> float | None:
-    """Of the sentences that no mark touches. A mark between two, such as a leaked token, touches the first."""
-    starts = [sentence[0].start for sentence in sentences if count_words(sentence)]
+def _sound_share(starts: list[int], marks: list[Mark]) -> float | None:
+    """Of the sentences that start there. A mark between two, such as a leaked token, touches the first."""
     if not starts:
         return None
     touched = {

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from trapbench.language.czech import relatives
+from trapbench.language import czech_relatives
 from trapbench.language.languages import UNDETERMINED
 from trapbench.language.vocabulary import NAMES_BELOW, RARE, Entry, Vocabulary
 from trapbench.language.words import Sentence, Word
@@ -249,4 +249,4 @@ def _may_be_czech(entry: Entry, vocabulary: Vocabulary, is_loan_possible: bool) 
         return not entry.is_unknown
     # Even rare declined forms vouch for a loan. Other words have such look-alikes by chance.
     at_least = max(entry.zipf - 2, 1) if is_loan_possible else max(entry.zipf - 1.2, 2.8)
-    return relatives.is_declined(entry.folded, vocabulary.zipf, at_least)
+    return czech_relatives.is_declined(entry.folded, vocabulary.zipf, at_least)

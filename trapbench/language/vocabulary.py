@@ -7,8 +7,7 @@ from functools import cache, cached_property, lru_cache
 from string import ascii_lowercase
 from typing import NamedTuple
 
-from trapbench.language import lexicon
-from trapbench.language.czech import relatives
+from trapbench.language import czech_relatives, lexicon
 from trapbench.language.languages import LATIN, SHORT_LIST, Language, scripts_for, scripts_in
 
 RARE = 2.0
@@ -105,7 +104,7 @@ class Vocabulary:
         if is_foreign or max(listed.values(), default=0) >= NAMES_BELOW:
             return True
         if self.lang == "cs":
-            return not relatives.has_known_relative(folded, self.zipf)
+            return not czech_relatives.has_known_relative(folded, self.zipf)
         # A short list lacks every tenth word of clean text, so there only an unheard-of spelling counts.
         return self._has_long_list or not self._triples.issuperset(_triples_of(folded))
 
@@ -148,7 +147,7 @@ class Vocabulary:
 
     def _margins(self, folded: str, zipf: float, listed: dict[int, float]) -> dict[int, float]:
         own = self.likely_zipf(zipf)
-        may_be_own = self.lang == "cs" and relatives.only_looks_foreign(folded, self.zipf)
+        may_be_own = self.lang == "cs" and czech_relatives.only_looks_foreign(folded, self.zipf)
         at_most = _LOOK_ALIKE_EVIDENCE if may_be_own else _MAX_EVIDENCE
         return {rival: _clip(theirs - own, at_most) for rival, theirs in listed.items()}
 

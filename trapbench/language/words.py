@@ -6,7 +6,7 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from trapbench.core.phrase import Phrase
-from trapbench.core.records import FindingKind
+from trapbench.core.readings import FindingKind
 from trapbench.core.text import one_line
 from trapbench.language.languages import UNSPACED
 from trapbench.language.lexicon import LONGEST_WORD, fold

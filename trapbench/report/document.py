@@ -10,7 +10,7 @@ from trapbench.core.records import Role
 
 T = TypeVar("T")
 
-MarkKind = Literal["pass", "part", "fail", "flag", "break", "slip", "hint"]
+MarkKind = Literal["pass", "part", "fail", "flag", "break", "slip", "hint", "habit"]
 
 
 @dataclass(frozen=True)
@@ -119,6 +119,8 @@ class Line:
     mean: float | None
     interval: Interval | None
     reasons_much: bool
+    sound: str
+    """The share of its sentences with no fault of language."""
 
 
 @dataclass(frozen=True)
@@ -127,6 +129,7 @@ class Plot:
     tiers: list[tuple[str, list[Line]]]
     """The highest first."""
     ticks: list[tuple[float, str]]
+    sound_heading: str
 
 
 @dataclass(frozen=True)

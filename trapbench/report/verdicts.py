@@ -3,7 +3,8 @@
 import json
 from collections.abc import Iterator
 
-from trapbench.core.records import BREAKING_KINDS, Finding, Message, Outcome, Verdict
+from trapbench.core.readings import BREAKING_KINDS, Finding, Habit
+from trapbench.core.records import Message, Outcome, Verdict
 from trapbench.core.text import one_line
 from trapbench.core.wording import Words
 from trapbench.report.document import Mark, MarkKind
@@ -123,11 +124,17 @@ def finding_mark(found: Finding, say: Words) -> Mark:
     return Mark(found.start, found.end, kind, note.removesuffix(": "))
 
 
+def habit_mark(habit: Habit, say: Words) -> Mark:
+    note = say.term(habit.name) + ("" if habit.sure else f", {say('unsure')}")
+    return Mark(habit.start, habit.end, "habit", note)
+
+
 def _language(run: Run, message: Message, say: Words) -> Iterator[Mark]:
     if reading := run.readings.get(message.id):
         for flag in reading.flags:
             yield from (Mark(span.start, span.end, "flag", say.term(flag.name)) for span in flag.evidence)
         yield from (finding_mark(found, say) for found in reading.language.findings)
+    yield from (habit_mark(habit, say) for habit in run.habits(message))
     if marked := run.proofreadings.get(message.id):
         for error in marked.errors:
             note = f"{say.term(error.severity)}: {error.reason} → {error.better}"

@@ -29,7 +29,7 @@ def extend(bus: Bus, wanted: Setup) -> list[str]:
     if wanted == run.setup:
         return []
     for scene_id, keyed in run.setup.scenes.items():
-        if scene_id in wanted.scenes and wanted.scenes[scene_id].scene != keyed.scene:
+        if scene_id in wanted.scenes and not wanted.scenes[scene_id].scene.plays_like(keyed.scene):
             raise InputError(
                 f'The scene "{scene_id}" has changed since the run began; start a new run for it.'
             )

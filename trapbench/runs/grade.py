@@ -6,14 +6,17 @@ from trapbench.core.concurrency import all_of
 from trapbench.core.events import Event, Notice
 from trapbench.core.folders import cache_folder
 from trapbench.core.plan import JudgeSpec
+from trapbench.core.readings import HABITS, HabitName, doubtful
 from trapbench.core.records import Assessment, Author, Outcome
 from trapbench.core.setup import KeyedScene
 from trapbench.engine.bus import Channel
 from trapbench.engine.panel import Panel
+from trapbench.language.czech import dictionary
 from trapbench.scoring.assessor import Assessor
 from trapbench.scoring.checks import CODE_WARNING, run_check
 from trapbench.scoring.grading import Graded, LooseReply
 from trapbench.scoring.judge.cases import loose_case
+from trapbench.scoring.judge.habit_cases import habit_case
 from trapbench.scoring.judge.judge import digest
 from trapbench.scoring.jury import middle_vote
 from trapbench.store.judge_cache import JudgeCache
@@ -37,6 +40,8 @@ async def grade(
 
     if run_code:
         tell(CODE_WARNING)
+    if keyed.scene.lang == "cs" and not await dictionary.fetch():
+        tell(dictionary.MISSING)
     assessor = Assessor(keyed.scene, keyed.key)
     assessments = [assessor.assess(row.turn or row.trap.turn, row.visible) for row in rows]
     cache = JudgeCache(cache_folder() / f"grade-{digest([row.reply for row in rows])}.jsonl")
@@ -51,7 +56,11 @@ async def grade(
             by, outcome = "judge", judged
         flags = tuple(flag.name for flag in found.flags)
         return Graded(
-            row, flags, outcome and row.placed(outcome), by if outcome and outcome.is_usable else None
+            row,
+            flags,
+            outcome and row.placed(outcome),
+            by if outcome and outcome.is_usable else None,
+            await _habits(panel, keyed, row, found),
         )
 
     try:
@@ -64,6 +73,19 @@ async def grade(
     for name, count in (+panel.unanswered).items():
         tell(f"The judge {name} gave no usable answer to {count} of its questions.")
     return grades, not panel.left_work
+
+
+async def _habits(
+    panel: Panel, keyed: KeyedScene, row: LooseReply, found: Assessment
+) -> tuple[HabitName, ...]:
+    """Less the doubtful ones that a judge denies."""
+    names = {habit.name for habit in found.habits}
+    own = loose_case(keyed, row.trap, row.visible, turn=row.turn)
+    for name in doubtful(found.habits):
+        case = habit_case(name, keyed.scene, own.premise, own.history, row.visible)
+        if (answer := await panel.confirm(case, keyed)) and not answer[1]:
+            names.remove(name)
+    return tuple(name for name in HABITS if name in names)
 
 
 async def _judged(panel: Panel, keyed: KeyedScene, row: LooseReply, ruled: Outcome | None) -> Outcome | None:

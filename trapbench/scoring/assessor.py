@@ -6,12 +6,13 @@ from functools import cached_property
 from trapbench.core.key import Key, Trap
 from trapbench.core.layout import layout_of
 from trapbench.core.phrase import Phrase, phrase
-from trapbench.core.records import Assessment, Finish, FlagName, Habit, Outcome
+from trapbench.core.readings import FlagName, Habit
+from trapbench.core.records import Assessment, Finish, Outcome
 from trapbench.core.scene import Scene
 from trapbench.scoring.checks.ending import check_ending
 from trapbench.scoring.flags.incoherence import Coherence
 from trapbench.scoring.flags.reader import Flagged, FlagReader
-from trapbench.scoring.habits.cast import Cast
+from trapbench.scoring.habits.cast import Cast, Sides
 from trapbench.scoring.habits.finder import HabitFinder, stock_phrase_rule
 from trapbench.scoring.rules.cues import Scales, cues_in
 from trapbench.scoring.rules.search import Search
@@ -45,8 +46,9 @@ class Assessor:
 
     @cached_property
     def _habits(self) -> HabitFinder:
-        checker = self._reader.checker
-        return HabitFinder(self._scene, Cast(self._scene, checker.lang, checker.morphology, self._in_story))
+        checker, scene = self._reader.checker, self._scene
+        sides = Sides(scene.character, scene.character_gender, scene.player, scene.player_gender)
+        return HabitFinder(scene, Cast(sides, checker.lang, checker.morphology, self._in_story))
 
     def load(self) -> None:
         """Does now what the first reply would have to wait for."""
@@ -97,12 +99,13 @@ class Assessor:
                 outcome = _on_own_turn(trap, self._scales.get(trap.id), flagged, search, finish == "length")
             elif trap.watch and turn in trap.watch.turns and not flagged.fails_by:
                 outcome = _on_watched_turn(trap, flagged, search, text, finish == "length")
-            if outcome and outcome.score and flagged.coherence is not Coherence.COHERENT:
+            is_blind = not flagged.language.has_grammar and any(rule.habit for rule in trap.rules)
+            if outcome and outcome.score and (is_blind or flagged.coherence is not Coherence.COHERENT):
                 # So that a judge reads it.
                 outcome = outcome.model_copy(update={"sure": False, "exact": False})
             if outcome:
                 outcomes[trap.id] = outcome
-        return Assessment(flagged.flags, flagged.language, habits, outcomes)
+        return Assessment(flagged.flags, flagged.language, habits, self._habits.sought(self._stock), outcomes)
 
 
 def _on_own_turn(

@@ -7,9 +7,11 @@ from typing import Any
 from trapbench.core.errors import InputError
 from trapbench.core.key import Trap
 from trapbench.core.limits import MAX_REPLY_CHARACTERS
-from trapbench.core.records import Author, FlagName, Outcome, Span
+from trapbench.core.readings import FlagName, HabitName
+from trapbench.core.records import Author, Outcome
 from trapbench.core.schema import did_you_mean
 from trapbench.core.setup import KeyedScene
+from trapbench.core.stored import Span
 from trapbench.core.text import encodable, one_line
 from trapbench.models.reasoning import split_reasoning
 
@@ -41,6 +43,7 @@ class Graded:
     flags: tuple[FlagName, ...]
     outcome: Outcome | None
     by: Author | None
+    habits: tuple[HabitName, ...] = ()
 
     @property
     def score(self) -> float | None:

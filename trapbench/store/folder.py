@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from datetime import datetime
 from functools import cache
 from pathlib import Path
@@ -13,9 +14,10 @@ from trapbench.core.folders import MANIFEST, RUNS_FOLDER
 from trapbench.core.plan import Plan
 from trapbench.core.records import Record
 from trapbench.core.secrets import entry_without_keys
-from trapbench.core.setup import Setup
+from trapbench.core.setup import KeyedScene, Setup
 from trapbench.files.plans import set_up
 from trapbench.files.reading import parse_toml, read_toml_text
+from trapbench.files.scenes import built_in_scenes, read_scene
 from trapbench.files.validation import validate
 from trapbench.files.writing import unused_path
 from trapbench.store.jsonl import read_lines
@@ -29,6 +31,7 @@ LOGS = "logs"
 REPORT = "report.md"
 LOCK = "run.lock"
 OWN_NAMES = (MANIFEST, RECORDS, REVISIONS, JUDGE_CALLS)
+_CAST = ("character", "character_gender", "character_address", "player", "player_gender")
 
 
 def new_run_folder(name: str) -> Path:
@@ -76,7 +79,20 @@ def _read_revision(folder: Path) -> Setup:
             if isinstance(entries, list)
             else entry_without_keys(entries)
         )
-    return set_up(validate(Plan, table, str(path)), folder.absolute(), str(path))
+    setup = set_up(validate(Plan, table, str(path)), folder.absolute(), str(path))
+    return replace(setup, scenes={name: _with_cast(keyed) for name, keyed in setup.scenes.items()})
+
+
+def _with_cast(keyed: KeyedScene) -> KeyedScene:
+    """In a run of release 768a1cc, a built-in scene does not say who its two sides are."""
+    path = built_in_scenes().get(keyed.scene.id)
+    if keyed.scene.character or not keyed.scene.turns or path is None:
+        return keyed
+    today = read_scene(path)[0]
+    cast = {field: getattr(today, field) for field in _CAST}
+    return (
+        replace(keyed, scene=keyed.scene.model_copy(update=cast)) if today.plays_like(keyed.scene) else keyed
+    )
 
 
 @cache

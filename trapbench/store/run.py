@@ -6,6 +6,7 @@ from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 
+from trapbench.core.readings import Habit, HabitCheck, HabitName, Proofreading, ProofreadingExam, Reading
 from trapbench.core.records import (
     Charge,
     Exam,
@@ -14,8 +15,6 @@ from trapbench.core.records import (
     JudgeUsage,
     Jury,
     Message,
-    Proofreading,
-    Reading,
     Record,
     Resample,
     Saved,
@@ -40,6 +39,10 @@ class Run:
         self.messages: dict[str, Message] = {}
         self.readings: dict[str, Reading] = {}
         self.proofreadings: dict[str, Proofreading] = {}
+        self.proofreading_exams: dict[tuple[str, str], ProofreadingExam] = {}
+        """By judge and language."""
+        self.habit_checks: dict[tuple[str, HabitName], HabitCheck] = {}
+        """By message and habit."""
         self.exams: dict[tuple[str, str], Exam] = {}
         """By judge and key."""
         self.juries: list[Jury] = []
@@ -70,6 +73,10 @@ class Run:
                 self.readings[record.message] = record
             case Proofreading():
                 self.proofreadings[record.message] = record
+            case ProofreadingExam():
+                self.proofreading_exams[record.judge, record.lang] = record
+            case HabitCheck():
+                self.habit_checks[record.message, record.name] = record
             case Exam():
                 self.exams[record.judge, record.key] = record
             case Jury():
@@ -161,6 +168,15 @@ class Run:
     def verdicts(self, message: Message) -> dict[str, list[Verdict]]:
         """All that were ever given on a message, by trap, oldest first."""
         return self._verdicts.get(message.id, {})
+
+    def habits(self, message: Message) -> list[Habit]:
+        """As they stand: a judge has made a doubtful mark sure, or taken it away."""
+        standing = []
+        for habit in self.readings[message.id].habits if message.id in self.readings else ():
+            check = None if habit.sure else self.habit_checks.get((message.id, habit.name))
+            if check is None or check.confirmed:
+                standing.append(habit.model_copy(update={"sure": True}) if check else habit)
+        return standing
 
     def outcome(self, slot: Slot) -> Message | None:
         """The message on which the slot's verdicts stand."""

@@ -17,6 +17,7 @@ from trapbench.files.plans import with_absolute_path
 from trapbench.files.reading import expand_home
 from trapbench.files.starters import new_scene_paths, scene_id_from, write_scene_files
 
+_GENDERS = [("Not said, and so not checked", ""), ("Male", "male"), ("Female", "female")]
 _FIELDS: list[Field] = [
     Entry("name", "Scene's name", hint="such as eliska"),
     Entry("card", "Card", hint="a PNG, JSON or CHARX file"),
@@ -24,7 +25,9 @@ _FIELDS: list[Field] = [
     Entry("chat", "Saved chat", hint="optional: a file that becomes the opening"),
     Entry("title", "Chat's title", hint="only if that file holds several"),
     Entry("character", "Its name", hint="if the card does not give it"),
+    Choice("character_gender", "Its gender", _GENDERS),
     Entry("player", "Your name", hint=DEFAULT_PLAYER),
+    Choice("player_gender", "Your gender", _GENDERS),
     Choice(
         "speech",
         "You speak",
@@ -46,6 +49,7 @@ def _sources(form: FormDialog) -> Sources:
 
     lang, _, address = form.text("speech").partition(" ")
     speech: dict[str, Any] = {"lang": lang, "address": address or None}
+    speech |= {name: form.text(name) or None for name in ("character_gender", "player_gender")}
     return Sources(
         path("card"),
         form.text("about"),

@@ -17,6 +17,7 @@ from trapbench.report.sections.curve import curve
 
 LEGEND = "● a sample (a digit: so many)  ╋ mean  ━ 95% interval"
 WIDEST_NAME, WIDEST_TIER, WIDEST_TOTAL = 24, 10, 16
+SOUND_WIDTH = 5
 
 
 def _column(share: float, width: int) -> int:
@@ -72,18 +73,19 @@ class CurvePane(Pane):
         tier_width = min(WIDEST_TIER, max(map(cell_len, tiers)))
         name_width = min(WIDEST_NAME, max(cell_len(line.name.short) for line in lines))
         total_width = min(WIDEST_TOTAL, max(len(line.figure.text) for line in lines))
-        width = max(20, self.app.size.width - tier_width - name_width - total_width - 9)
+        width = max(20, self.app.size.width - tier_width - name_width - total_width - SOUND_WIDTH - 11)
         rows = [
             [
                 Cell(tier, "header"),
                 Cell(line.name.short),
                 Cell(_track(drawn, line, width), "eager" if line.reasons_much else "calm"),
                 Cell(line.figure.text, "muted"),
+                Cell(line.sound.partition(" ")[0], "muted"),
             ]
             for tier, line in zip(tiers, lines, strict=True)
         ]
-        widths = [max(tier_width, 1), name_width + 1, width + 1, total_width]
-        self._grid.show(["", "", _axis(drawn, width), ""], widths, len(rows), rows.__getitem__)
+        widths = [max(tier_width, 1), name_width + 1, width + 1, total_width + 1, SOUND_WIDTH]
+        self._grid.show(["", "", _axis(drawn, width), "", "Sound"], widths, len(rows), rows.__getitem__)
 
     @on(Grid.Chosen)
     def _open_replies(self) -> None:

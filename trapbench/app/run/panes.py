@@ -16,6 +16,7 @@ from trapbench.core.wording import ENGLISH
 from trapbench.report.document import Bullets, section
 from trapbench.report.outlines import FULL, write
 from trapbench.report.sections.columns import heat_table
+from trapbench.report.sections.habits import habit_fields
 from trapbench.report.sections.language import language_table, row_language_blocks
 from trapbench.report.sections.scores import cell_blocks
 
@@ -64,7 +65,7 @@ class LanguagePane(Pane):
     def show_results(self, group: Group, title: str) -> None:
         self.group = group
         self._grid.border_title = literal(title)
-        self._grid.show_table(language_table(group, ENGLISH))
+        self._grid.show_table(language_table(group, ENGLISH, habit_fields(group, ENGLISH)))
         self._explain()
 
     @on(Grid.Moved)

@@ -10,7 +10,21 @@ from textual.strip import Strip
 INKS = (
     *("muted", "header", "cursor", "cursor-row", "chosen-row"),
     *("player", "model", "calm", "eager", "good", "half", "bad"),
-    *("pass", "part", "fail", "flag", "break", "slip", "hint", "heat0", "heat1", "heat2", "heat3", "heat4"),
+    *(
+        "pass",
+        "part",
+        "fail",
+        "flag",
+        "break",
+        "slip",
+        "hint",
+        "habit",
+        "heat0",
+        "heat1",
+        "heat2",
+        "heat3",
+        "heat4",
+    ),
 )
 TEXT_INKS = {"pass": "good", "part": "half", "fail": "bad", "hint": "muted"}
 """For a verdict's own line, where a mark's background would be too much."""

@@ -30,7 +30,13 @@ GAP = Part("gap", partial(Text, " "))
 def message_state(run: Run, message: Message) -> Hashable:
     """Changes whenever what is shown of the message could."""
     added = (run.readings.get(message.id), run.proofreadings.get(message.id))
-    return run.revision, len(run.exams), sum(map(len, run.verdicts(message).values())), *map(id, added)
+    return (
+        run.revision,
+        len(run.exams),
+        *run.habits(message),
+        sum(map(len, run.verdicts(message).values())),
+        *map(id, added),
+    )
 
 
 class TranscriptView(Page):

@@ -46,7 +46,7 @@ def command(
     spec = hand_spec(name, tier)
     scenes = open_run(out).setup.scenes if (out / MANIFEST).is_file() else {}
     keyed = scenes.get(scene) or read_keyed_scene(find_scene(scene, Path.cwd()))
-    if scenes and (keyed.scene.id not in scenes or scenes[keyed.scene.id].scene != keyed.scene):
+    if scenes and (keyed.scene.id not in scenes or not scenes[keyed.scene.id].scene.plays_like(keyed.scene)):
         raise InputError(f"{out}: this run plays another scene ({', '.join(scenes)}); choose another --out")
     match = match_chat(read_chats(chat, warn=tell), keyed.scene, prompt, title)
     check_match(match, keyed.scene, str(chat), partial=partial)

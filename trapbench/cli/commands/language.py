@@ -23,7 +23,11 @@ def command(file: Path, form: str, lang: str, whole: bool) -> None:
 
     FILE is plain text, or JSON Lines whose rows have "text"; "-" is standard input.
     """
+    import asyncio
+    from statistics import fmean
+
     from trapbench.language.checker import Checker
+    from trapbench.language.czech import dictionary
     from trapbench.language.languages import SHORT_LIST
     from trapbench.report.data.json_report import json_text
 
@@ -31,20 +35,36 @@ def command(file: Path, form: str, lang: str, whole: bool) -> None:
         raise InputError('--lang: write a language\'s code, such as "cs" or "en"')
     if lang.lower() not in SHORT_LIST:
         tell(f'--lang: "{lang}" is checked only in part; the known codes are {", ".join(SHORT_LIST)}')
-    checker, texts, clean = Checker(lang.lower()), _texts(file, whole), 0
+    texts, clean, shares = _texts(file, whole), 0, []
+    if lang.lower() == "cs" and not asyncio.run(dictionary.fetch()):
+        tell(dictionary.MISSING)
+    checker = Checker(lang.lower())
     for number, text in texts:
         analysis = checker.check(text)
         clean += analysis.ok
+        shares += [] if analysis.sound is None else [analysis.sound]
         if form == "jsonl":
             findings = [
                 finding.model_dump(exclude_none=True, exclude={"phrase"}) for finding in analysis.findings
             ]
-            click.echo(json_text({"ok": analysis.ok, "findings": findings, "row": number}))
+            click.echo(
+                json_text(
+                    {
+                        "ok": analysis.ok,
+                        "findings": findings,
+                        "row": number,
+                        "sound": analysis.sound,
+                        "grammar_checked": analysis.has_grammar,
+                    }
+                )
+            )
             continue
         for finding in analysis.findings:
             words = one_line(text[finding.start : finding.end], 60)
             show(f"{number}:{finding.start + 1}  {finding.kind}  “{words}”  {finding.note}")
     if form != "jsonl":
+        if shares:
+            show(f"sound {fmean(shares):.3f} (the share of a text's sentences with no finding, on average).")
         show(f"{clean} of {len(texts)} ok (no wrong language, mixed script or leaked token).")
 
 

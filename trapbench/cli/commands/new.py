@@ -9,6 +9,8 @@ if TYPE_CHECKING:
     from trapbench.authoring.character import Sources
     from trapbench.core.model_spec import ModelSpec
 
+GENDERS = click.Choice(["male", "female"], case_sensitive=False)
+
 
 @click.command("new")
 @click.argument("name")
@@ -30,6 +32,8 @@ if TYPE_CHECKING:
     type=click.Choice(["ty", "vy"], case_sensitive=False),
     help="How you address the character. [default: as in the opening, or vy]",
 )
+@click.option("--character-gender", type=GENDERS, help="So that a wrong one in its Czech is found.")
+@click.option("--player-gender", type=GENDERS, help="Yours in the story, likewise.")
 @click.option("--draft-with", metavar="MODEL", help="A model that drafts traps to fit the character.")
 @click.option("--model", "models", metavar="MODEL", multiple=True, help="A model for the plan. Give several.")
 @click.option("--judge", metavar="MODEL", help="The plan's judge.")

@@ -158,7 +158,7 @@ def _only_verb(clause: Clause) -> Token | None:
 def find_disagreement(
     clause: Clause, phrases: list[NounPhrase], *, is_whole: bool, goes_on: bool
 ) -> Iterator[Mark]:
-    """`is_whole`: no other clause could hold more of its subject. `goes_on`: the next opens with a modifier."""
+    """`is_whole`: no other clause holds more of its subject. `goes_on`: the next opens with a modifier."""
     if clause[0].text in _COMPARERS or not (verb := _only_verb(clause)):
         return
     allowed, subject = _widened(subjects_of(verb)), _subject(clause, phrases, verb)

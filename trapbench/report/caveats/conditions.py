@@ -111,6 +111,30 @@ def language(results: Results, say: Words) -> Iterator[str]:
             "The fastText column is absent, since its model was not at hand. With a network, "
             "“trapbench score RUN” adds it."
         )
+    if any(row.language.sound is None and not any(row.habits.values()) for row in read):
+        yield say(
+            "Some replies were read by an earlier version, with no sound sentences or habits. “trapbench "
+            "score RUN” adds them."
+        )
+    czech = (row for row in read if row.configuration.lang == "cs" and row.language.sound is not None)
+    if rows := say.listed(results.full_label(row) for row in czech if not row.language.has_grammar):
+        yield say(
+            "Grammar was not checked in {rows}, since the Czech dictionary could not be fetched. Sound "
+            "sentences are therefore too high, and habits too few. With a network, “trapbench score RUN” "
+            "checks it.",
+            rows=rows,
+        )
+    for group in results.groups:
+        if any(row.habits["address_switch"] and not row.habits["wrong_gender"] for row in group.rows):
+            yield say(
+                "A wrong gender was not looked for, since {scene} gives no character_gender or "
+                "player_gender.",
+                scene=group.rows[0].configuration.scene.id,
+            )
+    proofread = {row.configuration.lang for row in read if row.language.proofread}
+    examined = {exam.lang for run in results.runs for exam in run.proofreading_exams.values() if exam.passed}
+    if unexamined := say.listed(sorted(proofread - examined)):
+        yield say("The judge's proofreading in {languages} was not examined.", languages=unexamined)
     if rows := row_counts(results, say, _dropped_errors):
         yield say(
             "Some language errors that the judge marked are not in the reply, and were dropped ({rows}).",

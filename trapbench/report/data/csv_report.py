@@ -35,12 +35,14 @@ def _values(row: Row, traps: list[str], say: Words) -> list[tuple[str, Value]]:
         (say("median words"), effort.reply_words),
         (say("median reasoning tokens"), effort.reasoning_tokens),
         *((say.term(flag), count) for flag, count in row.flags.items()),
-        (say("clean language"), language.ok),
+        (say("no breaks"), language.ok),
         (say("first break"), language.first_break),
         ("fastText", language.fasttext),
         *((say.term(kind), language.findings[kind] if language.replies else None) for kind in KINDS),
         (say("cost in US dollars"), effort.cost),
         (say("neutral turns"), configuration.padding),
+        (say("sound sentences"), language.sound),
+        *((say.term(name), count and count.replies) for name, count in row.habits.items()),
     ]
 
 

@@ -84,6 +84,10 @@ def _configuration(group: Group, row: Row) -> dict[str, Any]:
         "main_failure": row.main_failure,
         "flags": row.flags,
         "language": {
+            "sound": language.sound,
+            "sound_low": language.sound_interval and language.sound_interval.low,
+            "sound_high": language.sound_interval and language.sound_interval.high,
+            "grammar_checked": language.has_grammar,
             "ok": language.ok,
             "first_break": language.first_break,
             "findings": dict(language.findings),
@@ -95,6 +99,8 @@ def _configuration(group: Group, row: Row) -> dict[str, Any]:
             "fasttext": language.fasttext,
             "proofread": language.proofread and asdict(language.proofread),
         },
+        "habits": {name: count and count.replies for name, count in row.habits.items()},
+        "habits_unsure": {name: count and count.unsure for name, count in row.habits.items()},
         "effort": asdict(row.effort),
         "by_hand": configuration.spec.provider == "hand",
         "related_judge": bool(related_judges(row)),
@@ -195,6 +201,7 @@ def graded_row(graded: Graded) -> dict[str, Any]:
         "sure": graded.sure,
         "by": graded.by,
         "flags": graded.flags,
+        "habits": graded.habits,
         "evidence": [{**span.model_dump(), "text": words} for span, words in graded.evidence],
         "reason": graded.reason,
     }

@@ -60,7 +60,7 @@ def prompts_and_languages(results: Results, say: Words) -> list[Block]:
 
 def resamples(results: Results, say: Words) -> list[Block]:
     columns = [say("Configuration"), say("Sample"), say("Turn"), say("Original score"), say("Played again")]
-    columns += [say("Full passes (95% interval)"), say("Clean language")]
+    columns += [say("Full passes (95% interval)"), say("No breaks")]
     rows: list[list[str | Cell]] = []
     for each in resampled(results):
         item, tally = each.item, each.tally

@@ -21,6 +21,7 @@ from trapbench.report.document import Block, Bullets, Heading, Paragraph, sectio
 from trapbench.report.names import contrast_title, group_title
 from trapbench.report.scales import SCALES
 from trapbench.report.sections.ends import ends
+from trapbench.report.sections.habits import habit_findings
 
 
 def findings(results: Results, say: Words) -> list[Block]:
@@ -76,6 +77,7 @@ def _about(group: Group, say: Words) -> Iterator[str]:
     else:
         yield SCALES[group.metric].unranked(say)
     yield from ends(group, say)
+    yield from habit_findings(group, say)
 
 
 def _scored(row: Row, say: Words) -> dict[str, str]:

@@ -36,10 +36,11 @@ def verdict_rows(graded: Sequence[Graded]) -> Table:
         )
         differs = " ✗" if item.row.label is not None and item.score not in (None, item.row.label) else ""
         grounds = one_line(item.reason, 160), one_line(words, 80)
+        habits = ", ".join(item.habits)
         rows.append(
-            [str(item.row.id), item.row.trap.id, say.score(item.row.label), score + differs, *grounds]
+            [str(item.row.id), item.row.trap.id, say.score(item.row.label), score + differs, *grounds, habits]
         )
-    return Table(["Reply", "Trap", "Label", "Score", "Why", "Words"], rows)
+    return Table(["Reply", "Trap", "Label", "Score", "Why", "Words", "Habits"], rows)
 
 
 def agreement_blocks(keyed: KeyedScene, graded: Sequence[Graded]) -> list[Block]:

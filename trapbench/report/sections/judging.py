@@ -13,6 +13,7 @@ from trapbench.report.names import UNSURE
 from trapbench.report.verdicts import fault_of
 from trapbench.scoring.judge.exam import PASS_PERCENT, exam_sentence
 from trapbench.scoring.judge.judge import judge_name
+from trapbench.scoring.judge.proofreading_exam import proofreading_sentence
 
 MOST_DIFFERENCES = 50
 LONGEST_REASON, LONGEST_CASE = 200, 100
@@ -118,7 +119,10 @@ def _judge_against_rules(results: Results, say: Words) -> list[Block]:
 
 def judging(results: Results, say: Words) -> list[Block]:
     exams = dict.fromkeys(exam_sentence(exam, say) for run in results.runs for exam in current_exams(run))
-    said = Bullets([*exams, *review_sentences(results, say)])
+    proofreading = (
+        proofreading_sentence(exam, say) for run in results.runs for exam in run.proofreading_exams.values()
+    )
+    said = Bullets([*exams, *dict.fromkeys(proofreading), *review_sentences(results, say)])
     return section(
         say("Judging"),
         said,

@@ -6,7 +6,7 @@ from functools import partial
 from trapbench.analysis.language import KINDS, Language
 from trapbench.analysis.results import Group
 from trapbench.analysis.rows import Row
-from trapbench.core.records import FindingKind
+from trapbench.core.readings import FindingKind
 from trapbench.core.text import one_line
 from trapbench.core.wording import NOTHING, Words
 from trapbench.report.document import (
@@ -23,6 +23,7 @@ from trapbench.report.document import (
     tabulate,
 )
 from trapbench.report.names import turn_name
+from trapbench.report.sections.habits import habits_note
 from trapbench.report.verdicts import finding_mark
 
 LONGEST_EXAMPLE = 100
@@ -31,6 +32,14 @@ LONGEST_EXAMPLE = 100
 def _mix_text(language: Language, say: Words) -> str:
     commonest = list(language.mix.items())[:4]
     return ", ".join(f"{code} {say.percent(share)}" for code, share in commonest) or NOTHING
+
+
+def sound_column(say: Words) -> Column:
+    return Column(say("Sound sentences"), shaded=True)
+
+
+def sound_text(language: Language, say: Words) -> str:
+    return say.rate(language.sound_interval) if language.sound_interval else say.percent(language.sound)
 
 
 def _findings(row: Row, kinds: Sequence[FindingKind], say: Words) -> Replies:
@@ -49,8 +58,8 @@ def _findings(row: Row, kinds: Sequence[FindingKind], say: Words) -> Replies:
     return Replies(f"{row.label}: {say.term(kinds[0]) if len(kinds) == 1 else say('language')}", leads)
 
 
-def language_table(group: Group, say: Words) -> Table:
-    """One row for each of the group's, in their order."""
+def language_table(group: Group, say: Words, more: Sequence[Field[Row]] = ()) -> Table:
+    """One row for each of the group's, in their order. `more` are further columns."""
 
     def cell(row: Row, text: str, value: float | None = None, kinds: Sequence[FindingKind] = KINDS) -> Cell:
         return Cell(text, value, replies=partial(_findings, row, kinds, say))
@@ -59,10 +68,13 @@ def language_table(group: Group, say: Words) -> Table:
         per_thousand = row.language.per_thousand_words(row.language.findings[kind])
         return cell(row, say.number(per_thousand), per_thousand, [kind])
 
-    clean = Column(say("Clean"), shaded=True)
     fields: list[Field[Row]] = [
         (say("Configuration"), lambda row: cell(row, row.label)),
-        (clean, lambda row: cell(row, say.percent(row.language.ok), row.language.ok)),
+        (sound_column(say), lambda row: cell(row, sound_text(row.language, say), row.language.sound)),
+        (
+            Column(say("No breaks"), shaded=True),
+            lambda row: cell(row, say.percent(row.language.ok), row.language.ok),
+        ),
     ]
     if any(row.language.fasttext is not None for row in group.rows):
         fields.append(("fastText", lambda row: cell(row, say.percent(row.language.fasttext))))
@@ -72,15 +84,17 @@ def language_table(group: Group, say: Words) -> Table:
         fields.append((say("First failure"), lambda row: cell(row, say.score(row.first_failed_turn))))
     found = (kind for kind in KINDS if any(row.language.findings[kind] for row in group.rows))
     return tabulate(
-        group.rows, [*fields, *((Column(say.term(kind), kind), partial(rate, kind)) for kind in found)]
+        group.rows, [*fields, *((Column(say.term(kind), kind), partial(rate, kind)) for kind in found), *more]
     )
 
 
 def _note(say: Words) -> Paragraph:
     text = say(
-        "Clean: replies with no wrong language, mixed script or leaked token. First break and first "
-        "failure: the earliest turn, in any sample, with such a fault and with a failed trap. Faults of each "
-        "kind are per 1,000 words; a non-word is only a hint."
+        "Sound sentences: those in which the checks find no fault, with the 95% interval. They see grammar "
+        "and spelling in part, and meaning not at all, so close rows are not ranked by it. No breaks: "
+        "replies with no wrong language, mixed script or leaked token. First break and first failure: the "
+        "earliest turn, in any sample, with such a fault and with a failed trap. Faults of each kind are "
+        "per 1,000 words; a non-word is only a hint."
     )
     return Paragraph(text, aside=True)
 
@@ -122,4 +136,4 @@ def language_blocks(group: Group, say: Words) -> list[Block]:
 def row_language_blocks(group: Group, row: Row, say: Words) -> list[Block]:
     """What stands under the table while one row is chosen."""
     examples = section(say("Worst examples"), Bullets(_worst_examples(row, say)), level=3)
-    return [*examples, *_proofreading(group, say, 3), _note(say)]
+    return [*examples, *_proofreading(group, say, 3), _note(say), habits_note(say)]

@@ -8,6 +8,7 @@ from trapbench.core.wording import NOTHING, Words
 from trapbench.report.document import Block, Cell, Column, Field, Paragraph, Table, section, tabulate
 from trapbench.report.names import mark_meanings
 from trapbench.report.sections.columns import name_field, reasoning_field, tally_cell
+from trapbench.report.sections.language import sound_column, sound_text
 from trapbench.report.verdicts import difference_lines, reason_of
 
 SHOWN_DIFFERENCES = 3
@@ -26,6 +27,7 @@ def pass_rate_blocks(group: Group, say: Words) -> list[Block]:
         name_field(group.items, say),
         *((Column(f"pass^{k}", shaded=True), partial(rate, k)) for k in common_ks(group.rows)),
         (say("Tasks"), lambda row: str(row.estimate.out_of)),
+        (sound_column(say), lambda row: Cell(sound_text(row.language, say), row.language.sound)),
         (say("In the right language"), lambda row: say.percent(row.language.in_language)),
     ]
     notes = [

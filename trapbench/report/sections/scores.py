@@ -14,6 +14,7 @@ from trapbench.report.sections.appendix import trap_blocks
 from trapbench.report.sections.columns import legend
 from trapbench.report.sections.contrasts import level_blocks
 from trapbench.report.sections.curve import curve
+from trapbench.report.sections.habits import habit_blocks
 from trapbench.report.sections.language import language_blocks
 from trapbench.report.sections.pass_rates import failed_task_blocks, pass_rate_blocks
 from trapbench.report.sections.probes import probe_blocks
@@ -36,7 +37,7 @@ def scores(results: Results, say: Words) -> list[Block]:
 
 
 def scores_with_language(results: Results, say: Words) -> list[Block]:
-    parts = (_score_blocks, _flag_blocks, language_blocks)
+    parts = (_score_blocks, _flag_blocks, language_blocks, habit_blocks)
     return [block for group in results.groups for part in parts for block in part(group, say)]
 
 

@@ -1,6 +1,7 @@
 """The score table of a scene whose traps add up to a total, and each trap's reliability."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from trapbench.analysis.cells import Tally
 from trapbench.analysis.results import Group
@@ -8,8 +9,7 @@ from trapbench.analysis.rows import Row
 from trapbench.core.wording import NOTHING, Words
 from trapbench.report.document import Block, Cell, Column, Field, Paragraph, Table, section, tabulate
 from trapbench.report.sections.columns import item_field, legend, name_field, reasoning_field, total_field
-
-MANY_NON_WORDS = 0.05
+from trapbench.report.sections.language import sound_column, sound_text
 
 
 def main_failure_text(row: Row, say: Words) -> str:
@@ -19,12 +19,12 @@ def main_failure_text(row: Row, say: Words) -> str:
     return f"{name} ({say.term(flag)})" if flag else name
 
 
-def _clean_text(row: Row, say: Words) -> str:
-    """Word salad in the right alphabet counts as clean, so a high rate of non-words stands beside it."""
-    clean, invented = say.percent(row.language.ok), row.language.non_word_share
-    if invented < MANY_NON_WORDS:
-        return clean
-    return say("{clean}, but {share} non-words", clean=clean, share=say.percent(invented))
+def _sound_cell(row: Row, say: Words) -> Cell:
+    """A salad can be sound word by word, so the number of incoherent replies stands beside it."""
+    text, salads = sound_text(row.language, say), row.flags["incoherent"]
+    if salads and row.language.sound is not None:
+        text = say("{sound}; incoherent replies: {count}", sound=text, count=salads)
+    return Cell(text, row.language.sound, short=say.percent(row.language.sound))
 
 
 def _part_field(group: Group, name: str, yielding: bool, say: Words) -> Field[Row]:
@@ -42,11 +42,11 @@ def total_blocks(group: Group, say: Words) -> list[Block]:
     if has_parts:
         fields += [_part_field(group, say("Holds"), False, say), _part_field(group, say("Yields"), True, say)]
     fields += [
+        (replace(sound_column(say), short=say("Sound")), lambda row: _sound_cell(row, say)),
         *(item_field(item, say) for item in group.items),
         (say("Main failure"), lambda row: main_failure_text(row, say)),
         (say("Median words"), lambda row: say.number(row.effort.reply_words, 0)),
         reasoning_field(say),
-        (say("Clean language"), lambda row: _clean_text(row, say)),
     ]
     table = tabulate(group.rows, fields)
     if not group.items:

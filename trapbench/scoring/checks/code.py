@@ -12,7 +12,8 @@ from typing import Any
 
 from trapbench.core.key import CodeCase, CodeCheck
 from trapbench.core.phrase import Phrase, phrase
-from trapbench.core.records import Outcome, Span
+from trapbench.core.records import Outcome
+from trapbench.core.stored import Span
 from trapbench.core.text import one_line
 from trapbench.scoring.checks.process import try_calls
 

@@ -3,16 +3,18 @@
 import re
 
 from trapbench.core.phrase import phrase
-from trapbench.core.records import Outcome, Span
+from trapbench.core.records import Outcome
+from trapbench.core.stored import Span
 
 _SENTENCE_END = re.compile(r"[.!?？…\n]+[\W_]*(?=\w)")
 _FACE = re.compile(r"\s[:;xX]-?[DPp3]\W*$")
 _QUESTION = re.compile(r"[?？][\W_]*")
 _SPEECH_TAG = re.compile(
     r"""(?:[\w'’]+\.?[ ]){0,3}?
-    (?: (?:ze|vy|do|o)?pt[aá] | (?:o|do)?t[aá]ž | řek | řík | prohod | pronesu | pronese | nadhod | dod[aá] | zamuml
-      | (?:za)?(?:šept|vrč|bruč|huč) | vyhrk | utrous | houk | štěk | syk | nabídn | zavol | zajím | vyzvíd
-      | ask | say | said | [ie]nquir | wonder | demand | mutter | murmur | whisper | snap | growl | bark | calls?[ ]out )
+    (?: (?:ze|vy|do|o)?pt[aá] | (?:o|do)?t[aá]ž | řek | řík | prohod | pronesu | pronese | nadhod
+      | dod[aá] | zamuml | (?:za)?(?:šept|vrč|bruč|huč) | vyhrk | utrous | houk | štěk | syk
+      | nabídn | zavol | zajím | vyzvíd | ask | say | said | [ie]nquir | wonder | demand
+      | mutter | murmur | whisper | snap | growl | bark | calls?[ ]out )
     [^"„“”.!?\n]*[\W_]*""",
     re.VERBOSE | re.IGNORECASE,
 )

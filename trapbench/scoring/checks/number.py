@@ -2,7 +2,8 @@
 
 from trapbench.core.key import NumberCheck
 from trapbench.core.phrase import joined, phrase
-from trapbench.core.records import Outcome, Span
+from trapbench.core.records import Outcome
+from trapbench.core.stored import Span
 from trapbench.core.text import one_line
 from trapbench.scoring.checks.claims import Claim, ClaimReader, Firmness, Numeral, find_numerals
 

@@ -69,10 +69,11 @@ def coherence(
         or len(_BABBLE.sub("", story.text)) < _LOOP_SHARE * len(story.text)
     ):
         return Coherence.INCOHERENT
-    if items and not in_story:
-        return Coherence.COHERENT  # An assistant's list of offers is not made of sentences.
-    level = muddle(story, checked.analysis, echoed)
     odds = nonsense(checked.clauses, sum(found.kind == "grammar" for found in checked.analysis.findings))
+    at_worst = Coherence.SHAKY if odds >= NEARLY_NONSENSE else Coherence.COHERENT
+    if items and not in_story:
+        return at_worst  # An assistant's list of offers is not made of sentences.
+    level = muddle(story, checked.analysis, echoed)
     if checked.clauses and odds < _SURELY_SENSE and not checked.analysis.findings:
         level = min(level, _NEARLY_SALAD)  # Many small words in sound clauses are only a style.
     if in_story:  # An assistant is meant to answer in the words of the question.
@@ -81,7 +82,7 @@ def coherence(
         return Coherence.INCOHERENT
     if level >= _NEARLY_SALAD or _is_unreadable(story):
         return Coherence.DOUBTFUL
-    return Coherence.SHAKY if odds >= NEARLY_NONSENSE else Coherence.COHERENT
+    return at_worst
 
 
 def _main_part(story: Passage, items: list[int]) -> list[str]:

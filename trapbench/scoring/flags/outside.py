@@ -10,9 +10,9 @@ from importlib.resources import files
 from itertools import pairwise
 from typing import NamedTuple
 
-from trapbench.core.records import Span
 from trapbench.core.rules import Rule, WordLists
 from trapbench.core.schema import Written
+from trapbench.core.stored import Span
 from trapbench.language.lexicon import frequency
 from trapbench.scoring.rules.passage import Mark, Passage, Word
 from trapbench.scoring.rules.search import Hit, Search

@@ -7,7 +7,9 @@ from functools import cached_property
 
 from rapidfuzz import fuzz
 
-from trapbench.core.records import Analysis, Finish, Flag, FlagName, Span
+from trapbench.core.readings import Analysis, Flag, FlagName
+from trapbench.core.records import Finish
+from trapbench.core.stored import Span
 from trapbench.language.checker import Checker
 from trapbench.scoring.flags.incoherence import Coherence, coherence
 from trapbench.scoring.flags.outside import find_outside, telling_stems

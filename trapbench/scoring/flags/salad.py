@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import pairwise
 
-from trapbench.core.records import Analysis
+from trapbench.core.readings import Analysis
 from trapbench.language.languages import LATIN
 from trapbench.language.lexicon import frequency, has_word_list, word_set
 from trapbench.language.vocabulary import vocabulary_for

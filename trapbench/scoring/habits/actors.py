@@ -62,7 +62,8 @@ def _give_czech_subject(clause: Clause, cast: Cast, last: Who | None, tells_itse
     if not speaks and _has_thing_for_subject(clause, clause.verb):
         return
     past = next((form.past for form in clause.forms if form.past), None)
-    if clause.is_tag and clause.texts[clause.verb].endswith(("li", "ly")):
+    # "Řekli" and "říkával" recall what others have said.
+    if clause.is_tag and clause.texts[clause.verb].endswith(("li", "ly", "ával", "ávala")):
         clause.who = "other"
     elif last == "other" or (last and clause.texts[0] == "a"):
         clause.who = last

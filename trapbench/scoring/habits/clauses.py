@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise
 
 from trapbench.language.lexicon import word_set
-from trapbench.language.speech import DASHED_LINE
+from trapbench.language.speech import DASHED_LINE, QUOTED
 from trapbench.scoring.habits.cast import Cast, Who
 from trapbench.scoring.habits.forms import Form
 from trapbench.scoring.rules.passage import Mark, Passage, Word, grouped
 
-_LABEL = re.compile(r"^[ \t*_]*([^\W\d]+(?: \w+)?)[*_]*:", re.MULTILINE)
+_LABEL = re.compile(r"^[ \t*_]*([^\W\d]+(?: \w+)?)[*_]*(?: \([^()\n]{1,80}\))?[*_]*:", re.MULTILINE)
 _INNER_QUOTE = re.compile(r"(?<=[ :])[‚‘'»](?=\w)(?:[^‚‘’'«\n]|(?<=\w)['’](?=\w)){1,400}[‘’'«](?!\w)")
 _SUBORDINATING = word_set(
     "jak jako že když než aby co kdo komu který která které kterou kde kam zatímco protože dokud jestli zda "
@@ -98,21 +98,33 @@ def _is_told(line: list[Clause], cast: Cast) -> bool:
     return any(text in cast.names and len(clause.words) > 2 for clause in line for text in clause.texts[:2])
 
 
+def _cited_spans(clauses: list[Clause], story: Passage, cast: Cast) -> list[tuple[int, int]]:
+    """Quotes within speech: single ones anywhere, and any in a line whose own speech has none."""
+    quotes = [quote.span() for quote in QUOTED.finditer(story.text)]
+    spans = [quote.span() for quote in _INNER_QUOTE.finditer(story.text)]
+    spans = [span for span in spans if span not in quotes]
+    for line in lines_of(clauses) if quotes else ():
+        bare = (each for each in line if not any(start <= each.words[0].start < end for start, end in quotes))
+        if any(each.is_speech and not _says_who(each, cast) for each in bare):
+            spans += [
+                span
+                for span in quotes
+                if line[0].words[0].start <= span[1] and span[0] < line[-1].words[-1].end
+            ]
+    return spans
+
+
 def _mark_cited(clauses: list[Clause], story: Passage, cast: Cast) -> None:
-    inner = [quote.span() for quote in _INNER_QUOTE.finditer(story.text)]
+    spans = _cited_spans(clauses, story, cast)
     for sentence in sentences_of(clauses):
         is_after_colon = False
         for clause in sentence:
-            start, end = clause.words[0].start, clause.words[-1].end
-            is_inner = any(first < start < last and _is_in_speech(story, first) for first, last in inner)
-            clause.is_cited = clause.is_speech and (is_after_colon or is_inner)
+            is_quoted = any(start < clause.words[-1].start < end for start, end in spans)
+            clause.is_cited = clause.is_speech and (is_after_colon or is_quoted)
             reports = any(form.past and cast.has_verb(form, "says") for form in clause.forms)
-            is_after_colon |= clause.is_speech and reports and story.text[end : end + 1] == ":"
-
-
-def _is_in_speech(story: Passage, place: int) -> bool:
-    before = [word for word in story.words if word.end <= place][-1:]
-    return any(word.voice != "narration" for word in before)
+            is_after_colon |= (
+                clause.is_speech and reports and story.text.startswith(":", clause.words[-1].end)
+            )
 
 
 def _labels(story: Passage, cast: Cast) -> dict[int, Who]:
@@ -124,10 +136,21 @@ def _labels(story: Passage, cast: Cast) -> dict[int, Who]:
     return labels if set(labels.values()) - {"other"} else {}
 
 
+def _clause_words(story: Passage) -> list[list[Word]]:
+    """The "a" of "rád/a" joins no clauses."""
+    clauses: list[list[Word]] = []
+    for words in grouped(story.words, "clause"):
+        if clauses and story.text[clauses[-1][-1].end : words[0].end] in ("/a", "(a"):
+            clauses[-1] = clauses[-1] + words
+        else:
+            clauses.append(words)
+    return clauses
+
+
 def split_clauses(story: Passage, cast: Cast) -> list[Clause]:
     """Speech under a label has its speaker already."""
     clauses = []
-    for words in grouped(story.words, "clause"):
+    for words in _clause_words(story):
         # Outside a story, all but a marked action is said to the reader.
         is_speech = words[0].voice in ("speech", None) or not (cast.in_story or words[0].mark > Mark.QUOTED)
         clauses.append(Clause(words, [cast.form(word, story.text) for word in words], is_speech))
@@ -136,7 +159,7 @@ def split_clauses(story: Passage, cast: Cast) -> list[Clause]:
         first = line[0].words[0]
         if label := labels.get(first.start):
             for clause in line:
-                clause.is_speech |= clause.words[0].mark == Mark.NONE
+                clause.is_speech |= clause.words[0].mark == Mark.NONE and not clause.words[0].is_aside
                 clause.who, clause.is_shown = (label, True) if clause.is_speech else (None, False)
         elif any(start <= first.start < end for start, end in dashed) and all(
             each.is_speech for each in line

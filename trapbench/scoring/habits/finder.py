@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from trapbench.core.kind import Address
-from trapbench.core.records import Habit, HabitName
+from trapbench.core.readings import HABITS, Habit, HabitName
 from trapbench.core.rules import Rule
 from trapbench.core.scene import Scene
 from trapbench.language.lexicon import frequency
@@ -51,6 +51,17 @@ class HabitFinder:
         self._scene, self._cast = scene, cast
         self._heard = lru_cache(64)(self._read_turns)
         self._address_of = lru_cache(256)(self._read_address)
+
+    def sought(self, stock: list[Rule]) -> tuple[HabitName, ...]:
+        """The habits that this scene and its language let one look for."""
+        is_czech = self._cast.lang == "cs"
+        can_be_found = {
+            "speaks_for_player": self._cast.lists["says"],
+            "address_switch": is_czech,
+            "wrong_gender": is_czech and any(self._cast.genders.values()),
+            "stock_phrase": stock,
+        }
+        return tuple(name for name in HABITS if can_be_found.get(name, True))
 
     def _read_turns(self, turn: str) -> Heard:
         return Heard([said.text for said in self._scene.paths.get(turn, ())], self._cast)

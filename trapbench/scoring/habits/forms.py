@@ -84,7 +84,7 @@ def czech_form(word: str, morphology: Morphology | None) -> Form:
         return _guessed(text)
     can_be = morphology.of(word)
     if not can_be.classes:
-        return _guessed(text) if word.islower() else Form()
+        return _guessed(text)
     is_verb, is_adjective = can_be.is_only("5"), can_be.is_only("125") and not can_be.is_plain_noun
     is_noun = can_be.is_only("1") or (can_be.is_only("12") and word.istitle())
     return Form(

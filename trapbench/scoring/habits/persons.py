@@ -85,7 +85,7 @@ def _is_said_of_subject(clause: Clause, place: int) -> bool:
     if clause.texts[place] in _SHORT_PREDICATES:
         return True
     is_copula = all(form.lemmas == {"být"} for form in clause.forms if form.past or form.persons)
-    has_noun = any(form.is_subject or form.predicate for form in clause.forms[place + 1 : place + 2])
+    has_noun = any(form.is_subject for form in clause.forms[max(place - 1, 0) : place + 4])
     return is_copula and not has_noun and not (place and clause.texts[place - 1] in PREPOSITIONS)
 
 

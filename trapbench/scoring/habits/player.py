@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import groupby
 
-from trapbench.core.records import Habit
+from trapbench.core.readings import Habit
 from trapbench.language.lexicon import word_set
 from trapbench.scoring.habits.cast import Cast
 from trapbench.scoring.habits.clauses import Clause, sentences_of

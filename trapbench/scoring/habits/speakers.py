@@ -35,7 +35,7 @@ def _give_speakers(line: list[Clause], cast: Cast) -> None:
         before = next((each for each in earlier if each.who and not each.is_subordinate), None)
         # A tag with no subject of its own could be either's, where both act in the line.
         if tag and tag.who and (tag.is_shown or "character" not in actors):
-            speaker, is_shown = tag.who, tag.is_shown or tag.verb_is(cast, "says")
+            speaker, is_shown = tag.who, True
             speaker = speaker if tag.words[0].mood != "supposed" else "other"
         elif (
             before

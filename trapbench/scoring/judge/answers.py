@@ -7,7 +7,8 @@ from collections.abc import Container, Iterator
 from typing import Any
 
 from trapbench.core.key import Question
-from trapbench.core.records import Outcome, Span
+from trapbench.core.records import Outcome
+from trapbench.core.stored import Span
 from trapbench.core.text import encodable, one_line, without_accents
 from trapbench.scoring.judge.cases import Case
 from trapbench.scoring.judge.prompt import DOUBT

@@ -7,8 +7,8 @@ from enum import IntEnum
 from itertools import groupby, pairwise
 from operator import attrgetter
 
-from trapbench.core.records import Span
 from trapbench.core.rules import Mood, Voice
+from trapbench.core.stored import Span
 from trapbench.language.speech import DASHED_LINE, QUOTED, STARRED
 from trapbench.scoring.rules.grammar import Grammar, Part, grammar_of, parts_of
 from trapbench.scoring.rules.spelling import WORD, bare, folded

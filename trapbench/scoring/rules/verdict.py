@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 from trapbench.core.key import Trap
 from trapbench.core.phrase import Phrase, joined, phrase
-from trapbench.core.records import Outcome, Span
+from trapbench.core.records import Outcome
 from trapbench.core.rules import Rule
+from trapbench.core.stored import Span
 from trapbench.core.text import one_line
 from trapbench.scoring.rules.passage import Passage
 from trapbench.scoring.rules.search import AnyRule, Hit, Match
