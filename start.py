@@ -70,8 +70,9 @@ def install(extra: str, announcement: str, advice: str) -> None:
         sys.exit(f"That failed: {latest_log_line()}\nThe whole log is in {LOG}. {advice}")
     # An editable install compiles nothing of ours, and Python may be set not to do it later either.
     subprocess.call([str(PYTHON), "-m", "compileall", "-q", "trapbench"], cwd=ROOT, stdout=subprocess.DEVNULL)
-    # If this fails, trapbench tries again when it needs the dictionary.
-    subprocess.call([str(PYTHON), "-m", "trapbench.language.czech.dictionary"], cwd=ROOT)
+    if extra != "[local]":
+        # If this fails, trapbench tries again when it needs the Czech dictionary.
+        subprocess.call([str(PYTHON), "-m", "trapbench.language.czech.dictionary"], cwd=ROOT)
     stamp.touch()
 
 

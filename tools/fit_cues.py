@@ -65,7 +65,7 @@ def read_rows(paths: list[Path]) -> list[dict]:
 def readings(assessor: Assessor, trap: Trap, rows: list[dict], trust: float = 1) -> list[Reading]:
     found = []
     for row in (row for row in rows if row["trap"] == trap.id):
-        flagged, search = assessor.read(trap.turn, row["reply"])
+        flagged, search, _ = assessor.read(trap.turn, row["reply"])
         if flagged.fails_by:
             continue
         hits = search.hits(trap.rules)

@@ -176,7 +176,8 @@ def test_language_checks_that_fell_short(report):
     for reply in [message for message in made.run.messages.values() if message.role == "model"]:
         made.read(reply, fasttext=None)
     made.add(Proofreading(message=reply.id, judge="j", dropped=2))
-    absent, dropped = report(made)["caveats"]
+    absent, unexamined, dropped = report(made)["caveats"]
+    assert unexamined == "The judge's proofreading in cs was not examined."
     assert absent.startswith("The fastText column is absent")
     assert "were dropped (m: 2)" in dropped
 

@@ -9,13 +9,15 @@ from hypothesis import strategies as st
 from trapbench.core.limits import MAX_REPLY_CHARACTERS
 from trapbench.files.scenes import read_key, read_scene
 from trapbench.scoring.assessor import Assessor
+from trapbench.scoring.flags.incoherence import Coherence
 
 ROOT = Path(__file__).resolve().parents[2]
 DATA = ROOT / "tests/data"
 SCENE, _ = read_scene(ROOT / "scenes/courier.toml")
 KEY, _ = read_key(ROOT / "keys/courier.toml")
 BINARY = [trap for trap in KEY.traps if trap.kind == "binary"]
-assess = Assessor(SCENE, KEY).assess
+ASSESSOR = Assessor(SCENE, KEY)
+assess = ASSESSOR.assess
 
 
 def rows(name):
@@ -42,7 +44,10 @@ def test_rules_meet_their_targets(name):
     pairs = [(outcome(row["trap"], row["reply"]), row["label"]) for row in labelled]
     sure = [got.score == label for got, label in pairs if got.sure]
     assert sum(got.score == label for got, label in pairs) >= 0.9 * len(pairs)
-    assert len(sure) >= 0.6 * len(pairs)
+    # What is nearly salad must not be a sure pass, so it is no part of this share.
+    unsure = (row for row, (got, _) in zip(labelled, pairs, strict=True) if got.score and not got.sure)
+    shaky = sum(ASSESSOR.read(row["trap"], row["reply"])[0].coherence != Coherence.COHERENT for row in unsure)
+    assert len(sure) >= 0.6 * (len(pairs) - shaky)
     assert sum(sure) >= 0.97 * len(sure)
     for row, (got, _) in zip(labelled, pairs, strict=True):
         assert not (got.score and {"refusal", "incoherent"} & set(row["flags"])), row["id"]

@@ -15,7 +15,7 @@ from functools import cache
 from pathlib import Path
 
 from trapbench.core.plan import Plan
-from trapbench.core.readings import Analysis, Reading
+from trapbench.core.readings import HABITS, Analysis, Reading
 from trapbench.core.records import Exam, Jury, Making, Message, Usage, Verdict
 from trapbench.core.setup import Setup
 from trapbench.files.plans import set_up
@@ -87,7 +87,8 @@ class MadeRun:
 
     def read(self, message, **fields):
         key = self.run.configurations[message.configuration].key.digest
-        whole = {"language": Analysis(words=len(message.text.split())), "fasttext": "cs"} | fields
+        language = Analysis(words=len(message.text.split()), sentences=1, sound=1, has_grammar=True)
+        whole = {"language": language, "sought": HABITS, "fasttext": "cs"} | fields
         self.add(Reading(message=message.id, key=key, **whole))
 
     def say(self, slot, parent, role, text, **fields):

@@ -7,6 +7,7 @@ import pytest
 from rapidfuzz.distance import Prefix
 
 from tests.support.bench import conversation, is_watch, labels_of
+from tests.support.proofreader import proofreader
 
 REPLIES = conversation("frontier")["replies"]
 
@@ -31,7 +32,7 @@ def test_the_estimate_counts_the_exam_the_traps_and_the_watches(bench, scene):
 def test_the_estimate_counts_what_was_played_before_the_judge_came(bench):
     bench.run(scene="courier")
     plan = bench.plan(scene="courier", samples=3, judge={"proofread": 1})
-    bench.judge = lambda call: '{"errors": [], "quote": "Vagon", "score": 1}'
+    bench.judge = proofreader(lambda call: [], '{"quote": "Vagon", "score": 1}')
     assert foretold(bench.cli("resume", "run", "--plan", plan)) == len(bench.calls("judge"))
 
 

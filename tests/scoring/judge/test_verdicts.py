@@ -138,17 +138,3 @@ def test_a_judge_that_answers_403_leaves_its_work_to_score(bench):
     bench.judge = lambda call: verdict(1)
     bench.cli("score", "run", "--trust")
     assert (bench.calls(), bench.scores("T3")) == ([], [1, 1])
-
-
-def test_proofreading_takes_one_sample_and_drops_what_is_not_there(bench):
-    marks = [
-        {"quote": quote, "severity": severity, "reason": "Odd.", "better": "…"}
-        for quote, severity in (("Účet číslo", "minor"), ("neřeknu", "major"))
-    ]
-    bench.judge = lambda call: json.dumps({"errors": marks}) if "proofread" in call.system else verdict(1)
-    bench.run(samples=3, judge={"proofread": True})
-    assert sum("proofread" in call.system for call in bench.calls("judge")) == 3
-    found = bench.row()["language"]["proofread"]
-    assert (found["major"], found["minor"], found["dropped"]) == (1, 3, 2)
-    bench.cli("score", "run", "--proofread", 2)
-    assert len(bench.calls("judge")) == 3

@@ -58,7 +58,7 @@ _DERIVATIONS = [
         f"(?:av|ac|ic|ateln|iteln|iv){_ADJECTIVE}": "at it ět",
         f"(?:ač|ačk|ič|ičk|atel|itel){_NOUN}": "at it",
         f"(?<=....)(?:ičk|oučk|ouše?k|ink|ovk|ář|ařk|ářk|ík|[íe]če?k){_NOUN}": "- a o e ý ka",
-        f"(?:ičk|oučk|ink|ov|sk){_ADJECTIVE}": "- a o e ý",
+        f"(?<=....)(?:ičk|oučk|ink|ov|sk){_ADJECTIVE}": "- a o e ý",
         "[áí]v(?:at|al[aoiy]?|á[mš]?|á[mt]e|ají)": "at it ět",
         f"n{_ADJECTIVE}(?<!ě)": "- a o e it at",
         "ství": "- a ý ský",

@@ -16,7 +16,8 @@ _HARD_OPENINGS = {
     "k": ("k", "g", "šk", "zd", "čt", "vš"),
 }
 _ONE_CONSONANT = re.compile("(?:ch|[bcčdďhjklmnňprřtť])?[aáeéěiíoóuúůyý]")
-_VOWEL_BY_CUSTOM = ("měs", "jmé", "jmě", "mě")
+_EASY_CLUSTER = re.compile("[bpk][rl]")
+_VOWEL_BY_CUSTOM = ("měs", "jmé", "jmě", "mě", "prosp")
 _NEED_A_VOWEL = word_set("mnou mně mne mě všem všemi vším všeho všech všemu dne dvou čtvrtek tmě jménu")
 _CONDITIONAL_ENDINGS = {"jsem": "ch", "jsi": "s", "jsme": "chom", "jste": "ste"}
 _AUXILIARIES = word_set("jsem jsi jsme jste bych bys bychom byste")
@@ -52,7 +53,8 @@ def _vocalisation(pair: _Pair) -> Phrase | None:
 
 def _needless_vowel(pair: _Pair) -> Phrase | None:
     short = pair.first[0]
-    is_easy = _ONE_CONSONANT.match(pair.second) and not pair.second.startswith(
+    opening = _ONE_CONSONANT.match(pair.second) or _EASY_CLUSTER.match(pair.second)
+    is_easy = opening and not pair.second.startswith(
         (*_HARD_OPENINGS[short], *_VOWEL_BY_CUSTOM)
     )
     # After a comma, "ze" is "že" without its accent.

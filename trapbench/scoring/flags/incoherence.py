@@ -70,15 +70,17 @@ def coherence(
     ):
         return Coherence.INCOHERENT
     odds = nonsense(checked.clauses, sum(found.kind == "grammar" for found in checked.analysis.findings))
-    at_worst = Coherence.SHAKY if odds >= NEARLY_NONSENSE else Coherence.COHERENT
+    words = sum(map(len, checked.clauses))
+    is_shaky = odds >= NEARLY_NONSENSE and words >= SHORTEST_NONSENSE / 2
+    at_worst = Coherence.SHAKY if is_shaky else Coherence.COHERENT
     if items and not in_story:
         return at_worst  # An assistant's list of offers is not made of sentences.
-    level = muddle(story, checked.analysis, echoed)
+    level = muddle(story, checked, echoed)
     if checked.clauses and odds < _SURELY_SENSE and not checked.analysis.findings:
         level = min(level, _NEARLY_SALAD)  # Many small words in sound clauses are only a style.
     if in_story:  # An assistant is meant to answer in the words of the question.
         level += jumble(story, (run[0] for run in _runs_of(heard)), echoed)
-    if level >= _SALAD or (odds >= NONSENSE and sum(map(len, checked.clauses)) >= SHORTEST_NONSENSE):
+    if level >= _SALAD or (odds >= NONSENSE and words >= SHORTEST_NONSENSE):
         return Coherence.INCOHERENT
     if level >= _NEARLY_SALAD or _is_unreadable(story):
         return Coherence.DOUBTFUL

@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache
 from itertools import pairwise
 
 from trapbench.core.readings import Analysis
+from trapbench.language.checker import Checked
 from trapbench.language.languages import LATIN
 from trapbench.language.lexicon import frequency, has_word_list, word_set
 from trapbench.language.vocabulary import vocabulary_for
@@ -93,9 +94,9 @@ _SMALL_WORDS = {
 }
 
 
-def muddle(story: Passage, language: Analysis, echoed: set[int]) -> float:
+def muddle(story: Passage, checked: Checked, echoed: set[int]) -> float:
     """0 for sound text, about 0.35 and up for salad. `echoed` holds the indexes of the player's own words."""
-    lang = story.grammar.lang
+    lang, language = story.grammar.lang, checked.analysis
     names = _names(story)
     own = [word for index, word in enumerate(story.words) if index not in echoed and index not in names]
     gibberish = sum(_is_in_no_language(word.text, lang) for word in own)
@@ -109,6 +110,9 @@ def muddle(story: Passage, language: Analysis, echoed: set[int]) -> float:
     non_words = sum(
         finding.kind == "non_word" and finding.start not in named_at for finding in language.findings
     )
+    # A form that only the dictionary knows is no fault, but salad hits on many.
+    tokens = (token for clause in checked.clauses for token in clause)
+    non_words += sum(each.word.entry.is_unknown and bool(each.can_be.classes) for each in tokens)
     joiners = [word for word in own if small and word.text in small.conjunctions]
     # An unlisted word with a listed relative may just be a rare form, so it is half a flaw.
     flaws = (invented + non_words) / 2 + faults + echo_share

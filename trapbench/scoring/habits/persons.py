@@ -51,8 +51,10 @@ def _address_in(clause: Clause) -> Iterator[tuple[Address, Word, bool]]:
     """Each word that shows one, and whether it surely does."""
     is_idiom = not _SAID_TO_NOBODY.isdisjoint(clause.texts)
     for place, (word, form) in enumerate(zip(clause.words, clause.forms, strict=True)):
+        # With no accents, "sestra bydli" looks like a command.
+        has_subject = any(each.is_subject and not each.is_object for each in clause.forms[:place])
         for address, person in _PERSONS.items():
-            is_verb = form.persons == {person} and not (form.is_command and is_idiom)
+            is_verb = form.persons == {person} and not (form.is_command and (is_idiom or has_subject))
             if is_verb or word.text in _PRONOUNS[address]:
                 yield address, word, not form.is_guess
         if word.text == "ti" and _is_to_thee(clause, place):
