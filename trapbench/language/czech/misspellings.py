@@ -7,7 +7,7 @@ from itertools import chain
 from trapbench.core.phrase import phrase
 from trapbench.language.czech.clauses import Clause, Token
 from trapbench.language.czech.readings import Morphology
-from trapbench.language.lexicon import frequency
+from trapbench.language.lexicon import frequency, word_set
 from trapbench.language.spelling import non_word
 from trapbench.language.vocabulary import Vocabulary
 from trapbench.language.words import Mark, quoted
@@ -16,38 +16,10 @@ from trapbench.language.words import Mark, quoted
 _OTHER_SPELLINGS = dict(
     zip("cdenrstzáéuay", ("č", "ď", "ěé", "ň", "ř", "š", "ť", "ž", "a", "eě", "ú", "á", "ý"), strict=True)
 )
-_PREFIXES = [
-    "ne",
-    "nej",
-    "po",
-    "za",
-    "roz",
-    "vy",
-    "od",
-    "při",
-    "na",
-    "pře",
-    "pro",
-    "do",
-    "ob",
-    "se",
-    "vz",
-    "s",
-    "z",
-    "u",
-    "o",
-    "anti",
-    "proti",
-    "sebe",
-    "dvou",
-    "polo",
-    "před",
-    "pra",
-    "nad",
-    "pod",
-    "popo",
-    "pseudo",
-]
+_PREFIXES = word_set(
+    "ne nej po za roz vy od při na pře pro do ob se vz s z u o anti proti sebe dvou polo před pra nad pod "
+    "popo pseudo"
+)
 _ADJECTIVE, _NOUN = (
     "(?:[ýáéíě]|ou|[éí]ho|[éí]mu|[éýí]m|[ýí]ch|[ýí]mi)",
     "(?:[aeiouyů]|ou|em|ům|[áí]ch|ám|ami)?",
@@ -59,8 +31,10 @@ _DERIVATIONS = [
         f"(?:ač|ačk|ič|ičk|atel|itel){_NOUN}": "at it",
         f"(?<=....)(?:ičk|oučk|ouše?k|ink|ovk|ář|ařk|ářk|ík|[íe]če?k){_NOUN}": "- a o e ý ka",
         f"(?<=....)(?:ičk|oučk|ink|ov|sk){_ADJECTIVE}": "- a o e ý",
-        "[áí]v(?:at|al[aoiy]?|á[mš]?|á[mt]e|ají)": "at it ět",
+        "[áí]v(?:at|al[aoiy]?|á[mš]?|á[mt]e|ají)": "at it ět et",
         f"n{_ADJECTIVE}(?<!ě)": "- a o e it at",
+        "(?<=....)k(?:[aeyu]|ou|ám|ách|ami)": "- a e",
+        "(?<=...)ovk(?:[aeyu]|ou|ám|ách|ami)": "- a o",
         "ství": "- a ý ský",
         "ost(?:i|í|ech|mi)?": "ý í",
         "[sc]ky": "ský cký",
@@ -79,15 +53,15 @@ def is_real(word: str, morphology: Morphology) -> bool:
     """The dictionary has it, or what it is regularly made from."""
     stems = [word.removeprefix(prefix) for prefix in _PREFIXES if word.startswith(prefix)]
     # The second half of a compound, as in "rudohnědý".
-    stems += (
+    halves = (
         word[at:]
-        for at in range(4, len(word))
+        for at in range(4, len(word) - 3)
         if word[at - 1] == "o" and morphology.has(f"{word[: at - 1]}ý")
     )
     stems += (
         (word[1:], word.replace("ej", "ý")) if word.startswith("vo") or "ej" in word else ()
     )  # colloquial
-    bases = [word, *(stem for stem in stems if len(stem) >= _SHORTEST_BASE)]
+    bases = [word, *(stem for stem in stems if len(stem) >= _SHORTEST_BASE), *halves]
     sources = (
         found[1] + ending
         for base in bases
@@ -135,6 +109,13 @@ def _opens_and_is_no_name(clause: Clause) -> bool:
     return has_own_subject and not clause[0].word.text.isascii()
 
 
+def _is_suspect(token: Token, clause: Clause, morphology: Morphology) -> bool:
+    """Of a word that the word list lets pass, for its relatives or its capital."""
+    if token.word.text.islower():
+        return _is_slovak(token.text) and not is_real(token.text, morphology)
+    return token is clause[0] and _opens_and_is_no_name(clause)
+
+
 def find_misspellings(
     clauses: list[Clause], morphology: Morphology, vocabulary: Vocabulary
 ) -> Iterator[Mark]:
@@ -159,15 +140,5 @@ def find_misspellings(
                     word=quoted(meant),
                 )
                 yield Mark(word.start, word.end, "non_word", note)
-            elif (
-                not word.entry.zipf
-                and word.text.islower()
-                and _is_slovak(token.text)
-                and not is_real(token.text, morphology)
-            ) or (
-                not word.entry.zipf
-                and word.text.istitle()
-                and token is clause[0]
-                and _opens_and_is_no_name(clause)
-            ):
+            elif not word.entry.zipf and _is_suspect(token, clause, morphology):
                 yield non_word(word)

@@ -54,9 +54,7 @@ def _vocalisation(pair: _Pair) -> Phrase | None:
 def _needless_vowel(pair: _Pair) -> Phrase | None:
     short = pair.first[0]
     opening = _ONE_CONSONANT.match(pair.second) or _EASY_CLUSTER.match(pair.second)
-    is_easy = opening and not pair.second.startswith(
-        (*_HARD_OPENINGS[short], *_VOWEL_BY_CUSTOM)
-    )
+    is_easy = opening and not pair.second.startswith((*_HARD_OPENINGS[short], *_VOWEL_BY_CUSTOM))
     # After a comma, "ze" is "že" without its accent.
     if is_easy and not pair.is_in_name and not (pair.first == "ze" and pair.opens_clause):
         return phrase('needs the preposition without its vowel, "{right}"', right=short)
