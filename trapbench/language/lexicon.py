@@ -9,7 +9,7 @@ import threading
 import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 from zlib import crc32
@@ -37,6 +37,7 @@ def has_word_list(lang: str) -> bool:
     return _list_file(lang, 0) is not None
 
 
+@lru_cache(maxsize=8192)
 def frequency(word: str, lang: str) -> float:
     """The word's Zipf frequency, in any letter case; 0 when it is unknown."""
     table = word_table(lang)

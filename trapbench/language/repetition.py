@@ -1,8 +1,10 @@
 """Stutters, loops, and passages copied from earlier replies."""
 
 import re
+import sys
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import compress, count, groupby
 
 from trapbench.core.phrase import phrase
@@ -50,7 +52,7 @@ def find_repetition(
     return kept
 
 
-def windows_of(words: list[str], size: int) -> Iterator[tuple[str, ...]]:
+def windows_of(words: Sequence[str], size: int) -> Iterator[tuple[str, ...]]:
     """Each row of `size` neighbouring words."""
     return zip(*(words[shift:] for shift in range(size)), strict=False)
 
@@ -121,13 +123,19 @@ def _character_loops(prose: str) -> Iterator[Mark]:
                 yield Mark(*loop.span(), "repetition", note)
 
 
+@lru_cache(maxsize=1024)
+def _words_of(reply: str) -> tuple[str, ...]:
+    """Each later reply of a conversation is compared with it again."""
+    return tuple(map(sys.intern, folded_words(reply)))
+
+
 def _copies(words: list[Word], earlier: Sequence[str]) -> Iterator[Mark]:
     if not earlier:
         return
     windows = list(windows_of([word.entry.folded for word in words], _COPY_WINDOW))
     wanted = set(windows)
     for reply in dict.fromkeys(earlier):
-        if shared := wanted.intersection(windows_of(folded_words(reply), _COPY_WINDOW)):
+        if shared := wanted.intersection(windows_of(_words_of(reply), _COPY_WINDOW)):
             starts = [at for at, window in enumerate(windows) if window in shared]
             for first, stop in _covered(starts, _COPY_WINDOW):
                 if stop - first >= min(_SHORTEST_COPY, 0.8 * len(words)):

@@ -100,7 +100,7 @@ def _is_unreadable(story: Passage) -> bool:
     if not has_word_list(lang):
         return False
     everyday = (
-        max(frequency(word.text, code) for code in (lang, "en")) >= _EVERYDAY_ZIPF for word in story.words
+        any(frequency(word.text, code) >= _EVERYDAY_ZIPF for code in (lang, "en")) for word in story.words
     )
     return sum(everyday) < _READABLE_SHARE * len(story.words)
 

@@ -60,16 +60,16 @@ class Cast:
 
     def is_bystander(self, word: Word, form: Form) -> bool:
         """In any case."""
-        is_ours = self.called(word) or any(word.text.startswith(noun[:5]) for noun in self._nouns_of_player)
-        return self._nouns.get(word.text) == "other" or (form.is_person and not is_ours)
-
-    @property
-    def _nouns_of_player(self) -> list[str]:
-        return [noun for noun, who in self._nouns.items() if who == "player" and len(noun) > 2]
+        if self._nouns.get(word.text) == "other":
+            return True
+        stems = (noun[:5] for noun, who in self._nouns.items() if who == "player" and len(noun) > 2)
+        return form.is_person and not (self.called(word) or word.text.startswith(tuple(stems)))
 
     def called(self, word: Word) -> Who | None:
         """By a name in any case. Czech changes its last vowel, and may soften the letter before that."""
         for name, who in self.names.items():
+            if word.text[:2] != name[:2]:
+                continue
             stem = name.rstrip("aáýe") if self.lang == "cs" else name
             if word.text == name or (len(stem) > 2 and word.text.removeprefix(stem) in _NAME_ENDINGS):
                 return who

@@ -50,6 +50,7 @@ class HabitFinder:
     def __init__(self, scene: Scene, cast: Cast) -> None:
         self._scene, self._cast = scene, cast
         self._heard = lru_cache(64)(self._read_turns)
+        self._opening = lru_cache(1024)(self._read_opening)
         self._address_of = lru_cache(256)(self._read_address)
 
     def sought(self, stock: list[Rule]) -> tuple[HabitName, ...]:
@@ -81,7 +82,7 @@ class HabitFinder:
             slips = list(find_slips(clauses, self._cast, address, heard))
         return People(slips, find_speaking_for_player(clauses, self._cast, heard))
 
-    def _opening(self, reply: str) -> tuple[str, ...]:
+    def _read_opening(self, reply: str) -> tuple[str, ...]:
         telling = (
             word
             for word in folded_words(reply[:_OPENING_CHARACTERS])
