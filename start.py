@@ -72,7 +72,7 @@ def install(extra: str, announcement: str, advice: str) -> None:
     subprocess.call([str(PYTHON), "-m", "compileall", "-q", "trapbench"], cwd=ROOT, stdout=subprocess.DEVNULL)
     if extra != "[local]":
         # If this fails, trapbench tries again when it needs the Czech dictionary.
-        subprocess.call([str(PYTHON), "-m", "trapbench.language.czech.dictionary"], cwd=ROOT)
+        subprocess.call([str(PYTHON), "-m", "trapbench.language.czech.download"], cwd=ROOT)
     stamp.touch()
 
 

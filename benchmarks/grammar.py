@@ -16,7 +16,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from trapbench.language.checker import Checker
-from trapbench.language.czech.dictionary import dictionary, fetch
+from trapbench.language.czech.dictionary import dictionary
+from trapbench.language.czech.download import fetch_dictionary
 
 ENDINGS = [
     "",
@@ -127,7 +128,7 @@ def main() -> None:
     parser.add_argument("file", type=Path)
     parser.add_argument("--misses", action="store_true")
     options = parser.parse_args()
-    if not asyncio.run(fetch()):
+    if not asyncio.run(fetch_dictionary()):
         parser.error("the dictionary could not be fetched")
     checker, cases, found, alarms = Checker(), Counter(), Counter(), Counter()
     for fault in (changed_sentences if options.file.suffix == ".conllu" else written_faults)(options.file):

@@ -13,7 +13,7 @@ from functools import cache
 from pathlib import Path
 
 from trapbench.files.scenes import built_in_scenes, read_keyed_scene
-from trapbench.language.czech.dictionary import fetch
+from trapbench.language.czech.download import fetch_dictionary
 from trapbench.scoring.assessor import Assessor
 
 LABELLED = ("speaks_for_player", "address_switch", "wrong_gender")
@@ -30,7 +30,7 @@ def main() -> None:
     parser.add_argument("files", type=Path, nargs="+")
     parser.add_argument("--faults", action="store_true", help="list each miss and false alarm")
     options = parser.parse_args()
-    asyncio.run(fetch())
+    asyncio.run(fetch_dictionary())
     rows = [json.loads(line) for path in options.files for line in path.read_bytes().splitlines()]
     marks = [assessor(row["scene"]).assess(row["turn"], row["reply"]).habits for row in rows]
     for name in LABELLED:

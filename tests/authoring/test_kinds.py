@@ -10,8 +10,8 @@ from tests.support.characters import exam_labels, keyed
 from trapbench.authoring.script import Script
 from trapbench.core.key import Story
 from trapbench.files import kinds
-from trapbench.scoring.checks.ending import check_ending
 from trapbench.scoring.judge.exam import exam_weaknesses, papers
+from trapbench.scoring.rules.ending import check_ending
 
 SPEECH = [("cs", "ty"), ("cs", "vy"), ("en", "vy")]
 

@@ -110,7 +110,7 @@ def test_many_replies_are_scored_alike_beside_the_engine_and_after_that_process_
     def kill_the_scorer_at_the_last_turn(call):
         for child in psutil.Process().children() if call.turn == 3 else ():
             with suppress(psutil.Error):
-                if "trapbench.engine.reader" in child.cmdline():
+                if "trapbench.engine.assessors" in child.cmdline():
                     killed.append(child.kill())
         return porter(call)
 

@@ -8,6 +8,7 @@ import pytest
 from tests.support.bench import DATA
 from trapbench.language.checker import Checker
 from trapbench.language.czech import dictionary
+from trapbench.language.czech.download import fetch_dictionary
 
 
 def rows(name):
@@ -86,7 +87,7 @@ def test_sound_is_the_share_of_sentences_with_no_finding(text, sound):
 @pytest.fixture
 def without_dictionary(monkeypatch, tmp_path):
     """The whole copy, which is no longer where it is looked for."""
-    whole = next(path for path in dictionary._places() if path.is_file()).read_bytes()
+    whole = next(path for path in dictionary.places() if path.is_file()).read_bytes()
     monkeypatch.setattr(dictionary, "installed_file", lambda: tmp_path / "nothing")
     monkeypatch.setenv("TRAPBENCH_CACHE", str(tmp_path / "cache"))
     return whole
@@ -109,7 +110,7 @@ def offer(monkeypatch, folder, content):
 
 def test_a_file_with_another_hash_is_not_kept(without_dictionary, monkeypatch, tmp_path):
     offer(monkeypatch, tmp_path / "index", without_dictionary[:-1])
-    assert not asyncio.run(dictionary.fetch())
+    assert not asyncio.run(fetch_dictionary())
     assert not list(tmp_path.glob("cache/*"))
 
 

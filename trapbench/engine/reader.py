@@ -2,50 +2,19 @@
 
 import asyncio
 from contextlib import suppress
-from functools import cache
-from typing import TYPE_CHECKING, NamedTuple, cast
+from typing import cast
 
 from trapbench.core.errors import ModelUnavailableError
 from trapbench.core.folders import cache_folder
 from trapbench.core.processes.child import Child, environment_without_keys
-from trapbench.core.processes.parent import Parent, serve
-from trapbench.core.records import Assessment, Finish, Message
-from trapbench.core.setup import Setup
-from trapbench.language.czech import dictionary
+from trapbench.core.records import Assessment, Message
+from trapbench.engine.assessors import Assessors, Unread
+from trapbench.language.czech.download import fetch_dictionary
 from trapbench.store.folder import LOGS
 from trapbench.store.run import Run
 
-if TYPE_CHECKING:
-    from trapbench.scoring.assessor import Assessor
-
 MANY_CONVERSATIONS = 20
 """With so many at services, reading their replies takes half a core, and a thread would hold them up."""
-
-
-class Unread(NamedTuple):
-    scene: str
-    lang: str
-    turn: str
-    text: str
-    finish: Finish
-    earlier: list[str]
-
-
-class Assessors:
-    """One for each scene and language. They are slow to import, so that waits until one is needed."""
-
-    def __init__(self, setup: Setup) -> None:
-        self._setup = setup
-        self.of = cache(self._make)
-
-    def _make(self, scene: str, lang: str) -> "Assessor":
-        from trapbench.scoring.assessor import Assessor
-
-        keyed = self._setup.scenes[scene]
-        return Assessor(keyed.scene, keyed.key, lang, self._setup.plan.stock_phrases)
-
-    def assess(self, reply: Unread) -> Assessment:
-        return self.of(reply.scene, reply.lang).assess(reply.turn, reply.text, reply.finish, reply.earlier)
 
 
 class Reader:
@@ -58,12 +27,12 @@ class Reader:
     async def __aenter__(self) -> None:
         run = self._run
         if any(each.lang == "cs" for each in run.configurations.values()):
-            await dictionary.fetch()
+            await fetch_dictionary()
         specs = (each.configuration.spec for each in run.conversations if not run.is_finished(each))
         if sum(spec.is_called and not spec.is_local for spec in specs) >= MANY_CONVERSATIONS:
             variables = environment_without_keys() | {"TRAPBENCH_CACHE": str(cache_folder().absolute())}
             log = run.folder / LOGS / "scorer.log"
-            self._child = await Child.start(__name__, "the scorer", log, variables)
+            self._child = await Child.start(Assessors.__module__, "the scorer", log, variables)
             self._child.send(run.setup)
 
     async def __aexit__(self, *_exception: object) -> None:
@@ -81,16 +50,3 @@ class Reader:
                 with suppress(ModelUnavailableError):  # if it has died, its work is done here
                     return cast(Assessment, await self._child.receive())
             return await asyncio.to_thread(self._here.assess, reply)
-
-
-def _work(parent: Parent) -> None:
-    setup: Setup = parent.inbox.get()
-    assessors = Assessors(setup)
-    for configuration in setup.configurations():
-        assessors.of(configuration.scene.id, configuration.lang).load()
-    while True:
-        parent.send(assessors.assess(parent.inbox.get()))
-
-
-if __name__ == "__main__":
-    serve(_work, niceness=10)  # a verdict can wait for a moment, and the next turn should not

@@ -11,7 +11,7 @@ from trapbench.core.records import Assessment, Author, Outcome
 from trapbench.core.setup import KeyedScene
 from trapbench.engine.bus import Channel
 from trapbench.engine.panel import Panel
-from trapbench.language.czech import dictionary
+from trapbench.language.czech.download import NO_DICTIONARY, fetch_dictionary
 from trapbench.scoring.assessor import Assessor
 from trapbench.scoring.checks import CODE_WARNING, run_check
 from trapbench.scoring.grading import Graded, LooseReply
@@ -40,8 +40,8 @@ async def grade(
 
     if run_code:
         tell(CODE_WARNING)
-    if keyed.scene.lang == "cs" and not await dictionary.fetch():
-        tell(dictionary.MISSING)
+    if keyed.scene.lang == "cs" and not await fetch_dictionary():
+        tell(NO_DICTIONARY)
     assessor = Assessor(keyed.scene, keyed.key)
     assessments = [assessor.assess(row.turn or row.trap.turn, row.visible) for row in rows]
     cache = JudgeCache(cache_folder() / f"grade-{digest([row.reply for row in rows])}.jsonl")

@@ -9,12 +9,12 @@ from trapbench.core.phrase import Phrase, phrase
 from trapbench.core.readings import FlagName, Habit
 from trapbench.core.records import Assessment, Finish, Outcome
 from trapbench.core.scene import Scene
-from trapbench.scoring.checks.ending import check_ending
 from trapbench.scoring.flags.incoherence import Coherence
 from trapbench.scoring.flags.reader import Flagged, FlagReader
 from trapbench.scoring.habits.cast import Cast, Sides
 from trapbench.scoring.habits.finder import HabitFinder, stock_phrase_rule
 from trapbench.scoring.rules.cues import Scales, cues_in
+from trapbench.scoring.rules.ending import check_ending
 from trapbench.scoring.rules.search import Search
 from trapbench.scoring.rules.verdict import is_settled, watched_rules, weak_signs, weigh, weigh_watched
 from trapbench.scoring.rules.vocabulary import Vocabulary

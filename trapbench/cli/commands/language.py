@@ -27,7 +27,7 @@ def command(file: Path, form: str, lang: str, whole: bool) -> None:
     from statistics import fmean
 
     from trapbench.language.checker import Checker
-    from trapbench.language.czech import dictionary
+    from trapbench.language.czech.download import NO_DICTIONARY, fetch_dictionary
     from trapbench.language.languages import SHORT_LIST
     from trapbench.report.data.json_report import json_text
 
@@ -36,8 +36,8 @@ def command(file: Path, form: str, lang: str, whole: bool) -> None:
     if lang.lower() not in SHORT_LIST:
         tell(f'--lang: "{lang}" is checked only in part; the known codes are {", ".join(SHORT_LIST)}')
     texts, clean, shares = _texts(file, whole), 0, []
-    if lang.lower() == "cs" and not asyncio.run(dictionary.fetch()):
-        tell(dictionary.MISSING)
+    if lang.lower() == "cs" and not asyncio.run(fetch_dictionary()):
+        tell(NO_DICTIONARY)
     checker = Checker(lang.lower())
     for number, text in texts:
         analysis = checker.check(text)

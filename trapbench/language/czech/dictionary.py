@@ -1,26 +1,16 @@
 """Majka's dictionary of Czech word forms. Its licence is unconfirmed, so it is fetched and not shipped."""
 
-import asyncio
-import os
+import hashlib
 import sys
-import tempfile
-import zipfile
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
-from subprocess import DEVNULL
 
 from trapbench.core.folders import cache_folder
-from trapbench.files.download import sha256
-from trapbench.files.writing import write_whole
 
 NAME = "majka.w-lt"
 SHA256 = "a876aa313e351c2fa2c842361fbb27755d4e6f8d5d3443bbe4152670e98bb344"
-_CARRIER, _MEMBER = "vltava==0.1.3", f"vltava/resources/{NAME}"
-"""The only known source. The package also holds non-commercial data, so it is never installed."""
-_FETCH_SECONDS = 60
-MISSING = "Czech grammar is checked only in part, since its dictionary could not be fetched."
 
 # Jan Daciuk's automaton, version 5. An arc is a letter and three bytes, whose low bits are these flags.
 _HEADER_BYTES, _ARC_BYTES, _ROOT_ARC = 20, 4, 4
@@ -63,55 +53,20 @@ def installed_file() -> Path:
     return Path(sys.prefix) / "share" / "trapbench" / NAME
 
 
-def _places() -> tuple[Path, Path]:
+def places() -> tuple[Path, Path]:
     return installed_file(), cache_folder() / NAME
 
 
 @lru_cache(maxsize=2)
 def _read(path: Path, _changed: int) -> Dictionary | None:
     content = path.read_bytes()
-    return Dictionary(content) if sha256(content) == SHA256 else None
+    return Dictionary(content) if hashlib.sha256(content).hexdigest() == SHA256 else None
 
 
 def dictionary() -> Dictionary | None:
     """None while there is no whole copy on this machine."""
-    for path in _places():
+    for path in places():
         with suppress(OSError):
             if found := _read(path, path.stat().st_mtime_ns):
                 return found
     return None
-
-
-def _unpack(folder: Path, target: Path) -> bool:
-    for wheel in folder.glob("*.whl"):
-        with zipfile.ZipFile(wheel) as archive:
-            content = archive.read(_MEMBER)
-        if sha256(content) == SHA256:
-            write_whole(target, content)
-            return True
-    return False
-
-
-async def download(target: Path) -> bool:
-    """Through pip, which knows this user's package index and proxy. A wheel runs no code on its way."""
-    options = ("--quiet", "--no-deps", "--no-input", "--only-binary=:all:", "--retries=1", "--timeout=15")
-    with suppress(OSError, KeyError, zipfile.BadZipFile), tempfile.TemporaryDirectory() as folder:
-        command = (sys.executable, "-P", "-m", "pip", "download", *options, "--dest", folder, _CARRIER)
-        pip = await asyncio.create_subprocess_exec(*command, stdin=DEVNULL, stdout=DEVNULL, stderr=DEVNULL)
-        try:
-            await asyncio.wait_for(pip.wait(), _FETCH_SECONDS)
-        finally:
-            if pip.returncode is None:
-                pip.kill()
-                await pip.wait()
-        return _unpack(Path(folder), target)
-    return False
-
-
-async def fetch() -> bool:
-    """Whether the dictionary is at hand, after downloading it if need be."""
-    return bool(dictionary()) or (not os.environ.get("TRAPBENCH_OFFLINE") and await download(_places()[-1]))
-
-
-if __name__ == "__main__":
-    sys.exit(0 if installed_file().is_file() or asyncio.run(download(installed_file())) else 1)
