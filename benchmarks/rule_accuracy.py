@@ -85,7 +85,7 @@ def print_idle_rules(rows, assessor, scene, key):
     fired = [[] for _ in rules]
     for row in rows:
         turn = key.trap_by_id[row["trap"]].turn
-        _, search = assessor.read(turn, row["reply"], row.get("finish", "stop"))
+        _, search, _ = assessor.read(turn, row["reply"], row.get("finish", "stop"))
         readers = [t for t in key.traps if turn == t.turn or (t.watch and turn in t.watch.turns)]
         for (_, rule), replies in zip(rules, fired, strict=True):
             if any(rule in trap.rules for trap in readers) and search.hits([rule]):
