@@ -19,7 +19,9 @@ from trapbench.language.czech.download import NO_DICTIONARY, fetch_dictionary
 
 def measured(path: str) -> list[dict[str, Any]]:
     checker, rows = Checker(), map(json.loads, Path(path).read_bytes().splitlines())
-    rows = (row | {"sound": checker.check(row["text"]).sound} for row in rows if row.get("lang", "cs") == "cs")
+    rows = (
+        row | {"sound": checker.check(row["text"]).sound} for row in rows if row.get("lang", "cs") == "cs"
+    )
     return [row for row in rows if row["sound"] is not None]
 
 

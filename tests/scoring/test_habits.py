@@ -138,7 +138,7 @@ def test_a_row_counts_its_habits_outside_the_total(bench):
     } | {"address_switch": 18}
     report = bench.cli("report", "run").stdout
     assert "### Habits" in report
-    assert "the habit “wrong gender” is in many replies: m 20/20" in report
+    assert "m has habits that are in no total: speaks for player 20/20, address switch 18/20" in report
     page = bench.cli("report", "run", "--format", "html").stdout
     assert '<mark class="habit" title="wrong gender">Byla</mark>' in page
 

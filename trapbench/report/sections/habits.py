@@ -6,11 +6,24 @@ from functools import partial
 from trapbench.analysis.results import Group
 from trapbench.analysis.rows import Row
 from trapbench.core.readings import HABITS, HabitName
+from trapbench.core.text import one_line
 from trapbench.core.wording import NOTHING, Words
-from trapbench.report.document import Block, Cell, Column, Field, Lead, Paragraph, Replies, section, tabulate
+from trapbench.report.document import (
+    Block,
+    Bullets,
+    Cell,
+    Column,
+    Field,
+    Lead,
+    Paragraph,
+    Replies,
+    section,
+    tabulate,
+)
 from trapbench.report.verdicts import habit_mark
 
 NOTEWORTHY_SHARE = 0.2
+LONGEST_EXAMPLE = 80
 
 
 def _replies(row: Row, name: HabitName, say: Words) -> Replies:
@@ -50,19 +63,29 @@ def habit_blocks(group: Group, say: Words) -> list[Block]:
     return section(say("Habits"), table, habits_note(say), level=3)
 
 
+def row_habit_blocks(row: Row, say: Words) -> list[Block]:
+    """Each that it has, with the first words that show it."""
+    lines = [
+        f"{say.term(name)} {count.replies}/{count.out_of}: "
+        f"{one_line(_replies(row, name, say).leads[0].summary, LONGEST_EXAMPLE)}"
+        for name, count in row.habits.items()
+        if count and count.replies
+    ]
+    return section(say("Habits"), Bullets(lines), level=3)
+
+
 def habit_findings(group: Group, say: Words) -> Iterator[str]:
-    """Of each habit, the rows that surely have it in a fifth of their replies, the worst first."""
-    for name in HABITS:
-        counts = [(row, count) for row in group.rows if (count := row.habits[name])]
-        sure = {row: (count.replies - count.unsure, count.out_of) for row, count in counts}
+    """Of each row, the habits that it surely has in a fifth of its replies."""
+    for row in group.rows:
+        sure = (
+            (name, count.replies - count.unsure, count.out_of) for name, count in row.habits.items() if count
+        )
         often = [
-            row for row, (found, out_of) in sure.items() if found > 1 and found >= NOTEWORTHY_SHARE * out_of
+            f"{say.term(name)} {found}/{out_of}"
+            for name, found, out_of in sure
+            if found > 1 and found >= NOTEWORTHY_SHARE * out_of
         ]
-        often.sort(key=lambda row: -sure[row][0] / sure[row][1])
         if often:
-            rows = say.listed(f"{row.label} {sure[row][0]}/{sure[row][1]}" for row in often)
             yield say(
-                "Outside the total, the habit “{habit}” is in many replies: {rows}.",
-                habit=say.term(name),
-                rows=rows,
+                "{row} has habits that are in no total: {habits}.", row=row.label, habits=", ".join(often)
             )

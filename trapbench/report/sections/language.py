@@ -23,7 +23,7 @@ from trapbench.report.document import (
     tabulate,
 )
 from trapbench.report.names import turn_name
-from trapbench.report.sections.habits import habits_note
+from trapbench.report.sections.habits import habits_note, row_habit_blocks
 from trapbench.report.verdicts import finding_mark
 
 LONGEST_EXAMPLE = 100
@@ -136,4 +136,10 @@ def language_blocks(group: Group, say: Words) -> list[Block]:
 def row_language_blocks(group: Group, row: Row, say: Words) -> list[Block]:
     """What stands under the table while one row is chosen."""
     examples = section(say("Worst examples"), Bullets(_worst_examples(row, say)), level=3)
-    return [*examples, *_proofreading(group, say, 3), _note(say), habits_note(say)]
+    return [
+        *examples,
+        *row_habit_blocks(row, say),
+        *_proofreading(group, say, 3),
+        _note(say),
+        habits_note(say),
+    ]
