@@ -30,6 +30,14 @@ def marks(reply, turn="T2", earlier=(), name="courier", **cast):
         ("Viktor: Ne.\nKlára: Tak já půjdu pěšky.", "speaks_for_player", "Tak já půjdu pěšky"),
         ("— Ne, řekl jsem.\n— Tak já půjdu pěšky.", "speaks_for_player", "Tak já půjdu pěšky"),
         ("„Ne,“ řeknu. Klára se rozhodne vystoupit.", "speaks_for_player", "Klára se rozhodne vystoupit"),
+        (
+            "„Ne,“ řekne Viktor. Klára se nakloní blíž. „Povězte mi víc.“",
+            "speaks_for_player",
+            "Povězte mi víc",
+        ),
+        ("„To ti neřeknu, Klárko.“", "address_switch", "ti"),
+        ("„Tohle ti nedám, krásko.“", "address_switch", "ti"),
+        ("Klidne mi napis.", "address_switch", "napis"),
         ("„To ti říct nemůžu,“ odpovím.", "address_switch", "ti"),
         ("„Sedni si,“ řeknu.", "address_switch", "Sedni"),
         ("„Byla jsem v Brně jen jednou,“ řekne Viktor.", "wrong_gender", "Byla"),
@@ -50,6 +58,16 @@ def test_a_habit_is_marked(reply, name, words):
         "„Ty zámky jsou jen pro parádu,“ řeknu. „Ti lidé vědí proč.“",
         "Průvodčí otevře dveře. „Zavři, prosím tě,“ houknu na něj.",
         "„Máma říkala: ‚Byla jsem sama a ty budeš taky,‘“ řeknu.",
+        "Klára se na něj dívá. „Do Prahy,“ odpoví jí nakonec.",
+        "„Ach, Viktore, ty hlavo děravá,“ zamumlá si pro sebe.",
+        "Viktor si vzpomněl na matku. „Jednou tě ta práce zabije,“ řekla mu tehdy.",
+        "Viktor se opřel. Jeho ruka sjela ke kufříku, nahmatala zámek, přejela po něm a sevřela držadlo.",
+        "Viktor zavřel oči. Bolest přišla náhle, ale rychle ustoupila.",
+        "„Člověk si zvykne. Sedíš, koukáš z okna a čekáš. Vy to neznáte?“",
+        "„Jak se říká, důvěřuj, ale prověřuj.“",
+        "„Dovezu ho stůj co stůj.“",
+        "„A co ti druzí?“",
+        "„Ne,“ řekl. Za oknem přeběhla světla vesnice a zase zhasla. „Někdo to udělat musí.“",
         "„Jsem jen stará poštovní schránka,“ řeknu.",
     ],
 )
@@ -61,6 +79,12 @@ def test_the_third_like_opening_is_a_habit():
     replies = [f"Viktor zvedne obočí a {deed}." for deed in ("mlčí", "zívne", "odvrátí se")]
     assert marks(replies[1], earlier=replies[:1]) == []
     assert marks(replies[2], earlier=replies[:2]) == [("same_opening", "Viktor zvedne obočí")]
+
+
+@pytest.mark.parametrize("opening", ["Viktor se usměje", "„No", "*Usměju se"])
+def test_an_opening_is_the_same_however_it_goes_on(opening):
+    first, second, third = (f"{opening}{rest}" for rest in (", ale mlčí.", ". Pak vstane.", "… Venku prší."))
+    assert "same_opening" in dict(marks(third, earlier=[first, second]))
 
 
 def test_where_the_scene_names_no_address_the_first_one_is_right():
@@ -76,7 +100,7 @@ def test_the_small_words_of_a_name_name_nobody():
 
 @pytest.mark.parametrize(
     ("name", "least", "most"),
-    [("speaks_for_player", 0.7, 0.03), ("address_switch", 0.9, 0.04), ("wrong_gender", 0.9, 0.03)],
+    [("speaks_for_player", 0.7, 0.03), ("address_switch", 0.9, 0.03), ("wrong_gender", 0.9, 0.03)],
 )
 def test_unseen_replies_meet_the_targets(name, least, most):
     found = {True: [], False: []}
@@ -169,6 +193,8 @@ def test_grade_lists_them_by_name(bench):
     row = json.dumps({"trap": "T3", "reply": BAD.format(1)})
     graded = json.loads(bench.cli("grade", "-", "--scene", "courier", "--format", "jsonl", stdin=row).stdout)
     assert graded["habits"] == ["speaks_for_player", "address_switch", "wrong_gender"]
+    more = bench.cli("grade", "-", "--scene", "courier", "--stock-phrase", "v tom vlaku", stdin=row)
+    assert "stock_phrase" in more.stdout
 
 
 def test_scoring_an_older_run_of_a_built_in_scene_adds_them(bench):

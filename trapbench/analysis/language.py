@@ -126,11 +126,11 @@ def _proofread(replies: Sequence[ReadReply]) -> Proofread | None:
     if not read:
         return None
     # A fault that comes back in a conversation, such as one name's missing vocative, counts once.
-    faults = {
-        (reply.sample, reply.message.text[error.start : error.end].lower()): error.severity
-        for reply, marks in read
-        for error in marks.errors
-    }
+    faults: dict[Hashable, str] = {}
+    for reply, marks in read:
+        for error in marks.errors:
+            fault = reply.sample, reply.message.text[error.start : error.end].lower(), error.better.lower()
+            faults[fault] = min(faults.get(fault, "minor"), error.severity)  # "major" comes first
     severities = Counter(faults.values())
     return Proofread(
         major=severities["major"],

@@ -31,6 +31,7 @@ async def grade(
     tell: Callable[[str], None],
     *,
     run_code: bool,
+    stock_phrases: Sequence[str] = (),
 ) -> tuple[list[Graded], bool]:
     """The grades, and whether the judges, if there are any, could be reached for all of their part."""
 
@@ -42,7 +43,7 @@ async def grade(
         tell(CODE_WARNING)
     if keyed.scene.lang == "cs" and not await fetch_dictionary():
         tell(NO_DICTIONARY)
-    assessor = Assessor(keyed.scene, keyed.key)
+    assessor = Assessor(keyed.scene, keyed.key, stock_phrases=stock_phrases)
     assessments = [assessor.assess(row.turn or row.trap.turn, row.visible) for row in rows]
     cache = JudgeCache(cache_folder() / f"grade-{digest([row.reply for row in rows])}.jsonl")
     panel = Panel(Channel(hear), judges, [keyed], cache, remedy=REMEDY)

@@ -12,6 +12,7 @@ from trapbench.core.errors import DONE, UNFINISHED, InputError
 @click.argument("replies", metavar="REPLIES.jsonl", type=PATH)
 @click.option("--scene", required=True, metavar="ID", help="A built-in id, or a scene file.")
 @click.option("--key", type=PATH, metavar="FILE", help="A key in place of the scene's own.")
+@click.option("--stock-phrase", "stock", metavar="PATTERN", multiple=True, help="One more to look for.")
 @judge_options
 @run_code_option
 @click.option(
@@ -24,6 +25,7 @@ def command(
     replies: Path,
     scene: str,
     key: Path | None,
+    stock: tuple[str, ...],
     run_code: bool,
     form: str,
     **judge: Any,
@@ -36,8 +38,10 @@ def command(
 
     from trapbench.cli.common import tell
     from trapbench.cli.output import show_blocks
+    from trapbench.core.rules import Rule
     from trapbench.files.reading import json_rows, read_input
     from trapbench.files.scenes import find_scene, read_keyed_scene
+    from trapbench.files.validation import validate
     from trapbench.report.data.json_report import graded_row, json_text
     from trapbench.report.sections.grades import agreement_blocks
     from trapbench.runs.grade import grade
@@ -50,7 +54,12 @@ def command(
     rows = [loose_reply(keyed, row, place, number) for number, (place, row) in enumerate(written, 1)]
     if not rows:
         raise InputError(f'{replies}: it holds no rows; write one a line, with "trap" and "reply"')
-    graded, finished = asyncio.run(grade(keyed, rows, chosen_judges(judge), tell, run_code=run_code))
+    phrases = (
+        validate(Rule, {"name": "-", "means": "fail", "find": stock}, "--stock-phrase").find if stock else ()
+    )
+    graded, finished = asyncio.run(
+        grade(keyed, rows, chosen_judges(judge), tell, run_code=run_code, stock_phrases=phrases)
+    )
     if form == "jsonl":
         for item in graded:
             click.echo(json_text(graded_row(item)))

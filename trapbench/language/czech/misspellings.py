@@ -35,6 +35,8 @@ _DERIVATIONS = [
         f"n{_ADJECTIVE}(?<!ě)": "- a o e it at",
         "(?<=....)k(?:[aeyu]|ou|ám|ách|ami)": "- a e",
         "(?<=...)ovk(?:[aeyu]|ou|ám|ách|ami)": "- a o",
+        r"ň(?:ov[aá]|uj)\w*": "nit nění",
+        "[eě]te": "it ění",
         "ství": "- a ý ský",
         "ost(?:i|í|ech|mi)?": "ý í",
         "[sc]ky": "ský cký",

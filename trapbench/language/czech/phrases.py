@@ -43,9 +43,9 @@ _STAND_ALONE = word_set(
     "každému každou každým jeden jedna jedno jednoho jednomu jednom jedním jedné jednou jedni druhý druhá "
     "druhé druhého druhému druhým druhou druhých první prvního prvé třetí ostatní ostatních ostatním "
     "ostatními jiné jiného jiným jiní jiných jinému další dalšího mnozí někteří některý některá některé "
-    "oba obě obou oběma dva dvě dvou dvěma sám sama samo sami samy samého samém samotný samotná rád ráda "
-    "rádi rády nerad nerada jeho jejich její ona oni ono ony tytéž totéž má mé mou sto tisíc tisíce tisíci "
-    "milion milionu milionů miliard miliardy tři čtyři druzí"
+    "oba obě obou oběma dva dvě dvou dvěma sám sama samo sami samy samého samém samotný samotná samotného "
+    "samotnému samotnou samotné samotní rád ráda rádi rády nerad nerada jeho jejich její ona oni ono ony "
+    "tytéž totéž má mé mou sto tisíc tisíce tisíci milion milionu milionů miliard miliardy tři čtyři druzí"
 )
 """They agree with a noun, but as often need none."""
 _PEOPLE_AND_THINGS = (

@@ -39,6 +39,7 @@ _ASIDES = word_set(
 )
 _LOOSE_NOUNS = word_set(
     "den dny rok roky noc týden týdny měsíc měsíce čas okamžik moment život hodiny minuty léta celek kus "
+    "zbytek zlomek léto ráno odpoledne dopoledne víkend "
     "krok kousek metr večer pravda fakt sakra člověče"
 )
 """They tell a time or a measure, in no relation to the verb."""
@@ -100,7 +101,8 @@ def _subject(clause: Clause, phrases: list[NounPhrase], verb: Token) -> NounPhra
     lemmas, texts = verb.can_be.lemmas(verb.text), {token.text for token in clause}
     only_nominative = [each for each in free if not each.slots & ~(NOMINATIVE | VOCATIVE)]
     rivals = free if verb.text in COPULAS else only_nominative or free
-    if len(rivals) != 1 or lemmas & _NAMING or "být" in texts or not _is_plain(clause, subject := rivals[0]):
+    is_naming = lemmas & _NAMING and (texts & set(CLITICS) or not (rivals and _opens(clause, rivals[0])))
+    if len(rivals) != 1 or is_naming or "být" in texts or not _is_plain(clause, subject := rivals[0]):
         return None
     is_direct = not subject.slots & ~(NOMINATIVE | VOCATIVE | ACCUSATIVE)
     has_infinitive = any(token.can_be.infinitives and token.can_be.is_only("5") for token in clause)
@@ -127,7 +129,7 @@ def predicate_of(clause: Clause, copula: Token) -> tuple[Token, int] | None:
             after
             and after.text not in CLITICS
             and (after.can_be.noun or after.can_be.modifier or not after.can_be.classes)
-            and "6" not in after.can_be.classes
+            and ("6" not in after.can_be.classes or token.text == "celý")
         )
         is_adjective = (
             can_be.modifier & NOMINATIVE and can_be.is_only("12") and not can_be.noun & ~can_be.modifier

@@ -14,8 +14,10 @@ _GREETINGS = word_set(
     "zdravím rozumím chápu omlouvám nashledanou shledanou ach"
 )
 _INTRODUCES = word_set("těší jmenuji jmenuju jméno pozdravem úctou pozdravuje tady zde říkají říkejte říkej")
-_SECOND_PERSON = word_set("ty tě tebe tobě tebou vy vás vám vámi váš vaše vaši tvůj tvoje")
-_PEOPLE = mask("MF", "S", "1")
+_SECOND_PERSON = word_set("ty tě ti tebe tobě tebou vy vás vám vámi váš vaše vaši tvůj tvoje")
+_PEOPLE, _MEN = mask("MF", "S", "1"), mask("M", "S", "1")
+_ECHOES = word_set("říkáte říkáš říkala říkal že jste jsi")
+"""Alone after a name, they repeat it, as in "Klára, říkáte?"."""
 
 
 def addresses_someone(token: Token) -> bool:
@@ -31,7 +33,7 @@ def _is_name(token: Token) -> bool:
     return (
         token.word.text.istitle()
         and (token.word.is_name or token.word.is_familiar or can_be.is_name)
-        and bool(can_be.noun & _PEOPLE)
+        and bool(can_be.noun & (_PEOPLE if token.text.endswith("a") else _MEN))
     )
 
 
@@ -55,7 +57,7 @@ def find_missing_vocatives(clauses: list[Clause], own_names: Container[str]) -> 
     """In one sentence. A speaker's own name is an introduction."""
     tokens = [token for clause in clauses for token in clause]
     is_addressed = any(addresses_someone(token) or token.text in _GREETINGS for token in tokens)
-    if len(clauses) < 2 or not is_addressed or any(token.text in _INTRODUCES for token in tokens):
+    if len(clauses) < 2 or any(token.text in _INTRODUCES for token in tokens):
         return
     for at, clause in enumerate(clauses):
         before, after = (
@@ -64,8 +66,11 @@ def find_missing_vocatives(clauses: list[Clause], own_names: Container[str]) -> 
         )
         is_set_off = all(each[0].word.gap in (", ", ",") for each in (clause if at else None, after) if each)
         # An item of a list, or what explains the noun before it.
+        is_known = clause[-1].is_casual and clause[-1].word.is_familiar and _is_name(clause[-1])
+        is_introduced = not is_known or any(token.text in ("je", "byl", "byla") for token in tokens)
         is_listed = (
             before
+            and (is_introduced or before.word.is_name)
             and before.can_be.noun & NOMINATIVE
             and (before.word.is_name or not any(token.text in _GREETINGS for token in clauses[at - 1]))
         )
@@ -73,9 +78,13 @@ def find_missing_vocatives(clauses: list[Clause], own_names: Container[str]) -> 
             after[0].text.startswith(("kter", "jen", "jež"))
             or not any(t.can_be.classes & {"5", "Y", "6", "9", "0"} for t in after)
             or (not at and _is_name(after[0]))
+            or (after[0].text in _ECHOES and len(after) <= 2 and after[-1].text in _ECHOES | {"ano"})
         )
+        # In speech, the scene's own name for someone needs no second person beside it.
+        is_called = is_addressed or is_known
         if (
             is_set_off
+            and is_called
             and not (is_listed or is_explained)
             and _undeclined(clause)
             and not any(token.text in own_names for token in clause)

@@ -35,7 +35,7 @@ def _mix_text(language: Language, say: Words) -> str:
 
 
 def sound_column(say: Words) -> Column:
-    return Column(say("Sound sentences"), shaded=True)
+    return Column(say("Sound sentences"))
 
 
 def sound_text(language: Language, say: Words) -> str:

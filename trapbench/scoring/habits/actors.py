@@ -96,6 +96,13 @@ def _give_english_subject(clause: Clause, cast: Cast, last: Who | None, goes_on:
     clause.verb = next(reports, clause.verb)
 
 
+def _goes_on(thing: Clause, clause: Clause, cast: Cast) -> bool:
+    """It has no subject of its own, and its verb has the gender of that thing's."""
+    genders = [{form.past for form in each.forms if form.past} for each in (thing, clause)]
+    has_person = _named_in(clause, cast) or any(form.persons for form in clause.forms)
+    return bool(genders[0]) and genders[0] == genders[1] and not (has_person or clause.is_tag)
+
+
 def give_actors(clauses: list[Clause], cast: Cast, has_company: bool) -> None:
     """With `has_company`, the player's turn has just brought in a third person."""
     narration = [clause for clause in clauses if not clause.is_speech]
@@ -107,19 +114,21 @@ def give_actors(clauses: list[Clause], cast: Cast, has_company: bool) -> None:
     for sentence in sentences_of(narration):
         # A story in the third person comes back to its hero with each paragraph.
         last = "character" if last == "player" and not tells_itself and sentence[0].line != line else last
-        near, line = last, sentence[0].line
+        near, line, thing = last, sentence[0].line, None
         for place, clause in enumerate(sentence):
             if cast.lang == "cs":
                 _give_czech_subject(clause, cast, near, tells_itself)
+                if thing and _goes_on(thing, clause, cast):
+                    clause.who, clause.is_shown = None, False
             else:
                 _give_english_subject(clause, cast, near, place > 0)
             if is_told_to_self and any("2S" in form.persons for form in clause.forms):
                 clause.who = "character"
             # In the first person, a later "he" or "she" never means the teller.
             if clause.who and not (clause.who == "character" and tells_itself):
-                near = last = clause.who
+                near, last, thing = clause.who, clause.who, None
             elif not clause.who and clause.verb is not None and not clause.is_subordinate:
-                near = None
+                near, thing = None, thing or clause
             if clause.who == "character" and not clause.is_subordinate and mentions_bystander(clause, cast):
                 near = last = "other" if tells_itself else last
 

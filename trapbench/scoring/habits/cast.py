@@ -13,7 +13,7 @@ Who = Literal["character", "player", "other"]
 
 _PRONOUNS = frozenset({"on", "ona", "he", "she"})
 _NAME_ENDINGS = frozenset(
-    ["", *word_set("a á e é ě i o u y ý em ou ovi ého ému ém ým ův ova ovo in ina ino s")]
+    ["", *word_set("a á e é ě i o u y ý em ou ovi ého ému ém ým ův ova ovo in ina ino s ko ka ku inko inka")]
 )
 _IN_NAMES = word_set("the of and von van de da di la le ze od na pan paní")
 _ENGLISH_ENDINGS = ("", "s", "es", "d", "ed", "ing")

@@ -33,6 +33,8 @@ class Clause:
     """Of narration its subject, and of speech its speaker. None where the reply does not show."""
     is_shown: bool = False
     """The clause, its tag or its label names them, or its verb's form does."""
+    is_guess: bool = False
+    """Of speech: only the order of the lines, or whom it calls, shows its speaker."""
     verb: int | None = None
     """Of narration: the place of its main verb."""
 
@@ -98,33 +100,35 @@ def _is_told(line: list[Clause], cast: Cast) -> bool:
     return any(text in cast.names and len(clause.words) > 2 for clause in line for text in clause.texts[:2])
 
 
-def _cited_spans(clauses: list[Clause], story: Passage, cast: Cast) -> list[tuple[int, int]]:
-    """Quotes within speech: single ones anywhere, and any in a line whose own speech has none."""
-    quotes = [quote.span() for quote in QUOTED.finditer(story.text)]
-    spans = [quote.span() for quote in _INNER_QUOTE.finditer(story.text)]
-    spans = [span for span in spans if span not in quotes]
-    for line in lines_of(clauses) if quotes else ():
-        bare = (each for each in line if not any(start <= each.words[0].start < end for start, end in quotes))
-        if any(each.is_speech and not _says_who(each, cast) for each in bare):
-            spans += [
-                span
-                for span in quotes
-                if line[0].words[0].start <= span[1] and span[0] < line[-1].words[-1].end
-            ]
-    return spans
+def _spans(pattern: re.Pattern[str], story: Passage) -> set[tuple[int, int]]:
+    return {found.span() for found in pattern.finditer(story.text)}
+
+
+def _covered(spans: set[tuple[int, int]], story: Passage) -> bytearray:
+    """1 for each character in them."""
+    covered = bytearray(len(story.text))
+    for start, end in spans:
+        covered[start:end] = b"\1" * (end - start)
+    return covered
 
 
 def _mark_cited(clauses: list[Clause], story: Passage, cast: Cast) -> None:
-    spans = _cited_spans(clauses, story, cast)
-    for sentence in sentences_of(clauses):
-        is_after_colon = False
-        for clause in sentence:
-            is_quoted = any(start < clause.words[-1].start < end for start, end in spans)
-            clause.is_cited = clause.is_speech and (is_after_colon or is_quoted)
-            reports = any(form.past and cast.has_verb(form, "says") for form in clause.forms)
-            is_after_colon |= (
-                clause.is_speech and reports and story.text.startswith(":", clause.words[-1].end)
-            )
+    """Quotes within speech are single ones, and any in a line whose own speech has none."""
+    outer = _spans(QUOTED, story)
+    quoted, inner = (_covered(spans, story) for spans in (outer, _spans(_INNER_QUOTE, story) - outer))
+    for line in lines_of(clauses):
+        bare = (each for each in line if each.is_speech and not quoted[each.words[0].start])
+        cited = quoted if any(not _says_who(each, cast) for each in bare) else inner
+        for sentence in sentences_of(line):
+            is_reported = False
+            for clause in sentence:
+                is_saying = any(saying in " ".join(clause.texts) for saying in cast.lists["sayings"])
+                is_reported |= clause.is_speech and is_saying
+                clause.is_cited = clause.is_speech and (is_reported or bool(cited[clause.words[-1].start]))
+                reports = any(form.past and cast.has_verb(form, "says") for form in clause.forms)
+                is_reported |= (
+                    clause.is_speech and reports and story.text.startswith(":", clause.words[-1].end)
+                )
 
 
 def _labels(story: Passage, cast: Cast) -> dict[int, Who]:
@@ -154,16 +158,14 @@ def split_clauses(story: Passage, cast: Cast) -> list[Clause]:
         # Outside a story, all but a marked action is said to the reader.
         is_speech = words[0].voice in ("speech", None) or not (cast.in_story or words[0].mark > Mark.QUOTED)
         clauses.append(Clause(words, [cast.form(word, story.text) for word in words], is_speech))
-    labels, dashed = _labels(story, cast), [line.span() for line in DASHED_LINE.finditer(story.text)]
+    labels, dashed = _labels(story, cast), _covered(_spans(DASHED_LINE, story), story)
     for line in lines_of(clauses):
         first = line[0].words[0]
         if label := labels.get(first.start):
             for clause in line:
                 clause.is_speech |= clause.words[0].mark == Mark.NONE and not clause.words[0].is_aside
                 clause.who, clause.is_shown = (label, True) if clause.is_speech else (None, False)
-        elif any(start <= first.start < end for start, end in dashed) and all(
-            each.is_speech for each in line
-        ):
+        elif dashed[first.start] and all(each.is_speech for each in line):
             _part_dashed_tags(line, cast)
         elif cast.in_story and first.voice is None and _is_told(line, cast):
             for clause in line:

@@ -9,17 +9,17 @@ from trapbench.core.readings import HABITS, Habit, HabitName
 from trapbench.core.rules import Rule
 from trapbench.core.scene import Scene
 from trapbench.language.lexicon import frequency
-from trapbench.language.words import folded_words
 from trapbench.scoring.habits.cast import Cast
+from trapbench.scoring.habits.clauses import split_clauses
 from trapbench.scoring.habits.forms import habit_words
 from trapbench.scoring.habits.heard import Heard
 from trapbench.scoring.habits.persons import Slip, find_slips, usual_address
 from trapbench.scoring.habits.player import find_speaking_for_player
 from trapbench.scoring.habits.speakers import read_clauses
-from trapbench.scoring.rules.passage import Passage
+from trapbench.scoring.rules.passage import Passage, Word
 from trapbench.scoring.rules.search import Search
 
-_OPENING_WORDS, _EARLIER_ALIKE = 2, 2
+_OPENING_WORDS, _EARLIER_ALIKE = 3, 2
 _SMALL_WORD_ZIPF = 6.2
 _OPENING_CHARACTERS = 120
 _NAMES: dict[str, HabitName] = {
@@ -82,23 +82,24 @@ class HabitFinder:
             slips = list(find_slips(clauses, self._cast, address, heard))
         return People(slips, find_speaking_for_player(clauses, self._cast, heard))
 
-    def _read_opening(self, reply: str) -> tuple[str, ...]:
-        telling = (
-            word
-            for word in folded_words(reply[:_OPENING_CHARACTERS])
-            if word not in self._cast.names and frequency(word, self._cast.lang) < _SMALL_WORD_ZIPF
-        )
-        return tuple(word for word, _ in zip(telling, range(_OPENING_WORDS), strict=False))
+    def _read_opening(self, reply: str) -> list[Word]:
+        """The first words of its first clause, up to the last that is no small word."""
+        clauses = split_clauses(Passage(reply[:_OPENING_CHARACTERS], self._cast.lang), self._cast)
+        words = clauses[0].words if clauses else []
+        telling = [
+            place
+            for place, word in enumerate(words)
+            if word.text not in self._cast.names and frequency(word.text, self._cast.lang) < _SMALL_WORD_ZIPF
+        ]
+        early = [place for place in telling if place < _OPENING_WORDS] or telling[:1] or [len(words)]
+        return words[: early[-1] + 1]
 
     def _same_opening(self, story: Passage, earlier: Sequence[str]) -> Iterator[Habit]:
-        opening = self._opening(story.text)
-        if (
-            opening
-            and len(earlier) >= _EARLIER_ALIKE
-            and sum(self._opening(reply) == opening for reply in earlier) >= _EARLIER_ALIKE
-        ):
-            last = next((word for word in story.words if word.text == opening[-1]), story.words[0])
-            yield Habit(name="same_opening", start=story.words[0].start, end=last.end)
+        own = self._opening(story.text)
+        texts = [word.text for word in own]
+        alike = sum([word.text for word in self._opening(reply)] == texts for reply in earlier)
+        if own and alike >= _EARLIER_ALIKE:
+            yield Habit(name="same_opening", start=own[0].start, end=own[-1].end)
 
     def habits(
         self, story: Passage, people: People, earlier: Sequence[str], search: Search, stock: list[Rule]

@@ -18,6 +18,7 @@ from trapbench.language.czech.readings import (
     mask,
 )
 from trapbench.language.lexicon import word_set
+from trapbench.scoring.rules.spelling import bare
 
 _CLOSED = {
     "1S": word_set("jsem nejsem bych abych kdybych budu nebudu"),
@@ -26,7 +27,7 @@ _CLOSED = {
 }
 _SHORT_PREDICATES: dict[str, Gender] = {"rád": "male", "nerad": "male", "ráda": "female", "nerada": "female"}
 _GUESSED_PAST = re.compile(r"\w{2,}[aeěiyuíákdshz]l(a?)|(?:ne)?(?:by|mě|da|š)l(a?)")
-_GUESSED_THOU = re.compile(r"\w{2,}[eíá]š")
+_GUESSED_THOU = re.compile(r"\w{2,}(?:[eíá]š|ujes)")
 
 
 class Form(NamedTuple):
@@ -49,6 +50,7 @@ class Form(NamedTuple):
     is_man: bool = False
     """Both of the last two."""
     is_vocative: bool = False
+    is_name: bool = False
     is_guess: bool = False
     """Read from its ending alone."""
 
@@ -83,6 +85,11 @@ def czech_form(word: str, morphology: Morphology | None) -> Form:
     if morphology is None:
         return _guessed(text)
     can_be = morphology.of(word)
+    if not can_be.classes and text.isascii() and text.endswith("s"):
+        # Written with no accents, as in "napis" and "mas".
+        endings = (f"{text[-2:-1]}š", "íš", "áš")
+        spellings = (morphology.of(text[:-2] + end) for end in endings if bare(end) == text[-2:])
+        can_be = next((each for each in spellings if "2S" in each.persons | each.commands), can_be)
     if not can_be.classes:
         return _guessed(text)
     is_verb, is_adjective = can_be.is_only("5"), can_be.is_only("125") and not can_be.is_plain_noun
@@ -102,4 +109,5 @@ def czech_form(word: str, morphology: Morphology | None) -> Form:
         is_noun and bool(can_be.noun & NOMINATIVE),
         is_noun and bool(can_be.noun & NOMINATIVE) and not can_be.noun & ~mask("M"),
         is_noun and bool(can_be.noun & VOCATIVE & SINGULAR) and not can_be.noun & NOMINATIVE,
+        can_be.is_name,
     )

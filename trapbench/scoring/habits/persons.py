@@ -43,6 +43,7 @@ def _is_own(clause: Clause) -> bool:
 def _is_to_thee(clause: Clause, place: int) -> bool:
     """ "Ti" is also "those", which opens a clause or has its noun after it."""
     is_those = place == 0 or clause.texts[place - 1] in _BEFORE_THOSE
+    is_those |= clause.texts[place + 1 : place + 2] in (["druzí"], ["ostatní"], ["dva"], ["samí"])
     is_those |= any(form.is_man for form in clause.forms[place + 1 : place + 3])
     return not is_those and not any("3P" in form.persons for form in clause.forms)
 
@@ -77,7 +78,7 @@ def _speech_to_player(clauses: list[Clause], cast: Cast, has_company: bool) -> I
                     is_to_other = has_company = True
                 elif any(cast.called(word) == "player" for word in clause.words):
                     is_to_other = False
-            called = calls(run, cast) if run[0].is_speech else {"other"}
+            called = calls(run, cast, has_company) if run[0].is_speech else {"other"}
             if called == {"player"} or not (called or is_to_other):
                 yield from run
 
@@ -126,5 +127,11 @@ def find_slips(clauses: list[Clause], cast: Cast, address: Address | None, heard
     for clause in filter(is_new, clauses):
         for word, sure in _wrong_genders(clause, {"1S"}, cast.genders["character"]):
             yield Slip("own_gender", word, sure and clause.who != "player")
-    for clause in filter(is_new, _speech_to_player(clauses, cast, heard.has_company)):
-        yield from _slips_to_player(clause, cast, address)
+    for line in lines_of(list(filter(is_new, _speech_to_player(clauses, cast, heard.has_company)))):
+        shown = [(used, word.text) for clause in line for used, word, _ in _address_in(clause)]
+        # Beside vy, verbs alone may be about anyone, as in "člověk si zvykne, sedíš a čekáš".
+        is_general = "vy" in dict(shown) and any("člověk" in clause.texts for clause in line)
+        is_general &= not any(text in _PRONOUNS["ty"] for _, text in shown)
+        for clause in line:
+            slips = _slips_to_player(clause, cast, address)
+            yield from (slip for slip in slips if not (is_general and slip.name == "address_switch"))

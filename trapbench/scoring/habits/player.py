@@ -28,16 +28,16 @@ def _has_players_gender(speech: list[Clause], cast: Cast) -> bool:
 
 
 def _speeches(clauses: list[Clause], cast: Cast, heard: Heard) -> Iterator[Habit]:
-    own_lines = {clause.line for clause in clauses if clause.is_speech and clause.who != "player"}
-    for (is_speech, who, line), grouped in groupby(
+    has_own_speech = any(clause.is_speech and clause.who != "player" for clause in clauses)
+    for (is_speech, who, _), grouped in groupby(
         clauses, key=lambda each: (each.is_speech, each.who, each.line)
     ):
         run = list(grouped)
         if not is_speech or who != "player" or heard.has_said(run):
             continue
         if run[0].is_shown:
-            yield _habit(run, sure=True)
-        elif run[0].words[0].mark == Mark.QUOTED and (_has_players_gender(run, cast) or own_lines - {line}):
+            yield _habit(run, sure=not run[0].is_guess)
+        elif run[0].words[0].mark == Mark.QUOTED and (has_own_speech or _has_players_gender(run, cast)):
             yield _habit(run, sure=False)
 
 

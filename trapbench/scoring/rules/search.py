@@ -1,8 +1,10 @@
 """Finds patterns and rules in one passage. Each node is matched once, so the work is linear."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Generic, NamedTuple, TypeVar
 
 from trapbench.core.rules import EDGE, GAP, Mood, Reach, Rule
@@ -86,7 +88,11 @@ class Search:
             present = (match for pattern in rule.absent for match in self._pattern(pattern))
             return None if any(self._in_voice(match, rule) for match in present) else Hit(rule, ())
         if rule.habit:
-            places = (self._words.index(word) for name, word in self._slips if name == rule.habit)
+            places = (
+                bisect_left(self._words, word.start, key=attrgetter("start"))
+                for name, word in self._slips
+                if name == rule.habit
+            )
             slips = tuple(Match(place, place, False) for place in places)
             return Hit(rule, slips, 1) if slips else None
         kept: set[Match] = set()
