@@ -114,7 +114,7 @@ async def test_the_screens_are_drawn_without_colour(monkeypatch, size):
         ("e", "example-D #1"),
         ("2", "Findings"),
         ("3", "Main failure"),
-        ("4", "Clean"),
+        ("4", "Sound sentences"),
         ("5", "Findings"),
     ]
     steps += [

@@ -26,7 +26,7 @@ SCREENS = {
     "live": OPEN,
     "curve": (*OPEN, "2", "»Findings"),
     "traps": (*OPEN, "3", "»Main failure"),
-    "language": (*OPEN, "4", "»Clean"),
+    "language": (*OPEN, "4", "»Sound sentences"),
     "report": (*OPEN, "5", "»Findings"),
     "replies": (*OPEN, "3", "»Main failure", "enter", "»Replies: 8"),
     "search": (*OPEN, "slash", *"heslo", "»Reply"),

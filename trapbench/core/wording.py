@@ -14,6 +14,7 @@ from trapbench.core.phrase import Phrase
 
 NOTHING = "–"
 LONGEST_LIST = 12
+_TERMS = {"non_word": "non-word", "same_opening": "repeated opening"}
 
 
 @cache
@@ -116,9 +117,7 @@ class Words:
 
     def term(self, name: str) -> str:
         """A flag, a kind of finding or an author, as a reader knows it."""
-        return self._translations.pgettext(
-            "term", "non-word" if name == "non_word" else name.replace("_", " ")
-        )
+        return self._translations.pgettext("term", _TERMS.get(name, name.replace("_", " ")))
 
 
 ENGLISH = Words()
