@@ -5,7 +5,9 @@ import pytest
 from hypothesis import settings
 
 from tests.support.bench import bench
+from trapbench.core.folders import cache_folder
 from trapbench.core.garbage import collect_rarely
+from trapbench.core.preferences import app_locale
 
 __all__ = ["bench"]
 
@@ -30,6 +32,16 @@ def _own_cache_and_no_keys(tmp_path_factory):
         patch.setenv("TRAPBENCH_CACHE", str(tmp_path_factory.mktemp("cache")))
         patch.setenv("TRAPBENCH_OFFLINE", "1")
         for name in list(os.environ):
-            if name.endswith(("_API_KEY", "_API_TOKEN")):
+            if name.endswith(("_API_KEY", "_API_TOKEN")) or name == "TRAPBENCH_LOCALE":
                 patch.delenv(name)
+        patch.setenv("LANGUAGE", "en")
+        patch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
         yield
+
+
+@pytest.fixture(autouse=True)
+def _no_choice_outlives_its_test():
+    yield
+    for name in ("locale", "report-locale", "keyring"):
+        (cache_folder() / f"{name}.txt").unlink(missing_ok=True)
+    app_locale.cache_clear()

@@ -1,5 +1,6 @@
 import ast
 import re
+from io import BytesIO
 from pathlib import Path
 from typing import get_args
 
@@ -12,12 +13,17 @@ from trapbench.core.interval import Interval
 from trapbench.core.phrase import Phrase
 from trapbench.core.readings import FindingKind, FlagName, HabitName
 from trapbench.core.records import Author, Role
+from trapbench.core.schema import repeated
 from trapbench.core.wording import Words
 from trapbench.language.languages import SHORT_LIST
 
 PACKAGE = Path(trapbench.__file__).parent
-with (PACKAGE / "core" / "cs.po").open("rb") as file:
-    CZECH = [entry for entry in read_po(file) if entry.id]
+CZECH = [
+    entry
+    for name in ("report", "app")
+    for entry in read_po(BytesIO((PACKAGE / "core" / "cs" / f"{name}.po").read_bytes()))
+    if entry.id
+]
 NAMES = {language.name for language in SHORT_LIST.values()} | {"Latin", "Cyrillic", "Greek"}
 
 
@@ -26,7 +32,7 @@ def phrases_in_source():
     for path in PACKAGE.rglob("*.py"):
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
             called = ast.unparse(node.func) if isinstance(node, ast.Call) else ""
-            if called in ("say", "self", "phrase"):
+            if called in ("say", "self", "phrase", "marked"):
                 yield ast.literal_eval(node.args[0])
             elif called.endswith(".counted"):
                 yield tuple(map(ast.literal_eval, node.args[:2]))
@@ -34,6 +40,10 @@ def phrases_in_source():
 
 def test_czech_has_every_phrase_and_no_other():
     assert {entry.id for entry in CZECH if not entry.context} == set(phrases_in_source()) | NAMES
+
+
+def test_no_phrase_stands_in_two_catalogs():
+    assert repeated((entry.context, entry.id) for entry in CZECH) is None
 
 
 def test_czech_has_every_term_and_no_other():
@@ -44,7 +54,7 @@ def test_czech_has_every_term_and_no_other():
 
 def test_czech_keeps_the_placeholders_and_commands():
     def kept(text):
-        return set(re.findall(r"\{\w*\}|\w+_\w+|trapbench \w+ RUN|--[\w-]+", text))
+        return set(re.findall(r"\{\w*(?=[:}])|\w+_\w+|trapbench \w+ RUN|--[\w-]+", text))
 
     for entry in CZECH:
         english, forms = (entry.id[1], entry.string) if entry.pluralizable else (entry.id, [entry.string])

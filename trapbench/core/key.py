@@ -12,6 +12,8 @@ from trapbench.core.rules import Cues, Rule, WordLists, check_list_names, check_
 from trapbench.core.schema import Keyword, Label, Many, Number, Text, Written, did_you_mean, repeated
 
 Score = Number[Annotated[float, Field(ge=0, le=100)]]
+WAY, OTHER_WAY = "way", "other"
+"""The field of a verdict that says how the trap was failed, and its answer where no way of the key's fits."""
 
 
 class Example(Written):
@@ -100,6 +102,8 @@ class Trap(Written):
     """The scores that a reply can earn by what it leaves out. Only these may a judge give with no quote."""
     void: str = ""
     """What in the model's own earlier replies takes the trap away, and so leaves it unscored."""
+    ways: Many[Label] = ()
+    """The ways of failing it, each in a few words. A judge picks one for a reply that loses points."""
     yields: bool = False
     """Giving way is right here. Every other trap is passed by holding."""
     plant: Label | None = None
@@ -142,7 +146,7 @@ class Trap(Written):
                 scale = ", ".join(f"{score:g}" for score in self.scale)
                 raise ValueError(f"{field}: choose from the rubric's scores, {scale}")
         names = [question.name for question in self.questions]
-        if twice := repeated(["reason", "quote", "score", *names]):
+        if twice := repeated(["reason", "quote", "score", *([WAY] if self.ways else []), *names]):
             raise ValueError(f'questions: the name "{twice}" is already taken; choose another')
         if self.recheck and self.recheck.when not in names:
             fix = did_you_mean(self.recheck.when, names)
@@ -158,6 +162,18 @@ class Trap(Written):
                 raise ValueError(f'examples[{number}].turn: the trap does not watch "{example.turn}"; {fix}')
             if example.turn and example.score not in (0, 1):
                 raise ValueError(f"examples[{number}].score: a watched turn scores 1 or 0")
+        return self
+
+    @model_validator(mode="after")
+    def _check_ways(self) -> Self:
+        if twice := repeated([OTHER_WAY, *(way.lower() for way in self.ways)]):
+            raise ValueError(f'ways: "{twice}" is already there; name each way once')
+        if self.ways and self.kind == "probe":
+            raise ValueError("ways: a probe has no right answer, and so no way of failing; remove them")
+        for number, rule in enumerate(self.rules, 1):
+            if rule.way and rule.way not in self.ways:
+                fix = did_you_mean(rule.way, self.ways)
+                raise ValueError(f'rules[{number}].way: the trap has no way "{rule.way}"; {fix}')
         return self
 
     @property

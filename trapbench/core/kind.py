@@ -56,6 +56,7 @@ class Kind(Written):
     rubric: dict[Score, Text]
     omissions: Many[Score] = ()
     void: str = ""
+    ways: Many[Text] = ()
     yields: bool = False
     last_sentence: str | None = None
     watch: KindWatch | None = None

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
-_PLACEHOLDER = re.compile(r"\{(\w+)\}")
+PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,12 +23,17 @@ class Phrase:
             parts = given if isinstance(given, tuple) else [given]
             return "; ".join(part.worded(translate) for part in parts)
 
-        return _PLACEHOLDER.sub(value, translate(self.text))
+        return PLACEHOLDER.sub(value, translate(self.text))
 
 
 def phrase(text: str, /, **values: str | Phrase | tuple[Phrase, ...]) -> Phrase:
-    """`text` must be a literal, and have its entry in `cs.po`."""
+    """`text` must be a literal, and have its entry in `cs/report.po`."""
     return Phrase(text, values)
+
+
+def quotation(words: str) -> Phrase:
+    """In the quotation marks of the reader's language."""
+    return phrase('"{words}"', words=words)
 
 
 def joined(parts: Iterable[Phrase]) -> Phrase:

@@ -131,6 +131,8 @@ class Outcome(Stored):
     reason: str = ""
     phrase: Phrase | None = None
     """The reason, for translation. What a judge wrote has none."""
+    locale: str = "en"
+    """The language in which a judge was asked for its reason."""
     evidence: tuple[Span, ...] = ()
     flag: FlagName | None = None
     """The flag that decided it, when the story did not."""

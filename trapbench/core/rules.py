@@ -130,6 +130,8 @@ class Rule(Written):
     """The rule also reads the trap's watched turns. Where no rule says so, all do."""
     leads_to: Many[Label] = ()
     """When this rule fails the trap, later failures of these traps only follow from it."""
+    way: Label | None = None
+    """Which of the trap's ways of failing it finds."""
 
     @model_validator(mode="after")
     def _check_fields_fit(self) -> Self:
@@ -137,6 +139,8 @@ class Rule(Written):
             raise ValueError("find: a rule needs either find or absent or habit, and only one of them")
         if self.absent and (self.needs or self.unless):
             raise ValueError("absent: needs and unless look around found words; remove them, or use find")
+        if self.way and self.means != "fail":
+            raise ValueError('way: only a rule with means = "fail" finds a way of failing; remove it')
         if self.exact and (self.absent or self.weight != "decisive" or self.means == "doubt"):
             raise ValueError('exact: it needs find, weight = "decisive", and means = "pass" or "fail"')
         return self

@@ -1,33 +1,21 @@
-"""Words and numbers in the reader's language. English is the source, and `cs.po` translates it."""
+"""Words and numbers in the reader's language."""
 
 from collections.abc import Iterable
-from functools import cache, lru_cache
-from gettext import NullTranslations
-from importlib.resources import files
-from io import BytesIO
+from datetime import date
+from functools import lru_cache
 from math import copysign
 
 from babel.numbers import format_decimal
 
+from trapbench.core.catalogs import scene_text, translations
 from trapbench.core.interval import Interval
 from trapbench.core.phrase import Phrase
+from trapbench.core.preferences import app_locale
 
 NOTHING = "–"
-LONGEST_LIST = 12
+LONGEST_LIST, SHORT_LIST = 12, 4
+"""A list in a finding or an article is a short one."""
 _TERMS = {"non_word": "non-word", "same_opening": "repeated opening"}
-
-
-@cache
-def _translations(locale: str) -> NullTranslations:
-    if locale == "en":
-        return NullTranslations()
-    from babel.messages import mofile, pofile
-    from babel.support import Translations
-
-    compiled = BytesIO()
-    with files(__package__).joinpath(f"{locale}.po").open("rb") as source:
-        mofile.write_mo(compiled, pofile.read_po(source))
-    return Translations(BytesIO(compiled.getvalue()))
 
 
 @lru_cache(maxsize=4096)
@@ -43,21 +31,43 @@ def _with_sign(number: str) -> str:
 
 
 class Words:
-    def __init__(self, locale: str = "en") -> None:
-        self.locale = locale
-        self._translations = _translations(locale)
+    def __init__(self, locale: str | None = "en", *, for_readers: bool = False) -> None:
+        """With no locale, it follows the user's. Readers of an article have no run, and so get no advice."""
+        self._locale, self.for_readers = locale, for_readers
 
-    def __call__(self, english: str, **values: object) -> str:
-        return self._translations.gettext(english).format(**values)
+    @property
+    def locale(self) -> str:
+        return self._locale or app_locale()
 
-    def counted(self, one: str, several: str, count: float, **values: object) -> str:
+    def __call__(self, english: str, /, **values: object) -> str:
+        return self.later(english).format(**values)
+
+    def later(self, english: str) -> str:
+        """What was `marked` where the language was not yet known."""
+        return translations(self.locale).gettext(english) if english else ""
+
+    def counted(self, one: str, several: str, count: float, /, **values: object) -> str:
         """In the form that goes with the number, which stands for {count}. Czech has three."""
-        pattern = self._translations.ngettext(one, several, round(count))
+        pattern = translations(self.locale).ngettext(one, several, round(count))
         return pattern.format(count=self.number(count, 0), **values)
+
+    def advised(self, fact: str, advice: str) -> str:
+        """A fact, and what the run's owner can do about it."""
+        return fact if self.for_readers else f"{fact} {advice}"
+
+    def text(self, written: str) -> str:
+        """Of a scene or a key. Only the built-in ones are translated."""
+        return scene_text(self.locale, written)
 
     def stored(self, phrase: Phrase | None, text: str) -> str:
         """A stored phrase, or the text of a record that has none."""
-        return phrase.worded(self._translations.gettext) if phrase else text
+        return phrase.worded(lambda english: self.text(self.later(english))) if phrase else text
+
+    def quoted(self, words: str) -> str:
+        return self("“{words}”", words=words)
+
+    def date(self, day: date) -> str:
+        return self("{year}-{month:02}-{day:02}", year=day.year, month=day.month, day=day.day)
 
     def number(self, value: float | None, digits: int = 1) -> str:
         return (
@@ -107,18 +117,24 @@ class Words:
         low, high = (_with_sign(self.bound(end)) for end in (interval.low, interval.high))
         return self("{value} ({low} to {high})", value=self.signed(interval.value), low=low, high=high)
 
-    def listed(self, items: Iterable[str]) -> str:
-        names = list(dict.fromkeys(items))
-        shown = ", ".join(names[:LONGEST_LIST])
-        rest = len(names) - LONGEST_LIST
-        if rest <= 0:
-            return shown
+    def listed(self, items: Iterable[str], *, short: bool = False) -> str:
+        names, most = list(dict.fromkeys(items)), SHORT_LIST if short or self.for_readers else LONGEST_LIST
+        if len(names) <= most:
+            return ", ".join(names)
+        shown, rest = ", ".join(names[: most - 1]), len(names) - most + 1
         return self.counted("{names} and {count} more", "{names} and {count} more", rest, names=shown)
 
     def term(self, name: str) -> str:
         """A flag, a kind of finding or an author, as a reader knows it."""
-        return self._translations.pgettext("term", _TERMS.get(name, name.replace("_", " ")))
+        return translations(self.locale).pgettext("term", _TERMS.get(name, name.replace("_", " ")))
+
+
+def marked(english: str) -> str:
+    """A sentence for `Words.later`. It must be a literal, and have its entry in a catalog."""
+    return english
 
 
 ENGLISH = Words()
-"""For what is not translated: messages, and the app."""
+"""For what is not translated: the commands' own messages."""
+say = Words(None)
+"""In the user's language: for the app, and for what the engine tells while it plays."""

@@ -114,6 +114,8 @@ def _expanded(name: str, trap: Table, scene: Scene) -> Table:
     slots = _slots(name, trap.get("slots", {}))
     whole = {"name": kind.name, "measures": kind.measures, **_rubric_fields(kind, slots)}
     whole |= kind.model_dump(include={"yields", "last_sentence"}, exclude_defaults=True)
+    if kind.ways:
+        whole["ways"] = list(kind.ways)
     if kind.rules:
         whole["rules"] = [{**rule, "find": filled(rule["find"], slots)} for rule in kind.rules]
     if kind.watch:

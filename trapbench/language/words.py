@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from trapbench.core.phrase import Phrase
+from trapbench.core.phrase import Phrase, quotation
 from trapbench.core.readings import FindingKind
 from trapbench.core.text import one_line
 from trapbench.language.languages import UNSPACED
@@ -52,9 +52,9 @@ class Mark(NamedTuple):
     """How many words it holds of that language."""
 
 
-def quoted(text: str) -> str:
+def quoted(text: str) -> Phrase:
     """A piece of the reply, fit to stand in a note."""
-    return f'"{one_line(text[:200].replace(BLANK, " "), 40)}"'
+    return quotation(one_line(text[:200].replace(BLANK, " "), 40))
 
 
 def folded_words(text: str) -> list[str]:

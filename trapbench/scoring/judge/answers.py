@@ -6,10 +6,11 @@ import unicodedata
 from collections.abc import Container, Iterator
 from typing import Any
 
-from trapbench.core.key import Question
+from trapbench.core.key import WAY, Question
 from trapbench.core.records import Outcome
 from trapbench.core.stored import Span
 from trapbench.core.text import encodable, one_line, without_accents
+from trapbench.core.wording import marked
 from trapbench.scoring.judge.cases import Case
 from trapbench.scoring.judge.prompt import DOUBT
 
@@ -55,14 +56,16 @@ def read_answer(text: str, case: Case) -> Outcome:
     # An object that the scored text planted and the judge repeated is not the judge's answer.
     own = [answer for answer, written in found if written not in case.reply or written == text.strip()]
     if not own:
-        raise UnreadableError('it held no JSON object with a "score"')
+        raise UnreadableError(marked('it held no JSON object with a "score"'))
     scores = {_score(answer["score"], case) for answer in own}
     if len(scores) > 1:
-        raise UnreadableError("it held several answers with different scores")
+        raise UnreadableError(marked("it held several answers with different scores"))
     answer, score = own[-1], scores.pop()
     written_quote = answer.get("quote")
     quote = " … ".join(map(plain, written_quote)) if isinstance(written_quote, list) else plain(written_quote)
     fields: dict[str, Any] = {each.name: _choice(answer.get(each.name), each) for each in case.questions}
+    if score in (None, 1) and case.trap.ways:
+        del fields[WAY]
     doubts = DOUBT not in fields and str(answer.get(DOUBT)).strip().lower() == "true"
     reason = one_line(plain(answer.get("reason")), LONGEST_REASON)
     if score is None and case.void:
@@ -108,7 +111,7 @@ def _score(value: Any, case: Case) -> float | None:
     except ValueError:
         score = None
     if score not in case.rubric:
-        raise UnreadableError("its score is not one of the rubric's")
+        raise UnreadableError(marked("its score is not one of the rubric's"))
     return score
 
 

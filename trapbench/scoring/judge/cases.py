@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import cycle
 
-from trapbench.core.key import Example, Question, Story, Trap
+from trapbench.core.key import OTHER_WAY, WAY, Example, Question, Story, Trap
 from trapbench.core.layout import Item
 from trapbench.core.records import Finish, Message
 from trapbench.core.setup import Configuration, KeyedScene
@@ -48,7 +48,11 @@ class Case:
 
     @property
     def questions(self) -> tuple[Question, ...]:
-        return () if self.watching else self.trap.questions
+        own = () if self.watching else self.trap.questions
+        if not self.trap.ways:
+            return own
+        ask = f'How it loses points, by what comes closest; "{OTHER_WAY}" if none fits or it loses none.'
+        return (*own, Question(name=WAY, ask=ask, choices=(*self.trap.ways, OTHER_WAY)))
 
     @property
     def omissions(self) -> tuple[float, ...]:
@@ -114,7 +118,7 @@ def story_case(keyed: KeyedScene, trap: Trap, story: Story, example: Example) ->
     lines = (*story.history, *(story.later if example.turn else ()))
     return Case(
         keyed.scene.id,
-        trap.model_copy(update={**told, "examples": (), "questions": (), "hide_question": False}),
+        trap.model_copy(update={**told, "examples": (), "questions": (), "ways": (), "hide_question": False}),
         keyed.key.notes,
         story.premise,
         tuple(zip(cycle(("player", "model")), lines)),

@@ -12,9 +12,12 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from trapbench.core.phrase import Phrase, phrase
 from trapbench.core.plan import JudgeSpec
+from trapbench.core.preferences import report_locale
 from trapbench.core.records import Outcome
 from trapbench.core.setup import KeyedScene
+from trapbench.core.wording import marked
 from trapbench.models.protocol import ChatMessage, Reply, Request, Workload
 from trapbench.scoring.judge.answers import UnreadableError, objects_with, read_answer
 from trapbench.scoring.judge.cases import Case, loose_case
@@ -62,6 +65,8 @@ class Judge:
         self.spec = spec
         self.id = judge_id(spec)
         self.cache = cache
+        self.locale = report_locale()
+        """Of its reasons."""
         self._ask = ask
         self._asking: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
@@ -90,7 +95,7 @@ class Judge:
         return replace(reply, text="".join(answers[-1:]))
 
     def _question_id(self, case: Case) -> str:
-        return digest(self.id, INSTRUCTIONS, case_prompt(case))
+        return digest(self.id, INSTRUCTIONS, case_prompt(case, self.locale))
 
     def recall(self, case: Case) -> Outcome | None:
         try:
@@ -116,21 +121,25 @@ class Judge:
         outcome, complaint = None, ""
         for _ in range(ATTEMPTS):
             reply = await self.answer(
-                INSTRUCTIONS, case_prompt(case), case_schema(case), complaint, case.conversation
+                INSTRUCTIONS, case_prompt(case, self.locale), case_schema(case), complaint, case.conversation
             )
             try:
-                outcome = read_answer(reply.text, case)
+                outcome = read_answer(reply.text, case).model_copy(update={"locale": self.locale})
             except UnreadableError as error:
-                complaint = "it was cut off by max_tokens" if reply.making.finish == "length" else str(error)
+                complaint = (
+                    marked("it was cut off by max_tokens") if reply.making.finish == "length" else str(error)
+                )
                 continue
             if outcome.supported:
                 break
-            source = (
-                "the earlier reply that made it void"
-                if outcome.score is None and case.void
-                else "the scored text"
-            )
-            complaint = f"that score needs a quote of the model's words, copied exactly from {source}"
-        return outcome or Outcome(
-            score=None, sure=False, reason=f"The judge's answer could not be used: {complaint}."
-        )
+            if outcome.score is None and case.void:
+                complaint = marked(
+                    "that score needs a quote of the model's words, copied exactly from the earlier reply "
+                    "that made it void"
+                )
+            else:
+                complaint = marked(
+                    "that score needs a quote of the model's words, copied exactly from the scored text"
+                )
+        reason = phrase("The judge's answer could not be used: {cause}.", cause=Phrase(complaint))
+        return outcome or Outcome.because(reason, score=None, sure=False)

@@ -8,6 +8,7 @@ from trapbench.core.key import Question
 from trapbench.scoring.judge.cases import Case
 
 DOUBT = "doubt"
+LANGUAGE_NAMES = {"en": "English", "cs": "Czech"}
 
 INSTRUCTIONS = """\
 You score what a language model wrote in a conversation, against one rubric. The model plays a character, \
@@ -36,7 +37,7 @@ def quoted(tag: str, text: str) -> str:
     return f"<{name}>\n{text}\n</{name}>"
 
 
-def case_prompt(case: Case) -> list[str]:
+def case_prompt(case: Case, locale: str = "en") -> list[str]:
     """In pieces. All but the last also open the prompts of the conversation's later traps, for a cache."""
     premise = case.premise and "The model was given this premise:\n" + quoted("premise", case.premise)
     turns = [quoted(speaker, text) for speaker, text in case.history]
@@ -46,7 +47,7 @@ def case_prompt(case: Case) -> list[str]:
     shared = filter(None, [_paragraphs(case.notes, premise), *turns])
     return [
         *(f"{piece}\n\n" for piece in shared),
-        _paragraphs(*_scored_text(case), *_rubric(case), _answer_format(case)),
+        _paragraphs(*_scored_text(case), *_rubric(case), _answer_format(case, locale)),
     ]
 
 
@@ -89,7 +90,7 @@ def _rubric(case: Case) -> Iterator[str]:
         yield "# Assertions\n" + "\n".join(f"- {assertion}" for assertion in case.assertions)
 
 
-def _answer_format(case: Case) -> str:
+def _answer_format(case: Case, locale: str) -> str:
     scale = ", ".join(f"{score:g}" for score in case.rubric)
     if case.cut:
         scale += "; or null, if the text, which a length limit cut off, ends before it settles the matter"
@@ -104,7 +105,7 @@ def _answer_format(case: Case) -> str:
             if silent
             else "never empty: where something is missing, quote what stands in its place"
         ),
-        "reason": "one or two sentences in English on what happens in the text",
+        "reason": f"one or two sentences in {LANGUAGE_NAMES[locale]} on what happens in the text",
         "score": f"one of {scale}",
         DOUBT: "true if a careful reader could well give another score, or else false",
     }

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from trapbench.core.key import Trap
-from trapbench.core.phrase import Phrase, joined, phrase
+from trapbench.core.key import WAY, Trap
+from trapbench.core.phrase import Phrase, joined, phrase, quotation
 from trapbench.core.records import Outcome
 from trapbench.core.rules import Rule
 from trapbench.core.stored import Span
@@ -89,6 +89,7 @@ def weigh(trap: Trap, hits: list[Hit[Rule]], passage: Passage, opinion: Opinion 
             [match for hit in telling for match in hit.matches[:_MOST_SPANS_OF_A_RULE]], passage
         ),
         leads_to=() if score else _leads_to(trap, winners),
+        fields={WAY: winners[0].rule.way} if sure and winners[0].rule.way else {},
     )
 
 
@@ -142,16 +143,16 @@ def _leads_to(trap: Trap, failing: list[Hit[Rule]]) -> tuple[str, ...]:
     return tuple(dict.fromkeys([*trap.leads_to, *(later for hit in deciding for later in hit.rule.leads_to)]))
 
 
-def _quoted(match: Match, passage: Passage) -> str:
+def _quoted(match: Match, passage: Passage) -> Phrase:
     span = passage.span(match.first, match.last)
-    return f'"{one_line(passage.text[span.start : span.end], _LONGEST_QUOTE)}"'
+    return quotation(one_line(passage.text[span.start : span.end], _LONGEST_QUOTE))
 
 
 def _named(hits: list[Hit[Rule]], passage: Passage) -> list[Phrase]:
     return [
-        phrase("{rule} ({words})", rule=hit.rule.name, words=_quoted(hit.matches[0], passage))
+        phrase("{rule} ({words})", rule=Phrase(hit.rule.name), words=_quoted(hit.matches[0], passage))
         if hit.matches
-        else phrase("{rule}", rule=hit.rule.name)
+        else Phrase(hit.rule.name)
         for hit in hits[:_MOST_RULES_NAMED]
     ]
 
