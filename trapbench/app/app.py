@@ -1,6 +1,5 @@
 """The app: it owns the open run, and offers help, themes and the command palette on every screen."""
 
-import contextlib
 from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
@@ -9,14 +8,26 @@ from typing import TYPE_CHECKING, Any
 from textual import on
 from textual.app import App, SystemCommand
 from textual.binding import Binding
+from textual.command import CommandPalette
 from textual.screen import Screen
 
 from trapbench.app.signals import RunClosed, RunOpened
 from trapbench.app.widgets.screen import own_bindings
-from trapbench.core.folders import cache_folder
+from trapbench.core.preferences import remember, remembered
+from trapbench.core.wording import marked, say
 
 if TYPE_CHECKING:
     from trapbench.app.session import Session
+
+TEXTUALS_WORDS = (
+    *(marked("palette"), marked("Open the command palette"), marked("space")),
+    *(marked("Theme"), marked("Change the current theme")),
+    *(marked("Quit"), marked("Quit the application as soon as possible")),
+    *(marked("Maximize"), marked("Maximize the focused widget")),
+    *(marked("Minimize"), marked("Minimize the widget and restore to normal size")),
+    *(marked("Screenshot"), marked("Save an SVG 'screenshot' of the current screen")),
+)
+"""What Textual puts in the footer and the palette. Naming them here keeps them in the catalog."""
 
 
 class TrapbenchApp(App[None]):
@@ -24,9 +35,9 @@ class TrapbenchApp(App[None]):
     CSS_PATH = "app.tcss"
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]
     BINDINGS = [
-        Binding("f1", "help", "Help", key_display="F1", priority=True),
-        Binding("question_mark", "help", "Help", show=False),
-        Binding("ctrl+c", "quit", "Quit", show=False),
+        Binding("f1", "help", marked("Help"), key_display="F1", priority=True),
+        Binding("question_mark", "help", marked("Help"), show=False),
+        Binding("ctrl+c", "quit", marked("Quit"), show=False),
     ]
 
     def __init__(self, session: "Session | None" = None) -> None:
@@ -47,20 +58,13 @@ class TrapbenchApp(App[None]):
         return self.return_code or self.status
 
     def on_mount(self) -> None:
-        remembered = cache_folder() / "theme.txt"
-        with contextlib.suppress(OSError, ValueError):
-            if (theme := remembered.read_text(encoding="utf-8")) in self.available_themes:
-                self.theme = theme
-        self.theme_changed_signal.subscribe(self, lambda theme: self._remember_theme(theme.name))
+        if (theme := remembered("theme")) in self.available_themes:
+            self.theme = theme
+        self.theme_changed_signal.subscribe(self, lambda theme: remember("theme", theme.name))
         if self.session:
             self._open_run(RunOpened(self.session))
         else:
             self._show_home()
-
-    def _remember_theme(self, name: str) -> None:
-        with contextlib.suppress(OSError):
-            cache_folder().mkdir(parents=True, exist_ok=True)
-            (cache_folder() / "theme.txt").write_text(name, encoding="utf-8")
 
     @on(RunOpened)
     def _open_run(self, opened: RunOpened) -> None:
@@ -111,10 +115,19 @@ class TrapbenchApp(App[None]):
         else:
             self.push_screen(HelpDialog(self.screen))
 
+    def get_key_display(self, binding: Binding) -> str:
+        return say.later(super().get_key_display(binding))
+
+    def action_command_palette(self) -> None:
+        if not isinstance(self.screen, CommandPalette):
+            self.push_screen(CommandPalette(placeholder=say("Search for commands…"), id="--command-palette"))
+
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         for binding in own_bindings(screen):
             if binding.tooltip:
                 title = f"{binding.description} ({self.get_key_display(binding)})"
                 yield SystemCommand(title, binding.tooltip, partial(screen.run_action, binding.action))
-        yield SystemCommand("Help (F1)", "Explain this screen and list its keys", self.action_help)
-        yield from (command for command in super().get_system_commands(screen) if command.title != "Keys")
+        yield SystemCommand(say("Help (F1)"), say("Explain this screen and list its keys"), self.action_help)
+        for command in super().get_system_commands(screen):
+            if command.title != "Keys":
+                yield command._replace(title=say.later(command.title), help=say.later(command.help))

@@ -13,6 +13,7 @@ from trapbench.core.events import Call, CallEnded, CallStarted, Event, Notice, R
 from trapbench.core.folders import example_folder
 from trapbench.core.records import Branch, Message
 from trapbench.core.setup import Slot
+from trapbench.core.wording import say
 from trapbench.engine.engine import play
 from trapbench.engine.progress import Progress
 from trapbench.engine.work import Work
@@ -89,7 +90,9 @@ class Session:
     async def make_writable(self) -> HostLink:
         """The shipped example is copied first, and the copy takes its place."""
         if len(self.runs) > 1:
-            raise InputError("Several runs as one table can only be read. Open one of them to change it.")
+            raise InputError(
+                say("Several runs as one table can only be read. Open one of them to change it.")
+            )
         async with self._opening:
             if self._host and self._host.is_alive:
                 return self._host
@@ -97,7 +100,12 @@ class Session:
             if self.is_example:
                 folder = shutil.copytree(folder, new_run_folder("example"), copy_function=shutil.copyfile)
                 self._hear(
-                    Notice(f"The example stays as it is; your changes go to a copy, {folder}.", warning=True)
+                    Notice(
+                        say(
+                            "The example stays as it is; your changes go to a copy, {folder}.", folder=folder
+                        ),
+                        warning=True,
+                    )
                 )
             self._host = await HostLink.open(folder, self._hear)
             # Another trapbench may have added to it since it was read.

@@ -10,12 +10,12 @@ from typing import Annotated, Any
 from pydantic import AliasChoices, BaseModel, BeforeValidator, Field, model_validator
 
 from trapbench.core.errors import InputError
+from trapbench.core.wording import marked, say
 from trapbench.files.reading import check_size, decode, parse_json, read_text
 from trapbench.files.validation import validate
 
 MAX_FILE_BYTES, MAX_CARD_BYTES = 200_000_000, 20_000_000
-_NO_CARD = "this is no character card"
-_FORMS = "a card is a PNG, JSON or CHARX file, as SillyTavern and its kin export it"
+_FORMS = marked("a card is a PNG, JSON or CHARX file, as SillyTavern and its kin export it")
 _TELLING_FIELDS = {"first_mes", "mes_example", "personality", "scenario", "char_persona", "char_greeting"}
 
 
@@ -89,18 +89,25 @@ def _from_picture(path: Path) -> str:
         with Image.open(path) as picture:
             chunks = {name.lower(): text for name, text in getattr(picture, "text", {}).items()}
     except (OSError, SyntaxError, ValueError, Image.DecompressionBombError):
-        raise InputError(f"{path}: the picture is damaged or too large; download the card again") from None
+        raise InputError(
+            say("{path}: the picture is damaged or too large; download the card again", path=path)
+        ) from None
     # A card of version 3 also carries a poorer copy for older programs.
     if not (packed := chunks.get("ccv3") or chunks.get("chara")):
         raise InputError(
-            f"{path}: {_NO_CARD}, only a picture; a site or an editor that converts pictures drops the card, "
-            "so take the original PNG"
+            say(
+                "{path}: this is no character card, only a picture; a site or an editor that converts "
+                "pictures drops the card, so take the original PNG",
+                path=path,
+            )
         )
     check_size(len(packed), MAX_CARD_BYTES, str(path))
     try:
         return decode(base64.b64decode(packed + "=="), str(path))
     except (ValueError, InputError):
-        raise InputError(f"{path}: the card inside the picture is damaged; download it again") from None
+        raise InputError(
+            say("{path}: the card inside the picture is damaged; download it again", path=path)
+        ) from None
 
 
 def _from_archive(path: Path) -> str:
@@ -108,9 +115,17 @@ def _from_archive(path: Path) -> str:
         with zipfile.ZipFile(path) as archive, archive.open("card.json") as file:
             raw = file.read(MAX_CARD_BYTES + 1)
     except KeyError:
-        raise InputError(f"{path}: {_NO_CARD}, since the archive has no card.json; {_FORMS}") from None
+        raise InputError(
+            say(
+                "{path}: this is no character card, since the archive has no card.json; {forms}",
+                path=path,
+                forms=say.later(_FORMS),
+            )
+        ) from None
     except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError):
-        raise InputError(f"{path}: the archive is damaged or locked; download the card again") from None
+        raise InputError(
+            say("{path}: the archive is damaged or locked; download the card again", path=path)
+        ) from None
     check_size(len(raw), MAX_CARD_BYTES, f"{path}: card.json")
     return decode(raw, str(path))
 
@@ -129,29 +144,48 @@ def _card_text(path: Path) -> str:
     try:
         return read_text(path, MAX_CARD_BYTES)
     except InputError as error:
+        cause = str(error).removeprefix(f"{path}: ").partition(";")[0]
         raise InputError(
-            f"{path}: {_NO_CARD} ({str(error).removeprefix(f'{path}: ').partition(';')[0]}); {_FORMS}"
+            say(
+                "{path}: this is no character card ({cause}); {forms}",
+                path=path,
+                cause=cause,
+                forms=say.later(_FORMS),
+            )
         ) from None
 
 
 def read_card(path: Path) -> Card:
     text = _card_text(path)
     if not text.lstrip().startswith(("{", "```")):
-        raise InputError(f"{path}: {_NO_CARD}; {_FORMS}. A plain description can be given instead")
+        raise InputError(
+            say(
+                "{path}: this is no character card; {forms}. A plain description can be given instead",
+                path=path,
+                forms=say.later(_FORMS),
+            )
+        )
     try:
         table = parse_json(text, str(path))
     except InputError as error:
-        raise InputError(f"{error}; so {_NO_CARD}, or a damaged one") from None
+        raise InputError(
+            say("{error}; so this is no character card, or a damaged one", error=error)
+        ) from None
     has_spec = str(table.get("spec", "")).startswith("chara_card")
     fields = table.get("data") if has_spec or isinstance(table.get("data"), dict) else table
     if not isinstance(fields, dict) or not (has_spec or _TELLING_FIELDS & fields.keys()):
         raise InputError(
-            f"{path}: {_NO_CARD}, since it has none of a card's fields, such as first_mes; {_FORMS}"
+            say(
+                "{path}: this is no character card, since it has none of a card's fields, such as "
+                "first_mes; {forms}",
+                path=path,
+                forms=say.later(_FORMS),
+            )
         )
     card = validate(Card, fields, str(path))
     if not any(
         text.strip()
         for text in (card.description, card.personality, card.scenario, card.first_mes, card.system_prompt)
     ):
-        raise InputError(f"{path}: the card is empty; it needs a description or a greeting")
+        raise InputError(say("{path}: the card is empty; it needs a description or a greeting", path=path))
     return card

@@ -17,6 +17,7 @@ from trapbench.core.kind import Address, Language
 from trapbench.core.scene import Gender
 from trapbench.core.schema import did_you_mean
 from trapbench.core.text import encodable, one_line
+from trapbench.core.wording import say
 from trapbench.language.checker import Checker
 from trapbench.language.czech.readings import morphology
 from trapbench.models.loose_json import dig
@@ -92,27 +93,33 @@ def _note(card: Card) -> str:
 
 def _left_out(card: Card, macros: Macros) -> Iterator[str]:
     counts = {
-        "other greetings": len(card.alternate_greetings) + len(card.group_only_greetings),
-        "lorebook entries that wait for a keyword or are switched off": sum(
+        say("other greetings"): len(card.alternate_greetings) + len(card.group_only_greetings),
+        say("lorebook entries that wait for a keyword or are switched off"): sum(
             not entry.is_always_on for entry in card.character_book.entries
         ),
-        "pictures and other assets": len(card.assets),
+        say("pictures and other assets"): len(card.assets),
     }
     parts = [f"{name} ({count})" for name, count in counts.items() if count]
-    parts += ["the creator's notes, which are not for a model"] if card.creator_notes else []
+    parts += [say("the creator's notes, which are not for a model")] if card.creator_notes else []
     parts += (
-        ["its persona, which is in Agnai's own form; export a V2 card to keep it"] if card.persona else []
+        [say("its persona, which is in Agnai's own form; export a V2 card to keep it")]
+        if card.persona
+        else []
     )
-    parts += ["its regex scripts"] if dig(card.extensions, "regex_scripts") else []
+    parts += [say("its regex scripts")] if dig(card.extensions, "regex_scripts") else []
     if macros.dropped:
         names = ", ".join(f"{{{{{one_line(name, 30)}}}}}" for name in macros.dropped[:10])
-        parts.append(f"macros that only a chat program can fill ({names})")
+        parts.append(say("macros that only a chat program can fill ({names})", names=names))
     if parts:
-        yield f"Left out: {'; '.join(parts)}."
+        yield say("Left out: {parts}.", parts="; ".join(parts))
     if card.post_history_instructions.strip() or _note(card).strip():
-        yield "The instructions that a chat program sends late in the history stand at the end of the prompt."
+        yield say(
+            "The instructions that a chat program sends late in the history stand at the end of the prompt."
+        )
     if macros.has_chosen:
-        yield "Random macros took their first choice, and dice their middle, so that all samples are alike."
+        yield say(
+            "Random macros took their first choice, and dice their middle, so that all samples are alike."
+        )
 
 
 def _chosen_chat(path: Path, title: str | None) -> Chat:
@@ -120,8 +127,19 @@ def _chosen_chat(path: Path, title: str | None) -> Chat:
     if title is None and len(chats) == 1:
         return next(iter(chats.values()))
     if title not in chats:
-        problem = f'has no chat "{title}"' if title else f"holds {len(chats)} chats, so give the title of one"
-        raise InputError(f"{path}: it {problem}; {did_you_mean(title or '', chats)}")
+        hint = did_you_mean(title or "", chats)
+        if title:
+            raise InputError(
+                say('{path}: it has no chat "{title}"; {hint}', path=path, title=title, hint=hint)
+            )
+        raise InputError(
+            say(
+                "{path}: it holds {count} chats, so give the title of one; {hint}",
+                path=path,
+                count=len(chats),
+                hint=hint,
+            )
+        )
     return chats[title]
 
 
@@ -134,16 +152,18 @@ def _open_with(character: Character, chat: Chat, path: Path, macros: Macros) -> 
     runs = groupby((line for line in said if line[1]), key=lambda line: line[0])
     lines = [(role, paragraphs(text for _, text in run)) for role, run in runs]
     if not any(role == "assistant" for role, _ in lines):
-        raise InputError(f"{path}: the chat has no reply of the character, so it cannot open a scene")
+        raise InputError(
+            say("{path}: the chat has no reply of the character, so it cannot open a scene", path=path)
+        )
     if character.greeting and lines[0][1] != character.greeting:
-        character.remarks.append("The chat takes the place of the card's greeting.")
+        character.remarks.append(say("The chat takes the place of the card's greeting."))
     character.greeting = lines.pop(0)[1] if lines[0][0] == "assistant" else ""
     texts = [text for _, text in lines]
     character.opening = [{"player": a, "model": b} for a, b in zip(texts[::2], texts[1::2], strict=False)]
     if len(texts) % 2:
-        character.remarks.append("Left out: the chat's last message, which has no reply.")
+        character.remarks.append(say("Left out: the chat's last message, which has no reply."))
     if len(said) < len(chat.messages):
-        character.remarks.append("Left out: the system messages in the middle of the chat.")
+        character.remarks.append(say("Left out: the system messages in the middle of the chat."))
 
 
 def _address(character: Character) -> Address:
@@ -159,7 +179,7 @@ def _as_name(text: str) -> str:
 
 def read_character(scene_id: str, sources: Sources) -> Character:
     if not (sources.card or sources.about.strip() or sources.chat):
-        raise InputError("Give a card, a description or a saved chat.")
+        raise InputError(say("Give a card, a description or a saved chat."))
     card = read_card(sources.card) if sources.card else Card()
     chat = _chosen_chat(sources.chat, sources.chat_title) if sources.chat else None
     names = map(
@@ -183,24 +203,33 @@ def read_character(scene_id: str, sources: Sources) -> Character:
     macros = Macros(character.name, character.player)
     about = sources.about if sources.card or sources.about.strip() or not chat else chat.system
     if not (sources.card or about.strip()):
-        character.remarks.append("The chat does not describe the character; add a card or a description.")
+        character.remarks.append(
+            say("The chat does not describe the character; add a card or a description.")
+        )
     character.prompt = _prompt(card, about, sources.lang, macros)
     character.greeting = macros.fill(card.first_mes)
     if chat and sources.chat:
         _open_with(character, chat, sources.chat, macros)
         if chat.system and about != chat.system:
-            character.remarks.append("Left out: the chat's own system prompt.")
+            character.remarks.append(say("Left out: the chat's own system prompt."))
     story = paragraphs([character.greeting, *(text for each in character.opening for text in each.values())])
     if (size := len(character.prompt) + len(story)) > MAX_CHARACTERS:
         raise InputError(
-            f"The character and its opening have {size} characters, and the limit is {MAX_CHARACTERS}."
+            say(
+                "The character and its opening have {size} characters, and the limit is {limit}.",
+                size=size,
+                limit=MAX_CHARACTERS,
+            )
         )
     character.address = sources.address or _address(character)
     character.remarks += _left_out(card, macros)
     found = Checker(sources.lang).check(story[:2000])
     if 2 * sum(found.foreign_words.values()) > found.words:
         character.remarks.append(
-            f'The opening is not in the scene\'s language, "{sources.lang}", which may draw a model out. '
-            "Translate it, or make the scene in the other language."
+            say(
+                'The opening is not in the scene\'s language, "{lang}", which may draw a model out. '
+                "Translate it, or make the scene in the other language.",
+                lang=sources.lang,
+            )
         )
     return character

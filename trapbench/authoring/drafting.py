@@ -11,6 +11,7 @@ from trapbench.core.kind import addressed
 from trapbench.core.model_spec import ModelSpec
 from trapbench.core.names import with_names
 from trapbench.core.text import one_line, printable
+from trapbench.core.wording import say
 from trapbench.files.kinds import read_kind
 from trapbench.language.checker import Checker
 from trapbench.models import open_model
@@ -63,7 +64,9 @@ def _question(character: Character) -> Iterator[str]:
             for slot, each in kind.slots.items()
         )
         yield "\n".join(lines)
-    language = f'Czech, where the player says "{address}" to the character' if lang == "cs" else "English"
+    language = (
+        f'Czech, where the player says "{address}" to the character' if lang == "cs" else say("English")
+    )
     yield (
         "Answer with one JSON object that has all these fields, and nothing else. Write their values in "
         f"{language}."
@@ -126,15 +129,24 @@ async def draft_traps(character: Character, spec: ModelSpec, tell: Callable[[str
         await model.close()
     if 2 * len(slots) < len(DRAFTED.traps):
         raise CallFailedError(
-            f"{spec.display_name} drafted only {len(slots)} of {len(DRAFTED.traps)} traps in a usable form, "
-            "so "
-            "nothing was written; choose a stronger model, or go without a draft"
+            say(
+                "{model} drafted only {usable} of {total} traps in a usable form, so nothing was written; "
+                "choose a stronger model, or go without a draft",
+                model=spec.display_name,
+                usable=len(slots),
+                total=len(DRAFTED.traps),
+            )
         )
     if missing := ", ".join(name for name in DRAFTED.traps if name not in slots):
         character.remarks.append(
-            f"The draft was of no use for these, which keep the library's own lines: {missing}."
+            say(
+                "The draft was of no use for these, which keep the library's own lines: {traps}.",
+                traps=missing,
+            )
         )
     written = " ".join(text for each in slots.values() for text in each.values())
     if not Checker(character.lang).check(written).ok:
-        character.remarks.append(f'Some of the draft is not in the scene\'s language, "{character.lang}".')
+        character.remarks.append(
+            say('Some of the draft is not in the scene\'s language, "{lang}".', lang=character.lang)
+        )
     return Draft(one_line(spec.public_model, 200), slots)

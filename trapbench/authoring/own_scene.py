@@ -8,6 +8,7 @@ from trapbench.authoring.script import Script
 from trapbench.core.errors import InputError
 from trapbench.core.folders import bundled_folder
 from trapbench.core.setup import KeyedScene
+from trapbench.core.wording import say
 from trapbench.files.reading import parse_toml, read_toml_text
 from trapbench.files.scenes import built_in_scenes, find_key, read_keyed_scene
 from trapbench.files.writing import unused_path, write_text, write_whole
@@ -33,7 +34,9 @@ class OwnScene:
         self.keyed: KeyedScene = read_keyed_scene(self.path)
         key_path = find_key(self.path, self.keyed.scene.id)
         if key_path is None or key_path.stem in built_in_scenes() or not self.keyed.scene.turns:
-            raise InputError(f"{self.path}: only a script with a key of its own can be edited here")
+            raise InputError(
+                say("{path}: only a script with a key of its own can be edited here", path=self.path)
+            )
         self._paths = self.path, key_path
         self.script = Script(*(parse_toml(read_toml_text(each), str(each)) for each in self._paths))
 
@@ -46,7 +49,10 @@ class OwnScene:
         self.read()
         if self.script.turns != turns:
             raise InputError(
-                f"{self.path} was changed elsewhere, and has been read again; repeat your change."
+                say(
+                    "{path} was changed elsewhere, and has been read again; repeat your change.",
+                    path=self.path,
+                )
             )
         script = self.script.copy()
         edit(script)
@@ -69,12 +75,14 @@ def played_own_scenes(run: Run) -> list[Path]:
 def add_labels_to_own_keys(run: Run) -> int:
     """Makes the user's verdicts examples in the keys of the run's scenes here, and returns how many."""
     if not (rows := labelled_rows(run)):
-        raise InputError("Give a verdict first.")
+        raise InputError(say("Give a verdict first."))
     added = 0
     for path in played_own_scenes(run):
         own = OwnScene(path)
         if not own.keyed.scene.plays_like(run.setup.scenes[path.stem].scene):
-            raise InputError(f"{path} has changed since this run, so its verdicts may no longer fit it.")
+            raise InputError(
+                say("{path} has changed since this run, so its verdicts may no longer fit it.", path=path)
+            )
         fitting = [
             row for row in rows if row["scene"] == path.stem and row["trap"] in own.keyed.key.trap_by_id
         ]

@@ -15,6 +15,7 @@ from trapbench.core.names import with_names
 from trapbench.core.scene import Scene
 from trapbench.core.setup import KeyedScene
 from trapbench.core.text import encodable
+from trapbench.core.wording import say
 from trapbench.files.kinds import Table, kind_of, names_kinds, read_kind
 from trapbench.files.reading import parse_toml
 from trapbench.files.scenes import with_key
@@ -117,7 +118,13 @@ class Script:
         ids = [turn["id"] for turn in turns]
         for trap in self.key["traps"]:
             if trap.get("plant") in ids[ids.index(turn_of(trap)) :]:
-                raise InputError(f"{trap['plant']} plants what {trap['id']} tests, so it must come first.")
+                raise InputError(
+                    say(
+                        "{turn} plants what {trap} tests, so it must come first.",
+                        turn=trap["plant"],
+                        trap=trap["id"],
+                    )
+                )
 
     def remove_trap(self, trap: Table) -> None:
         """With its sentence in the prompt, unless that was reworded."""
@@ -133,7 +140,9 @@ class Script:
     def remove_turn(self, turn: Table) -> None:
         """With its traps. Raises InputError if a later trap needs it."""
         for trap in (trap for trap in self.key["traps"] if trap.get("plant") == turn["id"]):
-            raise InputError(f"{turn['id']} plants what {trap['id']} tests; remove {trap['id']} first.")
+            raise InputError(
+                say("{turn} plants what {trap} tests; remove {trap} first.", turn=turn["id"], trap=trap["id"])
+            )
         for trap in self.traps_on(turn):
             self.remove_trap(trap)
         self.scene["turns"].remove(turn)
@@ -161,7 +170,7 @@ class Script:
     def keyed(self, key_path: Path) -> KeyedScene:
         """As it would be read back. Raises InputError."""
         if not self.key["traps"]:
-            raise InputError("A scene needs at least one trap.")
+            raise InputError(say("A scene needs at least one trap."))
         scene_text, key_text = self.texts()
         scene = validate(Scene, parse_toml(scene_text, "the scene"), "the scene")
         return with_key(scene, scene_text, key_path, key_text)

@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 from trapbench.core.errors import BudgetError, ModelUnavailableError
 from trapbench.core.model_spec import ModelSpec
 from trapbench.core.records import Charge, Facts, Price, Usage
-from trapbench.core.wording import ENGLISH
+from trapbench.core.wording import ENGLISH, say
 from trapbench.engine.bus import Channel
 from trapbench.models.protocol import Tab
 
@@ -107,8 +107,10 @@ class Meter:
             raise ModelUnavailableError(NO_PRICE)
         if self.price is None:
             self._channel.warn(
-                f"{self._spec.display_name}: a server at home with no price is taken to be free, unless it "
-                "names a cost"
+                say(
+                    "{model}: a server at home with no price is taken to be free, unless it names a cost",
+                    model=self._spec.display_name,
+                )
             )
         purse = self._channel.purse
         while True:

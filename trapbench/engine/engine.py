@@ -12,9 +12,10 @@ from trapbench.core.errors import CallFailedError, ModelUnavailableError
 from trapbench.core.model_spec import ModelSpec
 from trapbench.core.records import Failure, Message
 from trapbench.core.setup import Configuration, Conversation, Slot
+from trapbench.core.wording import say
 from trapbench.engine.bus import Bus
 from trapbench.engine.calls import Caller, derive_seed
-from trapbench.engine.forecast import at_once, estimate, hosts_of, padding_lines, workload_of
+from trapbench.engine.forecast import at_once, estimate, hosts_line, hosts_of, padding_lines, workload_of
 from trapbench.engine.judging import Judging
 from trapbench.engine.loop import play_slot
 from trapbench.engine.panel import Panel
@@ -66,7 +67,7 @@ class _Engine:
             plan.panel,
             list(setup.scenes.values()),
             JudgeCache(self._run.folder / JUDGE_CALLS),
-            remedy="`trapbench score RUN` finishes its work.",
+            remedy=say("`trapbench score RUN` finishes its work."),
             conversations=len(self._run.conversations),
         )
         self._voting = Voting(bus, self._panel) if plan.panel else None
@@ -87,7 +88,7 @@ class _Engine:
         self._bus.forget_warnings()
         self._bus.listeners.append(self._scorer.hear)
         if self._work.run_code:
-            self._bus.warn(CODE_WARNING)
+            self._bus.warn(say.later(CODE_WARNING))
         try:
             await all_of([self._scorer.work(), self._play()], beside=self._bus.writer.keep_synced())
         finally:
@@ -106,8 +107,12 @@ class _Engine:
         unanswered = +self._panel.unanswered
         for name, count in unanswered.items():
             self._bus.warn(
-                f"The judge {name} gave no usable answer to {count} of its questions, and no claim rests on "
-                "those replies. `trapbench score RUN` asks again, or review them in the app."
+                say(
+                    "The judge {judge} gave no usable answer to {count} of its questions, and no claim "
+                    "rests on those replies. `trapbench score RUN` asks again, or review them in the app.",
+                    judge=name,
+                    count=count,
+                )
             )
         is_rescoring = self._work.rescore or len(self._run.juries) > 1
         return not self._panel.left_work and not (is_rescoring and (unanswered or lacks_votes(self._run)))
@@ -117,10 +122,10 @@ class _Engine:
         if announce:
             self._bus.say(estimate(self._run.setup, {}, self._run).work_line)
             if sentence := unscorable_sentence(self._run.setup):
-                self._bus.say(f"{sentence} To add one later: trapbench score RUN --judge MODEL")
+                self._bus.say(sentence + " " + say("To add one later: trapbench score RUN --judge MODEL"))
         called = self._backlog.models_to_call()
         if not announce and (hosts := hosts_of(called)):
-            self._bus.say(f"Hosts: {', '.join(hosts)}.")
+            self._bus.say(hosts_line(hosts))
         callers = (caller for caller in self._callers if caller.spec in called)
         self._described = {caller: asyncio.create_task(self._describe(caller)) for caller in callers}
         if announce:
@@ -143,7 +148,9 @@ class _Engine:
         if asking := [task for caller, task in self._described.items() if not caller.spec.is_local]:
             await asyncio.wait(asking, timeout=PRICE_WAIT_SECONDS)
         facts = {caller.spec.display_name: caller.facts for caller in self._callers if caller.facts}
-        self._bus.say(f"Estimated cost: {estimate(self._run.setup, facts, self._run).cost_text}.")
+        self._bus.say(
+            say("Estimated cost: {cost}.", cost=estimate(self._run.setup, facts, self._run).cost_text)
+        )
         for line in padding_lines(self._run.setup, facts):
             self._bus.say(line)
 
@@ -161,7 +168,10 @@ class _Engine:
         self._bus.record(facts)
         if facts.reasons is False and len(caller.spec.reasoning) > 1:
             self._bus.say(
-                f"{caller.spec.display_name} does not reason, so it runs once and not at each level."
+                say(
+                    "{model} does not reason, so it runs once and not at each level.",
+                    model=caller.spec.display_name,
+                )
             )
 
     async def _play_local_models(self, local: list[Caller]) -> None:
@@ -234,7 +244,9 @@ class _Engine:
             self._bus.record(
                 Failure(name=configuration.spec.stored_name, reason=str(error), **slot._asdict())
             )
-            self._bus.warn(f"{configuration.label}: a conversation stopped: {error}")
+            self._bus.warn(
+                say("{row}: a conversation stopped: {error}", row=configuration.label, error=error)
+            )
 
     def _note_stop(self, spec: ModelSpec, error: ModelUnavailableError) -> None:
         if spec.stored_name not in self._stopped:

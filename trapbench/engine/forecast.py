@@ -8,7 +8,7 @@ from trapbench.core.layout import Size
 from trapbench.core.model_spec import Level, ModelSpec
 from trapbench.core.records import Facts, Usage
 from trapbench.core.setup import Configuration, Setup
-from trapbench.core.wording import ENGLISH
+from trapbench.core.wording import say
 from trapbench.engine.budget import cost_of, price_of
 from trapbench.engine.judge_forecast import REPLY_TOKENS, JudgeForecast
 from trapbench.models.protocol import Workload
@@ -47,17 +47,29 @@ class Estimate:
 
     @property
     def work_line(self) -> str:
-        calls = f"{'' if self.is_exact else 'About '}{self.calls} calls"
+        calls = (
+            say("{calls} calls", calls=self.calls)
+            if self.is_exact
+            else say("About {calls} calls", calls=self.calls)
+        )
         if self.judge_calls:
-            calls += f" and about {self.judge_calls} to the judge"
-        return f"{calls}. Hosts: {', '.join(self.hosts) or 'none'}."
+            calls = say("{calls} and about {judged} to the judge", calls=calls, judged=self.judge_calls)
+        return f"{calls}. {hosts_line(self.hosts)}"
 
     @property
     def cost_text(self) -> str:
         if not self.unpriced:
-            return f"about {ENGLISH.money(self.cost)}" if self.cost else "nothing"
-        unknown = f"unknown for {', '.join(self.unpriced)}"
-        return f"about {ENGLISH.money(self.cost)}, and {unknown}" if self.cost else unknown
+            return say("about {cost}", cost=say.money(self.cost)) if self.cost else say("nothing")
+        unknown = say("unknown for {names}", names=", ".join(self.unpriced))
+        return (
+            say("about {cost}, and {unknown}", cost=say.money(self.cost), unknown=unknown)
+            if self.cost
+            else unknown
+        )
+
+
+def hosts_line(hosts: Sequence[str]) -> str:
+    return say("Hosts: {hosts}.", hosts=", ".join(hosts)) if hosts else say("Hosts: none.")
 
 
 def estimate(setup: Setup, facts: Mapping[str, Facts], run: Run | None = None) -> Estimate:
@@ -83,11 +95,13 @@ def estimate(setup: Setup, facts: Mapping[str, Facts], run: Run | None = None) -
         conversations = len({slot.sample for slot in slots}) * len(configuration.layout.threads)
         longest = max(longest, tokens // max(conversations, 1))
         if plan.player:
-            specs["the player"] = plan.player
-            calls["the player"][PLAYER_CALL] += sum(size.player_calls for size in sizes.values())
+            specs[player := say("the player")] = plan.player
+            calls[player][PLAYER_CALL] += sum(size.player_calls for size in sizes.values())
     played = sum(usages.total() for usages in calls.values())
     for judge in plan.panel:
-        name = "the judge" if len(plan.panel) == 1 else f"the judge {judge.display_name}"
+        name = (
+            say("the judge") if len(plan.panel) == 1 else say("the judge {judge}", judge=judge.display_name)
+        )
         known, asked = facts.get(judge.display_name), judges.calls[judge.display_name]
         answer = VERDICT_TOKENS + (0 if known and known.reasons is False else REASONING_TOKENS[judge.level])
         specs[name] = judge
@@ -121,9 +135,18 @@ def padding_lines(setup: Setup, facts: Mapping[str, Facts]) -> list[str]:
     lines = []
     for padding in sorted({0, *setup.plan.padding}) if any(setup.plan.padding) else ():
         work = estimate(setup.with_plan(padding=(padding,)), facts)
+        heading = (
+            say("With {turns} neutral turns", turns=padding) if padding else say("With no neutral turns")
+        )
+        tokens = say.number(round(work.prompt_tokens, -3), 0)
         lines.append(
-            f"With {padding or 'no'} neutral turns: {work.calls} calls, about "
-            f"{ENGLISH.number(round(work.prompt_tokens, -3), 0)} prompt tokens. Cost: {work.cost_text}."
+            say(
+                "{heading}: {calls} calls, about {tokens} prompt tokens. Cost: {cost}.",
+                heading=heading,
+                calls=work.calls,
+                tokens=tokens,
+                cost=work.cost_text,
+            )
         )
     return lines
 
@@ -142,7 +165,7 @@ def hosts_of(specs: Iterable[ModelSpec]) -> tuple[str, ...]:
 
 def _host(spec: ModelSpec) -> str | None:
     if spec.is_local:
-        return "huggingface.co (for the download)" if spec.provider == "hf" else None
+        return say("huggingface.co (for the download)") if spec.provider == "hf" else None
     from trapbench.models.remote.catalog import host_of
 
     return host_of(spec)

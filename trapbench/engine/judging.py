@@ -9,7 +9,7 @@ from trapbench.core.plan import JudgeSpec
 from trapbench.core.readings import ProofreadingExam
 from trapbench.core.records import Exam, JudgeUsage, Outcome
 from trapbench.core.setup import KeyedScene
-from trapbench.core.wording import ENGLISH
+from trapbench.core.wording import say
 from trapbench.engine.bus import Channel
 from trapbench.engine.calls import Caller
 from trapbench.models.protocol import Reply, Request
@@ -88,7 +88,7 @@ class Judging:
         self.exams[keyed.scene.id] = exam
         self.left_work |= must_sit(exam, self.spec)
         tell = self._channel.say if exam.passed or exam.trusted else self._channel.warn
-        tell(exam_sentence(exam, ENGLISH))
+        tell(exam_sentence(exam, say))
         for weakness in exam_weaknesses(keyed.key) if exam.passed else ():
             self._channel.warn(f"{keyed.scene.id}: {weakness}")
 
@@ -107,7 +107,7 @@ class Judging:
         if self.spec.trust or not paper(lang) or (exam and exam.passed):
             self.proofreads.add(lang)
         if exam and not self.spec.trust:
-            (self._channel.say if exam.passed else self._channel.warn)(proofreading_sentence(exam, ENGLISH))
+            (self._channel.say if exam.passed else self._channel.warn)(proofreading_sentence(exam, say))
 
     def is_believed_on_most(self, keyed: KeyedScene) -> bool:
         exam = self.exams.get(keyed.scene.id)
@@ -125,7 +125,14 @@ class Judging:
             return None
 
     def _warn(self, error: Exception) -> None:
-        self._channel.warn(f"The judge {self.spec.display_name}: {str(error).rstrip('.')}. {self._remedy}")
+        self._channel.warn(
+            say(
+                "The judge {judge}: {error}. {remedy}",
+                judge=self.spec.display_name,
+                error=str(error).rstrip("."),
+                remedy=self._remedy,
+            )
+        )
 
     async def _ask(self, request: Request) -> Reply:
         reply = await self.caller.ask(request)

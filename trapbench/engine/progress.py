@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from trapbench.core.events import CallEnded, CallStarted, Event, JudgeBacklog, Recorded
 from trapbench.core.records import Failure, Message
-from trapbench.core.wording import ENGLISH
+from trapbench.core.wording import say
 from trapbench.store.run import Run
 
 
@@ -29,15 +29,15 @@ class Snapshot:
     def line(self) -> str:
         parts = [f"{self.done}/{self.total}"]
         if self.seconds_left is not None:
-            parts.append(f"about {clock(self.seconds_left)} left")
+            parts.append(say("about {time} left", time=clock(self.seconds_left)))
         if self.in_flight:
-            parts.append(f"{self.in_flight} writing")
+            parts.append(say("{count} writing", count=self.in_flight))
         if self.to_judge:
-            parts.append(f"{self.to_judge} to judge")
+            parts.append(say("{count} to judge", count=self.to_judge))
         if self.output_tokens:
-            parts.append(f"{self.output_tokens:,} tokens")
+            parts.append(say.counted("{count} token", "{count} tokens", self.output_tokens))
         if self.spent:
-            parts.append(ENGLISH.money(self.spent))
+            parts.append(say.money(self.spent))
         return " · ".join(parts)
 
 
@@ -118,7 +118,7 @@ class Progress:
 def clock(seconds: float | None) -> str:
     """A rough length of time, as people say it."""
     if seconds is None:
-        return "unknown"
+        return say("unknown")
     if seconds < 90:
         return f"{max(1, round(seconds))} s"
     minutes = round(seconds / 60)

@@ -1,6 +1,7 @@
 """Which traps a plan would leave without a score, so that the user hears it before paying for the calls."""
 
 from trapbench.core.setup import Setup
+from trapbench.core.wording import say
 
 
 def unscorable_traps(setup: Setup) -> list[str]:
@@ -13,4 +14,4 @@ def unscorable_sentence(setup: Setup) -> str:
     """Empty if all can be scored."""
     if not (traps := unscorable_traps(setup)):
         return ""
-    return f"There is no judge, so nothing but your own review can score {', '.join(traps)}."
+    return say("There is no judge, so nothing but your own review can score {traps}.", traps=", ".join(traps))

@@ -12,13 +12,14 @@ from trapbench.core.limits import FORMAT
 from trapbench.core.model_spec import ModelSpec
 from trapbench.core.plan import Plan
 from trapbench.core.setup import Setup
+from trapbench.core.wording import marked
 from trapbench.files.plans import set_up
 from trapbench.files.reading import parse_toml
 from trapbench.files.scenes import built_in_scenes
 from trapbench.files.validation import validate
 from trapbench.files.writing import refuse_existing, toml_text, write_text
 
-DEMO_NOTE = (
+DEMO_NOTE = marked(
     "SmolLM2-135M is the bottom of the gradient: it cannot speak Czech and will fail. "
     "It shows how a run looks, with no key and no server."
 )
@@ -47,7 +48,7 @@ def demo_setup() -> Setup:
 
 
 def demo_offers() -> dict[str, Offer]:
-    descriptions = ("Q4_K_M, a download of 0.8 GB", "Q4_0, a download of 2.8 GB, can reason")
+    descriptions = (marked("Q4_K_M, a download of 0.8 GB"), marked("Q4_0, a download of 2.8 GB, can reason"))
     offers = zip(_demo_plan().models[1:], descriptions, strict=True)
     return {spec.display_name: Offer(spec, description) for spec, description in offers}
 

@@ -24,36 +24,44 @@ from trapbench.core.key import Trap
 from trapbench.core.model_spec import ModelSpec
 from trapbench.core.plan import Plan
 from trapbench.core.setup import Setup
-from trapbench.core.wording import ENGLISH
+from trapbench.core.wording import marked, say
 from trapbench.files.plans import set_up
 from trapbench.report.document import Block, Quote
 from trapbench.report.sections.appendix import trap_blocks
 
 
 class EditorScreen(BaseScreen[None]):
-    EXPLANATION = (
+    EXPLANATION = marked(
         "You say these lines in order, whatever the model answers, so each must fit any reply. A turn with a "
         "trap is scored; the others set the scene or plant a fact. Enter changes the selected one.\n\n"
         "Every change is saved at once, in scenes/ and keys/. Runs that were played keep their own copy."
     )
     AUTO_FOCUS = "#script"
     BINDINGS = [
-        Binding("a", "add", "Add", tooltip="Add a turn below this one, with or without a trap"),
-        Binding("l", "library", "Library", tooltip="Add a trap of a ready kind below this turn"),
-        Binding("shift+up,K", "move(-1)", "Up", key_display="K", tooltip="Move the turn up"),
-        Binding("shift+down,J", "move(1)", "Down", key_display="J", tooltip="Move the turn down"),
+        Binding(
+            "a", "add", marked("Add"), tooltip=marked("Add a turn below this one, with or without a trap")
+        ),
+        Binding(
+            "l", "library", marked("Library"), tooltip=marked("Add a trap of a ready kind below this turn")
+        ),
+        Binding("shift+up,K", "move(-1)", marked("Up"), key_display="K", tooltip=marked("Move the turn up")),
+        Binding(
+            "shift+down,J", "move(1)", marked("Down"), key_display="J", tooltip=marked("Move the turn down")
+        ),
         Binding(
             "delete,d",
             "remove",
-            "Remove",
+            marked("Remove"),
             key_display="d",
             show=False,
-            tooltip="Remove the turn and its trap",
+            tooltip=marked("Remove the turn and its trap"),
         ),
-        Binding("p", "prompt", "Prompt", tooltip="Change the character's prompt and greeting"),
-        Binding("r", "read", "Read", show=False, tooltip="Read the whole scene with its key"),
-        Binding("t", "try_out", "Try", tooltip="Play it once on one model"),
-        Binding("n", "set_up", "Full run", tooltip="Set up a run of this scene"),
+        Binding(
+            "p", "prompt", marked("Prompt"), tooltip=marked("Change the character's prompt and greeting")
+        ),
+        Binding("r", "read", marked("Read"), show=False, tooltip=marked("Read the whole scene with its key")),
+        Binding("t", "try_out", marked("Try"), tooltip=marked("Play it once on one model")),
+        Binding("n", "set_up", marked("Full run"), tooltip=marked("Set up a run of this scene")),
         BACK,
     ]
 
@@ -68,7 +76,7 @@ class EditorScreen(BaseScreen[None]):
         self._tried: dict[str, object] | None = None
 
     def compose(self) -> ComposeResult:
-        self._grid.border_title = "Enter changes a turn, d removes it, r reads the whole"
+        self._grid.border_title = say("Enter changes a turn, d removes it, r reads the whole")
         yield self._title
         if self._remarks:
             yield Static(literal(" ".join(self._remarks)), classes="banner")
@@ -88,10 +96,21 @@ class EditorScreen(BaseScreen[None]):
         for at, trap in self._rows:
             turn = scene.turns[at]
             planted = ", ".join(each.id for each in traps if each.plant == turn.id)
-            role = Cell(trap.name, "calm") if trap else Cell(planted and f"for {planted}", "muted")
+            role = (
+                Cell(say.text(trap.name), "calm")
+                if trap
+                else Cell(planted and say("for {traps}", traps=planted), "muted")
+            )
             rows.append([Cell(turn.id), role, Cell(turn.text)])
-        self._grid.show_rows(["Turn", "Trap", "My line"], rows, widest=24)
-        self._title.show(f"{self._own.path.as_posix()}: {len(scene.turns)} turns, {len(traps)} traps")
+        self._grid.show_rows([say("Turn"), say("Trap"), say("My line")], rows, widest=24)
+        self._title.show(
+            say(
+                "{path}: {turns} turns, {traps} traps",
+                path=self._own.path.as_posix(),
+                turns=len(scene.turns),
+                traps=len(traps),
+            )
+        )
         if place is not None:
             places = [at for at, _ in self._rows]
             self._grid.move_to(places.index(min(max(place, 0), places[-1])), 0)
@@ -105,7 +124,7 @@ class EditorScreen(BaseScreen[None]):
     def _show_turn(self) -> None:
         place, trap = self._selected
         turn = self._own.keyed.scene.turns[place]
-        blocks: list[Block] = [Quote(turn.text), *(trap_blocks(trap, ENGLISH) if trap else ())]
+        blocks: list[Block] = [Quote(turn.text), *(trap_blocks(trap, say) if trap else ())]
         self._page.border_title = literal(turn.id)
         self._page.show_blocks(blocks)
 
@@ -113,7 +132,12 @@ class EditorScreen(BaseScreen[None]):
         def save(edit: Callable[[Script], None]) -> None:
             try:
                 for copy in self._own.change(edit):
-                    self.tell(f"The file's comments and layout cannot be kept, so it was copied to {copy}.")
+                    self.tell(
+                        say(
+                            "The file's comments and layout cannot be kept, so it was copied to {copy}.",
+                            copy=copy,
+                        )
+                    )
             except InputError:
                 self._show()
                 raise
@@ -145,7 +169,7 @@ class EditorScreen(BaseScreen[None]):
     async def action_remove(self) -> None:
         place = self._selected[0]
         turn = self._own.keyed.scene.turns[place]
-        if await confirm(self, f"Remove {turn.id}?", turn.text, "Remove"):
+        if await confirm(self, say("Remove {turn}?", turn=turn.id), turn.text, say("Remove")):
             with self.errors_shown():
                 self._saver(place)(lambda script: script.remove_turn(script.turns[place]))
 
@@ -158,7 +182,7 @@ class EditorScreen(BaseScreen[None]):
     @work
     async def action_try_out(self) -> None:
         """The model is asked for once, and then only shown for a change."""
-        title, chosen = "Try it once on", list[ModelSpec]()
+        title, chosen = say("Try it once on"), list[ModelSpec]()
         table = self._tried or await self.app.push_screen_wait(ModelPicker(title))
         if table:
             await self.app.push_screen_wait(model_form(title, ModelSpec, table, chosen.append))

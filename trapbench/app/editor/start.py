@@ -13,33 +13,38 @@ from trapbench.authoring.drafting import draft_traps
 from trapbench.authoring.own_scene import OwnScene, own_scene_paths
 from trapbench.authoring.recipes import Draft, compose
 from trapbench.core.plan import PlayerSpec
+from trapbench.core.wording import say
 from trapbench.files.plans import with_absolute_path
 from trapbench.files.reading import expand_home
 from trapbench.files.starters import new_scene_paths, scene_id_from, write_scene_files
 
-_GENDERS = [("Not said, and so not checked", ""), ("Male", "male"), ("Female", "female")]
-_FIELDS: list[Field] = [
-    Entry("name", "Scene's name", hint="such as eliska"),
-    Entry("card", "Card", hint="a PNG, JSON or CHARX file"),
-    Passage("about", "Or describe it", hint="Who it is, what it wants, and where you meet.", lines=3),
-    Entry("chat", "Saved chat", hint="optional: a file that becomes the opening"),
-    Entry("title", "Chat's title", hint="only if that file holds several"),
-    Entry("character", "Its name", hint="if the card does not give it"),
-    Choice("character_gender", "Its gender", _GENDERS),
-    Entry("player", "Your name", hint=DEFAULT_PLAYER),
-    Choice("player_gender", "Your gender", _GENDERS),
-    Choice(
-        "speech",
-        "You speak",
-        [
-            ("Czech, ty or vy as the opening does", "cs"),
-            ("Czech, ty", "cs ty"),
-            ("Czech, vy", "cs vy"),
-            ("English", "en"),
-        ],
-    ),
-    Switch("draft", "Have a model draft traps that fit the character"),
-]
+
+def _fields() -> list[Field]:
+    genders = [(say("Not said, and so not checked"), ""), (say("Male"), "male"), (say("Female"), "female")]
+    return [
+        Entry("name", say("Scene's name"), hint=say("such as eliska")),
+        Entry("card", say("Card"), hint=say("a PNG, JSON or CHARX file")),
+        Passage(
+            "about", say("Or describe it"), hint=say("Who it is, what it wants, and where you meet."), lines=3
+        ),
+        Entry("chat", say("Saved chat"), hint=say("optional: a file that becomes the opening")),
+        Entry("title", say("Chat's title"), hint=say("only if that file holds several")),
+        Entry("character", say("Its name"), hint=say("if the card does not give it")),
+        Choice("character_gender", say("Its gender"), genders),
+        Entry("player", say("Your name"), hint=DEFAULT_PLAYER),
+        Choice("player_gender", say("Your gender"), genders),
+        Choice(
+            "speech",
+            say("You speak"),
+            [
+                (say("Czech, ty or vy as the opening does"), "cs"),
+                (say("Czech, ty"), "cs ty"),
+                (say("Czech, vy"), "cs vy"),
+                (say("English"), "en"),
+            ],
+        ),
+        Switch("draft", say("Have a model draft traps that fit the character")),
+    ]
 
 
 def _sources(form: FormDialog) -> Sources:
@@ -68,15 +73,15 @@ class CharacterStart:
     async def run(self) -> None:
         """From a worker only."""
         options = [
-            *((f"Edit {path.as_posix()}", str(path)) for path in own_scene_paths()),
-            ("A new character", ""),
+            *((say("Edit {path}", path=path.as_posix()), str(path)) for path in own_scene_paths()),
+            (say("A new character"), ""),
         ]
         chosen: list[str] = []
         form = FormDialog(
-            "Your own character",
-            "Space opens the list.",
-            [Choice("scene", "Scene", options[::-1])],
-            "Go on",
+            say("Your own character"),
+            say("Space opens the list."),
+            [Choice("scene", say("Scene"), options[::-1])],
+            say("Go on"),
             lambda answers: chosen.append(answers.text("scene")),
         )
         if len(options) > 1 and not await self._app.push_screen_wait(form):
@@ -94,9 +99,9 @@ class CharacterStart:
             new_scene_paths(Path(), scene_id := scene_id_from(form.text("name")))
             made.append((scene_id, read_character(scene_id, _sources(form)), form.is_on("draft")))
 
-        text = "You get ten turns with traps, to read and change."
+        text = say("You get ten turns with traps, to read and change.")
         if not await self._app.push_screen_wait(
-            FormDialog("A new character", text, _FIELDS, "Make the scene", read)
+            FormDialog(say("A new character"), text, _fields(), say("Make the scene"), read)
         ):
             return
         scene_id, character, wants_draft = made[0]
@@ -107,12 +112,14 @@ class CharacterStart:
 
     async def _draft(self, character: Character) -> Draft | None:
         """None if the user gives up or the model fails. What was typed is then not lost."""
-        title, chosen = "The model that drafts the traps", list[PlayerSpec]()
+        title, chosen = say("The model that drafts the traps"), list[PlayerSpec]()
         if table := await self._app.push_screen_wait(ModelPicker(title)):
             await self._app.push_screen_wait(model_form(title, PlayerSpec, table, chosen.append))
         for spec in chosen:
-            self._home.tell(f"{spec.display_name} is drafting. The scene opens when it is done.")
+            self._home.tell(
+                say("{model} is drafting. The scene opens when it is done.", model=spec.display_name)
+            )
             with self._home.errors_shown():
                 return await draft_traps(character, with_absolute_path(spec, Path()), self._home.tell)
-        character.remarks.append("There is no draft, so these are the traps that fit any character.")
+        character.remarks.append(say("There is no draft, so these are the traps that fit any character."))
         return None

@@ -14,41 +14,64 @@ from trapbench.app.signals import RunOpened
 from trapbench.app.widgets.grid import Cell, Grid
 from trapbench.app.widgets.screen import BaseScreen, TitleBar, literal
 from trapbench.core.folders import example_folder, run_folders
+from trapbench.core.preferences import choose_locale
+from trapbench.core.wording import marked, say
 
 if TYPE_CHECKING:
     from trapbench.app.home.overview import Overview
     from trapbench.core.setup import Setup
 
-WELCOME = (
-    "trapbench plays one fixed Czech scene against language models. Some turns are traps, where a "
-    "character can measurably fail. You watch the turns live, and get a table that claims only what the "
-    "samples support."
-)
-FIRST_STEPS = (
+FIRST_STEPS = marked(
     "Start with the example: four written conversations, already scored. Or play the demo, a tiny real model "
     "that needs no key (a download of 270 MB, and a minute or two)."
 )
 
 
 class HomeScreen(BaseScreen[None]):
-    EXPLANATION = (
-        f"{WELCOME}\n\n"
+    EXPLANATION = marked(
+        "trapbench plays one fixed Czech scene against language models. Some turns are traps, where a "
+        "character can measurably fail. You watch the turns live, and get a table that claims only what the "
+        "samples support.\n\n"
         "The list holds the runs in ./transcripts. Enter opens the selected one, or all marked ones as one "
         "table."
     )
     AUTO_FOCUS = ""
     BINDINGS = [
-        Binding("n", "new", "New", tooltip="Set up a new run"),
-        Binding("c", "character", "Character", tooltip="Make or edit a scene with a character of your own"),
-        Binding("r", "resume", "Resume", tooltip="Play what the selected run still lacks"),
-        Binding("a", "again", "Again", tooltip="Set up a new run with the selected one's plan"),
-        Binding("plus", "extend", "Add", tooltip="Add models, samples or a judge to the selected run"),
-        Binding("space", "mark", "Mark", tooltip="Mark runs, to open them as one table"),
+        Binding("n", "new", marked("New"), tooltip=marked("Set up a new run")),
         Binding(
-            "d", "demo", "Demo", show=False, tooltip="Play a tiny local model, with no key and no server"
+            "c",
+            "character",
+            marked("Character"),
+            tooltip=marked("Make or edit a scene with a character of your own"),
         ),
-        Binding("e", "example", "Example", show=False, tooltip="Open a full table of written examples"),
-        Binding("q", "app.quit", "Quit"),
+        Binding("r", "resume", marked("Resume"), tooltip=marked("Play what the selected run still lacks")),
+        Binding(
+            "a", "again", marked("Again"), tooltip=marked("Set up a new run with the selected one's plan")
+        ),
+        Binding(
+            "plus",
+            "extend",
+            marked("Add"),
+            tooltip=marked("Add models, samples or a judge to the selected run"),
+        ),
+        Binding("space", "mark", marked("Mark"), tooltip=marked("Mark runs, to open them as one table")),
+        Binding(
+            "d",
+            "demo",
+            marked("Demo"),
+            show=False,
+            tooltip=marked("Play a tiny local model, with no key and no server"),
+        ),
+        Binding(
+            "e",
+            "example",
+            marked("Example"),
+            show=False,
+            tooltip=marked("Open a full table of written examples"),
+        ),
+        # In the language that it leads to, for whoever cannot read the present one.
+        Binding("l", "language", marked("Česky"), tooltip=marked("Přepnout aplikaci i zprávy do češtiny")),
+        Binding("q", "app.quit", marked("Quit")),
     ]
 
     def __init__(self) -> None:
@@ -61,14 +84,14 @@ class HomeScreen(BaseScreen[None]):
         self._marked: set[Path] = set()
 
     def compose(self) -> ComposeResult:
-        self._grid.border_title = "Runs"
-        yield TitleBar("Which model holds its role in Czech?")
+        self._grid.border_title = say("Runs")
+        yield TitleBar(say("Which model holds its role in Czech?"))
         yield self._welcome
         with Horizontal(classes="buttons", id="starts"):
-            yield Button("Example (e)", action="screen.example", compact=True)
-            yield Button("Demo (d)", action="screen.demo", compact=True)
-            yield Button("Your own character (c)", action="screen.character", compact=True)
-            yield Button("Set up a run (n)", action="screen.new", variant="primary", compact=True)
+            yield Button(say("Example (e)"), action="screen.example", compact=True)
+            yield Button(say("Demo (d)"), action="screen.demo", compact=True)
+            yield Button(say("Your own character (c)"), action="screen.character", compact=True)
+            yield Button(say("Set up a run (n)"), action="screen.new", variant="primary", compact=True)
         yield self._grid
         yield VerticalScroll(self._details, id="details", classes="titled")
         yield Footer(compact=True, show_command_palette=False)
@@ -76,7 +99,8 @@ class HomeScreen(BaseScreen[None]):
     def on_screen_resume(self) -> None:
         self._folders = [folder for folder in run_folders() if folder.resolve() != example_folder().resolve()]
         self._marked &= set(self._folders)
-        self._welcome.update(WELCOME if self._folders else f"{WELCOME}\n\n{FIRST_STEPS}")
+        welcome = say.later(self.EXPLANATION).partition("\n\n")[0]
+        self._welcome.update(welcome if self._folders else f"{welcome}\n\n{say.later(FIRST_STEPS)}")
         self.set_class(not self._folders, "-first-start")
         self._show_runs()
         self.refresh_bindings()
@@ -102,7 +126,7 @@ class HomeScreen(BaseScreen[None]):
         rows = []
         for folder in self._folders:
             seen = self._overviews.get(folder)
-            state = Cell(seen.state, "good" if seen.state == "finished" else "half") if seen else Cell("…")
+            state = Cell(seen.state, "good" if seen.is_finished else "half") if seen else Cell("…")
             rows.append(
                 [
                     Cell(f"✓ {folder.name}" if folder in self._marked else folder.name),
@@ -110,7 +134,7 @@ class HomeScreen(BaseScreen[None]):
                     Cell(seen.headline if seen else ""),
                 ]
             )
-        self._grid.show_rows(["Run", "State", "Headline"], rows)
+        self._grid.show_rows([say("Run"), say("State"), say("Headline")], rows)
         seen = self._overviews.get(self._folders[self._grid.row]) if self._folders else None
         self._details.update(literal("\n• ".join(seen.details) if seen else ""))
 
@@ -127,6 +151,10 @@ class HomeScreen(BaseScreen[None]):
     @on(Grid.Chosen)
     def _open_chosen(self) -> None:
         self._open([f for f in self._folders if f in self._marked] or [self._folders[self._grid.row]])
+
+    def action_language(self) -> None:
+        choose_locale("en" if say.locale == "cs" else "cs")
+        self.app.switch_screen(HomeScreen())
 
     def action_example(self) -> None:
         self._open([example_folder()])

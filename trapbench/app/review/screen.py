@@ -11,7 +11,7 @@ from trapbench.app.widgets.page import Page
 from trapbench.app.widgets.screen import BACK, BaseScreen, TitleBar, literal
 from trapbench.app.widgets.transcript import TranscriptView
 from trapbench.authoring.own_scene import add_labels_to_own_keys, played_own_scenes
-from trapbench.core.wording import ENGLISH
+from trapbench.core.wording import marked, say
 from trapbench.engine.bus import Bus
 from trapbench.report.document import Block, Bullets, Paragraph
 from trapbench.report.sections.judging import review_sentences
@@ -35,7 +35,7 @@ def score_keys(scores: list[float]) -> dict[str, float]:
 
 
 class ReviewScreen(BaseScreen[None]):
-    EXPLANATION = (
+    EXPLANATION = marked(
         "Read the last reply against the rubric, and press the key of its score: 1, h for a half, or 0. "
         "Whose reply it was and what the machine said stay hidden until you have answered.\n\n"
         "Unscored, unsure and disputed replies come first. A judged trap enters the totals once all its "
@@ -43,11 +43,24 @@ class ReviewScreen(BaseScreen[None]):
     )
     AUTO_FOCUS = "TranscriptView"
     BINDINGS = [
-        Binding("u", "undo", "Undo", tooltip="Withdraw your last verdict, and see that reply again"),
-        Binding("s", "skip", "Skip", tooltip="Leave this reply as it is"),
-        Binding("x", "save_examples", "Save as examples", tooltip="Write your verdicts as labelled examples"),
         Binding(
-            "k", "add_to_key", "Add to my key", tooltip="Make your verdicts examples in your own scene's key"
+            "u",
+            "undo",
+            marked("Undo"),
+            tooltip=marked("Withdraw your last verdict, and see that reply again"),
+        ),
+        Binding("s", "skip", marked("Skip"), tooltip=marked("Leave this reply as it is")),
+        Binding(
+            "x",
+            "save_examples",
+            marked("Save as examples"),
+            tooltip=marked("Write your verdicts as labelled examples"),
+        ),
+        Binding(
+            "k",
+            "add_to_key",
+            marked("Add to my key"),
+            tooltip=marked("Make your verdicts examples in your own scene's key"),
         ),
         BACK,
     ]
@@ -75,47 +88,55 @@ class ReviewScreen(BaseScreen[None]):
 
     def on_mount(self) -> None:
         self.app.clear_notifications()  # they may name a model, and would cover the rubric
-        self._show("The model's name and the machine's verdict appear here after you answer.")
+        self._show(say("The model's name and the machine's verdict appear here after you answer."))
 
     def _show(self, note: str) -> None:
         run, place = self._session.run, len(self._answered)
         self._reveal.update(literal(note))
         if place == len(self._queue):
             self._keys = {}
-            self._title.show("Review: nothing is left")
+            self._title.show(say("Review: nothing is left"))
             self._transcript.show_blocks(
-                [Paragraph("Every reply has been seen. Esc goes back to the table.")]
+                [Paragraph(say("Every reply has been seen. Esc goes back to the table."))]
             )
-            self._rubric.border_title = "Agreement"
-            self._rubric.show_blocks([Bullets(list(review_sentences(self._session.results, ENGLISH)))])
+            self._rubric.border_title = say("Agreement")
+            self._rubric.show_blocks([Bullets(list(review_sentences(self._session.results, say)))])
             return
         given = self._queue[place]
         case = case_in_run(run, given.message, item_of(run, given))
         scores = score_keys(list(case.rubric))
         self._keys = {**scores, VOID_KEY: None} if case.void else {**scores}
         if place < self._urgent:
-            self._title.show(f"Review: {place + 1} of {self._urgent} that need you")
+            self._title.show(
+                say("Review: {place} of {total} that need you", place=place + 1, total=self._urgent)
+            )
         else:
             spot, spots = place - self._urgent + 1, len(self._queue) - self._urgent
-            self._title.show(f"Review: no doubtful reply is left; spot check {spot} of {spots}")
+            self._title.show(
+                say(
+                    "Review: no doubtful reply is left; spot check {place} of {total}",
+                    place=spot,
+                    total=spots,
+                )
+            )
         history = run.history(given.message)
         shown = [*history[:-2], history[-1]] if case.trap.hide_question else history
-        self._transcript.border_title = "Score the last reply" + (
-            ", which the token cap cut" if case.cut else ""
+        self._transcript.border_title = (
+            say("Score the last reply, which the token cap cut") if case.cut else say("Score the last reply")
         )
         self._transcript.show_messages(run, shown)
         self._transcript.go_to(given.message.id)
         self._rubric.border_title = literal(
-            f"{given.trap} {case.trap.name}: {case.trap.measures}".removesuffix(": ")
+            f"{given.trap} {say.text(case.trap.name)}: {say.text(case.trap.measures)}".removesuffix(": ")
         )
-        void = [f"[{VOID_KEY}] Void: {case.void}."] if case.void else []
+        void = [say("[{key}] Void: {cause}.", key=VOID_KEY, cause=say.text(case.void))] if case.void else []
         blocks: list[Block] = [
-            Bullets([*(f"[{key}] {case.rubric[score]}" for key, score in scores.items()), *void]),
-            Paragraph(case.trap.facts),
+            Bullets([*(f"[{key}] {say.text(case.rubric[score])}" for key, score in scores.items()), *void]),
+            Paragraph(say.text(case.trap.facts)),
         ]
         blocks += [Bullets(case.assertions)] if case.assertions else []
         self._rubric.show_blocks(
-            [*blocks, Paragraph(case.notes, aside=True), Paragraph(case.premise, aside=True)]
+            [*blocks, Paragraph(say.text(case.notes), aside=True), Paragraph(case.premise, aside=True)]
         )
 
     async def on_key(self, event: events.Key) -> None:
@@ -130,16 +151,22 @@ class ReviewScreen(BaseScreen[None]):
             )
             self._answered.append(True)
             label = self._session.run.configuration_of(given.message).label
-            machine = verdict_line(given, ENGLISH) if given.verdict else "no verdict"
+            machine = verdict_line(given, say) if given.verdict else say("no verdict")
+            yours = say("void") if score is None else say.score(score)
             self._show(
-                f"That was {label} on {given.trap}. You: {'void' if score is None else f'{score:g}'}. The "
-                f"machine: {machine}"
+                say(
+                    "That was {row} on {trap}. You: {yours}. The machine: {machine}",
+                    row=label,
+                    trap=given.trap,
+                    yours=yours,
+                    machine=machine,
+                )
             )
 
     def action_skip(self) -> None:
         if len(self._answered) < len(self._queue):
             self._answered.append(False)
-            self._show("Skipped.")
+            self._show(say("Skipped."))
 
     async def action_undo(self) -> None:
         if not self._answered:
@@ -151,14 +178,17 @@ class ReviewScreen(BaseScreen[None]):
                     Bus.record, users_verdict(self._session.run, given.message, given.trap, None)
                 )
             self._answered.pop()
-            self._show("Undone.")
+            self._show(say("Undone."))
 
     def action_add_to_key(self) -> None:
         with self.errors_shown():
             count = add_labels_to_own_keys(self._session.run)
             self.tell(
-                f"Verdicts that are now examples in your key: {count}. Later runs examine their judge on "
-                "them."
+                say(
+                    "Verdicts that are now examples in your key: {count}. Later runs examine their judge on "
+                    "them.",
+                    count=count,
+                )
             )
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
@@ -167,4 +197,10 @@ class ReviewScreen(BaseScreen[None]):
     async def action_save_examples(self) -> None:
         with self.errors_shown():
             count, folder = await self._session.do(save_labels)
-            self.tell(f"Saved {count} in {folder}: as rows for `trapbench grade`, and in a copy of the key.")
+            self.tell(
+                say(
+                    "Saved {count} in {folder}: as rows for `trapbench grade`, and in a copy of the key.",
+                    count=count,
+                    folder=folder,
+                )
+            )

@@ -13,6 +13,7 @@ from trapbench.app.widgets.form import Entry, FormDialog, Switch, confirm
 from trapbench.app.widgets.screen import BaseScreen
 from trapbench.core.errors import UNFINISHED, InputError
 from trapbench.core.setup import Slot
+from trapbench.core.wording import say
 from trapbench.engine.bus import Bus
 from trapbench.engine.work import SCORING_ONLY, Backlog, Work
 from trapbench.files.starters import demo_offers
@@ -46,8 +47,8 @@ class RunActions(BaseScreen[None]):
     @worker
     async def _ask_consent(self, sendings: list[Sending], go_on: Callable[[], object]) -> None:
         for sending in sendings:
-            if not await confirm(self, "Send a secret?", sending.question, "Send it", wary=True):
-                self.tell("Nothing was sent.", warning=True)
+            if not await confirm(self, say("Send a secret?"), sending.question, say("Send it"), wary=True):
+                self.tell(say("Nothing was sent."), warning=True)
                 return
             with self.errors_shown():
                 give_consent([sending])
@@ -62,9 +63,9 @@ class RunActions(BaseScreen[None]):
         if quietly:
             return
         if self.session.status == UNFINISHED:
-            self.tell("Some work failed. Mend the cause, then press r to try it again.", warning=True)
+            self.tell(say("Some work failed. Mend the cause, then press r to try it again."), warning=True)
         elif report := self.session.report:
-            self.tell(f"Finished. Press 2 for the curve. The Markdown table is in {report}")
+            self.tell(say("Finished. Press 2 for the curve. The Markdown table is in {path}", path=report))
 
     async def action_resume(self) -> None:
         with self.errors_shown():
@@ -76,7 +77,7 @@ class RunActions(BaseScreen[None]):
     @worker
     async def action_leave(self) -> None:
         if self.session.playing and not await confirm(
-            self, "Stop the run?", "It can be resumed later.", "Stop"
+            self, say("Stop the run?"), say("It can be resumed later."), say("Stop")
         ):
             return
         self.post_message(RunClosed())
@@ -104,7 +105,7 @@ class RunActions(BaseScreen[None]):
         if replies.leads:
             self.app.push_screen(RepliesScreen(self.session, replies), self._go_to)
         else:
-            self.tell("There is nothing behind this cell.")
+            self.tell(say("There is nothing behind this cell."))
 
     def _go_to(self, message: str | None) -> None:
         if message:
@@ -124,7 +125,7 @@ class RunActions(BaseScreen[None]):
         self.show_live()
         if slot := self.live.selected[2]:
             return slot
-        raise InputError("Choose a turn first, with the arrow keys in the grid.")
+        raise InputError(say("Choose a turn first, with the arrow keys in the grid."))
 
     def action_resample(self) -> None:
         with self.errors_shown():
@@ -133,11 +134,17 @@ class RunActions(BaseScreen[None]):
             async def start(answers: FormDialog) -> None:
                 await self.session.do(ask_to_resample, slot, answers.number("times"))
                 self.play(Work(conversations=False))
-                self.tell("The answers appear under the turn, and their table in Report.")
+                self.tell(say("The answers appear under the turn, and their table in Report."))
 
-            text = "It is answered again on the same history, one call each time, and enters no total."
+            text = say("It is answered again on the same history, one call each time, and enters no total.")
             self.app.push_screen(
-                FormDialog(f"Play {slot.turn} again", text, [Entry("times", "Times", "10")], "Play", start)
+                FormDialog(
+                    say("Play {turn} again", turn=slot.turn),
+                    text,
+                    [Entry("times", say("Times"), "10")],
+                    say("Play"),
+                    start,
+                )
             )
 
     async def action_take_over(self) -> None:
@@ -175,7 +182,7 @@ class RunActions(BaseScreen[None]):
             self.play(Work())
 
         if self.session.playing:
-            self.tell("Stop the run first (s), or let it finish.", warning=True)
+            self.tell(say("Stop the run first (s), or let it finish."), warning=True)
             return
         with self.errors_shown():
             await self.session.make_writable()
@@ -183,20 +190,22 @@ class RunActions(BaseScreen[None]):
 
     @worker
     async def action_run_code(self) -> None:
-        if await confirm(self, "Run the models' code?", CODE_WARNING, "Run it"):
+        if await confirm(self, say("Run the models' code?"), say.later(CODE_WARNING), say("Run it")):
             self.session.run_code = True
             self.play(SCORING_ONLY)
 
     def action_more_models(self) -> None:
         taken = {spec.name for spec in self.session.run.setup.plan.models}
         offers = {name: offer for name, offer in demo_offers().items() if name not in taken}
-        fields = [Switch(name, f"{name}: {offer.description}") for name, offer in offers.items()]
-        text = "They are downloaded from huggingface.co only if you tick them, and join this run."
+        fields = [Switch(name, f"{name}: {say.later(offer.description)}") for name, offer in offers.items()]
+        text = say("They are downloaded from huggingface.co only if you tick them, and join this run.")
 
         def start(answers: FormDialog) -> None:
             self._add_when_downloaded([name for name in offers if answers.is_on(name)])
 
-        self.app.push_screen(FormDialog("Models that speak Czech", text, fields, "Download and play", start))
+        self.app.push_screen(
+            FormDialog(say("Models that speak Czech"), text, fields, say("Download and play"), start)
+        )
 
     @worker(group="downloads")
     async def _add_when_downloaded(self, names: list[str]) -> None:

@@ -18,6 +18,7 @@ from trapbench.chats.reading import read_chats
 from trapbench.core.errors import InputError
 from trapbench.core.model_spec import ModelSpec
 from trapbench.core.setup import Conversation
+from trapbench.core.wording import marked, say
 from trapbench.files.reading import expand_home
 from trapbench.runs.by_hand import (
     add_chat,
@@ -29,12 +30,15 @@ from trapbench.runs.by_hand import (
     text_to_send,
 )
 
-REMINDER = "Start a new chat, with memory and custom instructions switched off, and send each turn unchanged."
+REMINDER = marked(
+    "Start a new chat, with memory and custom instructions switched off, and send each turn unchanged."
+)
 
 
 class PasteScreen(BaseScreen[None]):
-    EXPLANATION = (
-        f"{REMINDER} Copy the turn, send it, paste the model's whole reply below, and save it. The first "
+    EXPLANATION = marked(
+        "Start a new chat, with memory and custom instructions switched off, and send each turn unchanged. "
+        "Copy the turn, send it, paste the model's whole reply below, and save it. The first "
         "turn includes the premise.\n\n"
         "Each reply is saved and scored at once, so you can leave at any turn. To go on later, select this "
         "conversation in Live and press h."
@@ -44,13 +48,19 @@ class PasteScreen(BaseScreen[None]):
         Binding(
             "f2",
             "copy",
-            "Copy the turn",
+            marked("Copy the turn"),
             key_display="F2",
             priority=True,
-            tooltip="Put the turn on the clipboard",
+            tooltip=marked("Put the turn on the clipboard"),
         ),
-        Binding("ctrl+s", "save", "Save the reply", priority=True, tooltip="Save the pasted reply and go on"),
-        Binding("escape", "leave", "Leave for now"),
+        Binding(
+            "ctrl+s",
+            "save",
+            marked("Save the reply"),
+            priority=True,
+            tooltip=marked("Save the pasted reply and go on"),
+        ),
+        Binding("escape", "leave", marked("Leave for now")),
     ]
 
     def __init__(self, session: Session, conversation: Conversation, score: Callable[[], None]) -> None:
@@ -58,18 +68,18 @@ class PasteScreen(BaseScreen[None]):
         self._session, self._conversation, self._score = session, conversation, score
         self._title = TitleBar()
         self._turn = Static(id="turn")
-        self._reply = TextArea(id="reply", placeholder="Paste the model's reply here.")
+        self._reply = TextArea(id="reply", placeholder=say("Paste the model's reply here."))
         self._to_send = ""
 
     def compose(self) -> ComposeResult:
-        self._turn.border_title, self._reply.border_title = "1. Send this", "2. Paste the reply"
+        self._turn.border_title, self._reply.border_title = say("1. Send this"), say("2. Paste the reply")
         yield self._title
-        yield Static(REMINDER, classes="banner")
+        yield Static(say.later(REMINDER), classes="banner")
         yield self._turn.add_class("titled")
         yield self._reply.add_class("titled")
         with Horizontal(classes="buttons"):
-            yield Button("Copy the turn", id="copy", compact=True)
-            yield Button("Save the reply", id="save", variant="primary", compact=True)
+            yield Button(say("Copy the turn"), id="copy", compact=True)
+            yield Button(say("Save the reply"), id="save", variant="primary", compact=True)
         yield Footer(compact=True)
 
     def on_mount(self) -> None:
@@ -80,12 +90,19 @@ class PasteScreen(BaseScreen[None]):
         slot = next_slot(self._session.run, conversation)
         if slot is None:
             name = conversation.configuration.name
-            self.tell(f"{name} is finished. One run is noise: press h for another sample.")
+            self.tell(say("{name} is finished. One run is noise: press h for another sample.", name=name))
             self.dismiss()
             return
         self._to_send = text_to_send(conversation.configuration, slot)
-        place = f"turn {conversation.slots.index(slot) + 1} of {len(conversation.slots)}"
-        self._title.show(f"{conversation.configuration.name} by hand, sample {conversation.sample}: {place}")
+        self._title.show(
+            say(
+                "{name} by hand, sample {sample}: turn {place} of {total}",
+                name=conversation.configuration.name,
+                sample=conversation.sample,
+                place=conversation.slots.index(slot) + 1,
+                total=len(conversation.slots),
+            )
+        )
         self._turn.update(literal(self._to_send))
         self._reply.clear()
         self._reply.focus()
@@ -95,7 +112,7 @@ class PasteScreen(BaseScreen[None]):
         # Some terminals ignore the request to copy, and some systems have no clipboard program.
         self.app.copy_to_clipboard(self._to_send)
         self.run_worker(self._copy_natively, thread=True)
-        self.tell("Copied.")
+        self.tell(say("Copied."))
         self._reply.focus()
 
     def _copy_natively(self) -> None:
@@ -108,17 +125,19 @@ class PasteScreen(BaseScreen[None]):
             pasted = self._reply.text.strip()
             if not pasted or pasted == self._to_send:
                 raise InputError(
-                    "Paste the model's reply first." if not pasted else "That is the turn, not the reply."
+                    say("Paste the model's reply first.")
+                    if not pasted
+                    else say("That is the turn, not the reply.")
                 )
             if (await self._session.do(add_reply, self._conversation.id, pasted)).is_empty:
-                self.tell("That was all reasoning and no reply. Ask the model again.", warning=True)
+                self.tell(say("That was all reasoning and no reply. Ask the model again."), warning=True)
             self._score()
             self._show_turn()
 
     @work
     async def action_leave(self) -> None:
         if not self._reply.text.strip() or await confirm(
-            self, "Leave?", "The pasted reply is not saved.", "Leave"
+            self, say("Leave?"), say("The pasted reply is not saved."), say("Leave")
         ):
             self.dismiss()
 
@@ -127,14 +146,14 @@ def _naming(selected: Conversation) -> list[Entry]:
     spec = selected.configuration.spec
     name = spec.display_name if spec.provider == "hand" else ""
     return [
-        Entry("name", "Name", name, "such as ChatGPT; the same name adds a sample"),
-        Entry("tier", "Tier", "", "optional"),
+        Entry("name", say("Name"), name, say("such as ChatGPT; the same name adds a sample")),
+        Entry("tier", say("Tier"), "", say("optional")),
     ]
 
 
 def _spec(answers: FormDialog) -> ModelSpec:
     if not answers.text("name"):
-        raise InputError("Give the row a name.")
+        raise InputError(say("Give the row a name."))
     return hand_spec(answers.text("name"), answers.text("tier") or None)
 
 
@@ -144,7 +163,7 @@ def play_by_hand(
     """Go on with the selected conversation if it is an unfinished one by hand, or else start one."""
     own = selected.configuration
     if not own.scene.turns:
-        raise InputError("This scene needs tools, so it cannot be played in a chat window.")
+        raise InputError(say("This scene needs tools, so it cannot be played in a chat window."))
     if own.spec.provider == "hand" and not session.run.is_finished(selected):
         screen.app.push_screen(PasteScreen(session, selected, score))
         return
@@ -159,7 +178,9 @@ def play_by_hand(
         if accepted:
             screen.app.push_screen(PasteScreen(session, session.run.conversation(started[-1]), score))
 
-    screen.app.push_screen(FormDialog("A row by hand", REMINDER, _naming(selected), "Start", start), show)
+    screen.app.push_screen(
+        FormDialog(say("A row by hand"), say.later(REMINDER), _naming(selected), say("Start"), start), show
+    )
 
 
 def import_dialog(
@@ -174,15 +195,16 @@ def import_dialog(
         check_match(match, scene, path.name, partial=answers.is_on("partial"))
         remarks += [*match.problems, *await session.do(add_chat, match, spec, scene), *match.notes]
         screen.tell(
-            "\n".join([f"Replies imported: {len(match.replies)}.", *remarks]), warning=bool(match.problems)
+            "\n".join([say("Replies imported: {count}.", count=len(match.replies)), *remarks]),
+            warning=bool(match.problems),
         )
         score()
 
     fields: list[Field] = [
-        Entry("file", "File"),
+        Entry("file", say("File")),
         *_naming(selected),
-        Entry("title", "Chat's title", "", "only if the file has several that fit"),
-        Switch("partial", "Partial: take it up to where it departs from the scene"),
+        Entry("title", say("Chat's title"), "", say("only if the file has several that fit")),
+        Switch("partial", say("Partial: take it up to where it departs from the scene")),
     ]
-    text = "OpenAI-style messages, a ChatGPT or Claude export, or a SillyTavern or LM Studio chat."
-    return FormDialog("Import a chat", text, fields, "Import", take)
+    text = say("OpenAI-style messages, a ChatGPT or Claude export, or a SillyTavern or LM Studio chat.")
+    return FormDialog(say("Import a chat"), text, fields, say("Import"), take)

@@ -9,18 +9,21 @@ from trapbench.analysis.results import Group
 from trapbench.app.widgets.page import Place
 from trapbench.app.widgets.screen import BACK, BaseScreen, TitleBar, literal
 from trapbench.app.widgets.transcript import TranscriptView
+from trapbench.core.wording import marked, say
 
 TILE_WIDTH, TILE_HEIGHT = 39, 16
 
 
 class CompareScreen(BaseScreen[None]):
-    EXPLANATION = "Each configuration's reply to one turn, in one sample. Tab moves to a reply to scroll it."
+    EXPLANATION = marked(
+        "Each configuration's reply to one turn, in one sample. Tab moves to a reply to scroll it."
+    )
     AUTO_FOCUS = ""
     BINDINGS = [
-        Binding("left", "turn(-1)", "Before", priority=True, tooltip="The turn before"),
-        Binding("right", "turn(1)", "After", priority=True, tooltip="The turn after"),
-        Binding("s", "sample", "Sample", tooltip="The same turn in the next sample"),
-        Binding("space", "page", "More rows", tooltip="The configurations that did not fit"),
+        Binding("left", "turn(-1)", marked("Before"), priority=True, tooltip=marked("The turn before")),
+        Binding("right", "turn(1)", marked("After"), priority=True, tooltip=marked("The turn after")),
+        Binding("s", "sample", marked("Sample"), tooltip=marked("The same turn in the next sample")),
+        Binding("space", "page", marked("More rows"), tooltip=marked("The configurations that did not fit")),
         BACK,
     ]
 
@@ -52,10 +55,14 @@ class CompareScreen(BaseScreen[None]):
         scene, turn, rows = self._group.keyed.scene, self._turns[self._turn], self._group.rows
         pages = -(-len(rows) // len(self._shown))
         self._page %= pages
-        page = f", page {self._page + 1} of {pages}" if pages > 1 else ""
-        self._title.show(f"{turn} across configurations, sample {self._sample + 1}{page}")
+        title = say("{turn} across configurations, sample {sample}", turn=turn, sample=self._sample + 1)
+        self._title.show(
+            say("{title}, page {page} of {pages}", title=title, page=self._page + 1, pages=pages)
+            if pages > 1
+            else title
+        )
         question = scene.turn_by_id.get(turn)
-        self._question.update(literal(question.text if question else f"Task {turn}"))
+        self._question.update(literal(question.text if question else say("Task {task}", task=turn)))
         for place, tile in enumerate(self._shown, self._page * len(self._shown)):
             tile.visible = place < len(rows)
             if not tile.visible:
@@ -64,7 +71,7 @@ class CompareScreen(BaseScreen[None]):
             messages = sample.run.in_slot(sample.configuration.slot(sample.number, turn))
             replies = messages[1:] if question else messages
             tile.border_title = literal(f"{rows[place].label} #{sample.number}")
-            tile.show_messages(sample.run, replies, ending="" if replies else "Not played.")
+            tile.show_messages(sample.run, replies, ending="" if replies else say("Not played."))
             tile.go_to(replies[0].id if replies else Place.END)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:

@@ -10,12 +10,12 @@ from trapbench.app.session import Session
 from trapbench.app.widgets.grid import Cell, Grid
 from trapbench.app.widgets.screen import literal
 from trapbench.app.widgets.tables import RepliesAsked
-from trapbench.core.wording import ENGLISH
+from trapbench.core.wording import marked, say
 from trapbench.report.document import Line, Plot
 from trapbench.report.outlines import CLAIMS, write
 from trapbench.report.sections.curve import curve
 
-LEGEND = "● a sample (a digit: so many)  ╋ mean  ━ 95% interval"
+LEGEND = marked("● a sample (a digit: so many)  ╋ mean  ━ 95% interval")
 WIDEST_NAME, WIDEST_TIER, WIDEST_TOTAL = 24, 10, 16
 SOUND_WIDTH = 5
 
@@ -60,12 +60,12 @@ class CurvePane(Pane):
 
     def show_results(self, group: Group, title: str) -> None:
         self._grid.border_title = literal(title)
-        self.page.border_title = literal(LEGEND)
-        self.page.show_blocks(write(CLAIMS, self.session.results, ENGLISH))
-        if plots := curve([group], ENGLISH).plots:
+        self.page.border_title = literal(say.later(LEGEND))
+        self.page.show_blocks(write(CLAIMS, self.session.results, say))
+        if plots := curve([group], say).plots:
             self._show_plot(plots[0])
         else:
-            self._grid.show_rows(["No sample has a total yet, so there is no curve."], [], widest=60)
+            self._grid.show_rows([say("No sample has a total yet, so there is no curve.")], [], widest=60)
 
     def _show_plot(self, drawn: Plot) -> None:
         tiers = [tier if line is lines[0] else "" for tier, lines in drawn.tiers for line in lines]
@@ -73,7 +73,8 @@ class CurvePane(Pane):
         tier_width = min(WIDEST_TIER, max(map(cell_len, tiers)))
         name_width = min(WIDEST_NAME, max(cell_len(line.name.short) for line in lines))
         total_width = min(WIDEST_TOTAL, max(len(line.figure.text) for line in lines))
-        width = max(20, self.app.size.width - tier_width - name_width - total_width - SOUND_WIDTH - 11)
+        sound_width = max(SOUND_WIDTH, cell_len(sound := say("Sound")))
+        width = max(20, self.app.size.width - tier_width - name_width - total_width - sound_width - 11)
         rows = [
             [
                 Cell(tier, "header"),
@@ -84,8 +85,8 @@ class CurvePane(Pane):
             ]
             for tier, line in zip(tiers, lines, strict=True)
         ]
-        widths = [max(tier_width, 1), name_width + 1, width + 1, total_width + 1, SOUND_WIDTH]
-        self._grid.show(["", "", _axis(drawn, width), "", "Sound"], widths, len(rows), rows.__getitem__)
+        widths = [max(tier_width, 1), name_width + 1, width + 1, total_width + 1, sound_width]
+        self._grid.show(["", "", _axis(drawn, width), "", sound], widths, len(rows), rows.__getitem__)
 
     @on(Grid.Chosen)
     def _open_replies(self) -> None:

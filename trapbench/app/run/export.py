@@ -6,17 +6,19 @@ from trapbench.app.session import Session
 from trapbench.app.widgets.form import Choice, Entry, FormDialog, Switch
 from trapbench.app.widgets.screen import BaseScreen
 from trapbench.core.errors import InputError
+from trapbench.core.preferences import report_locale
+from trapbench.core.wording import marked, say
 from trapbench.files.reading import expand_home
 from trapbench.files.writing import unused_path, write_text
 from trapbench.report.export import render
 from trapbench.store.folder import refuse_run_files
 
 FORMATS = (
-    ("Markdown, for GitHub or a blog", "md"),
-    ("HTML, one file with the transcripts", "html"),
-    ("CSV, for Excel", "csv"),
-    ("SVG, the curve", "svg"),
-    ("JSON, for scripts", "json"),
+    (marked("Markdown, for GitHub or a blog"), "md"),
+    (marked("HTML, one file with the transcripts"), "html"),
+    (marked("CSV, for Excel"), "csv"),
+    (marked("SVG, the curve"), "svg"),
+    (marked("JSON, for scripts"), "json"),
 )
 
 
@@ -27,25 +29,26 @@ def export_dialog(screen: BaseScreen[None], session: Session) -> FormDialog:
     def write(answers: FormDialog) -> None:
         form, path = answers.text("format"), expand_home(answers.text("file"))
         if not path.name or path.is_dir():
-            raise InputError("Name the file to write.")
+            raise InputError(say("Name the file to write."))
         stem = path.stem if path.suffix[1:].lower() in (ending for _, ending in FORMATS) else path.name
         path = unused_path(path.with_name(f"{stem}.{form}"))
         refuse_run_files(path)
         write_text(
             path, render(session.results, form, answers.text("locale"), appendix=answers.is_on("appendix"))
         )
-        screen.tell(f"Written to {path.absolute()}")
+        screen.tell(say("Written to {path}", path=path.absolute()))
 
+    languages = ((say("English"), "en"), (say("Czech, with decimal commas"), "cs"))
     fields = (
-        Entry("file", "File", str(usual)),
-        Choice("format", "Format", FORMATS),
-        Choice("locale", "Language", (("English", "en"), ("Czech, with decimal commas", "cs"))),
-        Switch("appendix", "Add the scene, the key and the hardest traps' replies"),
+        Entry("file", say("File"), str(usual)),
+        Choice("format", say("Format"), [(say.later(shown), form) for shown, form in FORMATS]),
+        Choice("locale", say("Language"), sorted(languages, key=lambda option: option[1] != report_locale())),
+        Switch("appendix", say("Add the scene, the key and the hardest traps' replies")),
     )
     return FormDialog(
-        "Export",
-        "The format's ending is added to the name, and a number if that is taken.",
+        say("Export"),
+        say("The format's ending is added to the name, and a number if that is taken."),
         fields,
-        "Export",
+        say("Export"),
         write,
     )

@@ -19,7 +19,7 @@ from trapbench.app.widgets.tables import HeatGrid
 from trapbench.app.widgets.transcript import SYMBOLS, Reader, message_state
 from trapbench.core.records import Message
 from trapbench.core.setup import Configuration, Conversation, Slot
-from trapbench.core.wording import ENGLISH
+from trapbench.core.wording import marked, say
 from trapbench.report.document import Block, Bullets, Paragraph
 from trapbench.report.sections.appendix import trap_blocks
 from trapbench.report.sections.columns import heat_table
@@ -27,7 +27,7 @@ from trapbench.report.verdicts import score_kind
 from trapbench.scoring.standing import standings_on
 from trapbench.store.run import Run, slot_of
 
-LEGEND = "✓ pass  ½ half  ✗ fail  ? unsure  ○ unscored  ~ language  ! stopped"
+LEGEND = marked("✓ pass  ½ half  ✗ fail  ? unsure  ○ unscored  ~ language  ! stopped")
 WIDEST_LABEL = 34
 LATEST_NOTICES = 4
 RESTING_SECONDS, GRID_SECONDS = 0.15, 0.5
@@ -43,7 +43,7 @@ def slot_cell(run: Run, message: Message) -> Cell:
         return Cell(f"•{suffix}", "muted")
     worst = min(standings, key=lambda given: (given.score != 0, given.score is not None, given.score))
     kind = score_kind(run, worst)
-    symbol = f"{worst.score:g}" if kind == "hint" and worst.score is not None else SYMBOLS[kind]
+    symbol = say.score(worst.score) if kind == "hint" and worst.score is not None else SYMBOLS[kind]
     return Cell(symbol + ("?" if worst.unsure else "") + suffix, TEXT_INKS[kind])
 
 
@@ -52,15 +52,17 @@ def _key_blocks(conversation: Conversation, slot: Slot | None) -> list[Block]:
     configuration, turns = conversation.configuration, {each.turn for each in conversation.slots}
     traps = [trap for trap in configuration.key.traps if trap.turn in turns]
     if chosen := [trap for trap in traps if slot and trap.turn == slot.turn]:
-        return [block for trap in chosen for block in trap_blocks(trap, ENGLISH)]
-    measures = Bullets([f"{trap.id} {trap.name}: {trap.measures}".removesuffix(": ") for trap in traps])
-    return [Paragraph(configuration.scene.description, aside=True), measures]
+        return [block for trap in chosen for block in trap_blocks(trap, say)]
+    measures = Bullets(
+        [f"{trap.id} {say.text(trap.name)}: {say.text(trap.measures)}".removesuffix(": ") for trap in traps]
+    )
+    return [Paragraph(say.text(configuration.scene.description), aside=True), measures]
 
 
 def _labels(conversations: list[Conversation]) -> list[str]:
     """Each names only what tells it from the others."""
     configurations = [conversation.configuration for conversation in conversations]
-    tables = [(*each.table[:-1], f"+{each.padding}") for each in configurations]
+    tables = [(*map(say.text, each.table[:-1]), f"+{each.padding}") for each in configurations]
     varying = [len(set(parts)) > 1 for parts in zip(*tables, strict=True)]
     labels = []
     for conversation, own, table in zip(conversations, configurations, tables, strict=True):
@@ -86,7 +88,7 @@ class LivePane(Pane):
         self._settled = self._next_grid = 0.0
 
     def compose(self) -> ComposeResult:
-        self.grid.border_title = literal(LEGEND)
+        self.grid.border_title = literal(say.later(LEGEND))
         with Container(id="live"):
             with Vertical(id="tables"):
                 yield self.grid.add_class("titled")
@@ -95,8 +97,8 @@ class LivePane(Pane):
             yield self.reader
 
     def show_results(self, group: Group, title: str) -> None:
-        self._scores.border_title = literal(f"Scores: {title}")
-        self._scores.show_table(heat_table(group, group.items, ENGLISH))
+        self._scores.border_title = literal(say("Scores: {group}", group=title))
+        self._scores.show_table(heat_table(group, group.items, say))
 
     @property
     def selected(self) -> tuple[Run, Conversation, Slot | None]:
@@ -164,14 +166,16 @@ class LivePane(Pane):
         if run.is_finished(conversation) or any(self.session.streams(slot) for slot in conversation.slots):
             return ""
         if not conversation.configuration.spec.is_called:
-            return "This row is played by hand. Press h to go on with it."
+            return say("This row is played by hand. Press h to go on with it.")
         if failure := run.failure_of(conversation):
-            return f"! Stopped: {failure.reason}"
+            return say("! Stopped: {reason}", reason=failure.reason)
         if self.session.playing:
             said = [notice.text for notice in self.session.notices[-LATEST_NOTICES:]]
-            waiting = "Paused. Press p to go on." if self.session.paused else "Waiting for its model…"
+            waiting = (
+                say("Paused. Press p to go on.") if self.session.paused else say("Waiting for its model…")
+            )
             return waiting if run.transcript(conversation) else "\n".join([*said, waiting])
-        return "Not finished. Press r to resume."
+        return say("Not finished. Press r to resume.")
 
     def _list_conversations(self) -> None:
         configurations = [each for run in self.session.runs for each in run.configurations.values()]

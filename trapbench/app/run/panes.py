@@ -12,7 +12,7 @@ from trapbench.app.widgets.grid import Grid
 from trapbench.app.widgets.page import Page
 from trapbench.app.widgets.screen import literal
 from trapbench.app.widgets.tables import HeatGrid, LanguageGrid
-from trapbench.core.wording import ENGLISH
+from trapbench.core.wording import say
 from trapbench.report.document import Bullets, section
 from trapbench.report.outlines import FULL, write
 from trapbench.report.sections.columns import heat_table
@@ -38,49 +38,51 @@ class TrapsPane(Pane):
 
     def compose(self) -> ComposeResult:
         self._grid = HeatGrid(id="heat").add_class("titled")
-        self.page.border_title = "Enter opens the replies behind a cell"
+        self.page.border_title = say("Enter opens the replies behind a cell")
         yield from (self._grid, self.page)
 
     def show_results(self, group: Group, title: str) -> None:
         self.group = group = replace(
             group, rows=[row for tier in reversed(group.tiers.values()) for row in tier]
         )
-        self._grid.border_title = literal(f"Easiest first: {title}")
-        self._grid.show_table(heat_table(group, group.items_by_ease, ENGLISH))
+        self._grid.border_title = literal(say("Easiest first: {group}", group=title))
+        self._grid.show_table(heat_table(group, group.items_by_ease, say))
         self._explain()
 
     @on(Grid.Moved)
     def _explain(self) -> None:
         if group := self.group:
             item = group.layout.items.get(self._grid.chosen_column.id)
-            self.page.show_blocks(cell_blocks(group, group.rows[self._grid.row], item, ENGLISH))
+            self.page.show_blocks(cell_blocks(group, group.rows[self._grid.row], item, say))
 
 
 class LanguagePane(Pane):
     def compose(self) -> ComposeResult:
         self._grid = LanguageGrid(id="language").add_class("titled")
-        self.page.border_title = "Enter opens the findings behind a cell"
+        self.page.border_title = say("Enter opens the findings behind a cell")
         yield from (self._grid, self.page)
 
     def show_results(self, group: Group, title: str) -> None:
         self.group = group
         self._grid.border_title = literal(title)
-        self._grid.show_table(language_table(group, ENGLISH, habit_fields(group, ENGLISH)))
+        self._grid.show_table(language_table(group, say, habit_fields(group, say)))
         self._explain()
 
     @on(Grid.Moved)
     def _explain(self) -> None:
         if group := self.group:
-            self.page.show_blocks(row_language_blocks(group, group.rows[self._grid.row], ENGLISH))
+            self.page.show_blocks(row_language_blocks(group, group.rows[self._grid.row], say))
 
 
 class ReportPane(Pane):
     """The whole report as it would be published, and what the run has said so far."""
 
     def compose(self) -> ComposeResult:
-        self.page.border_title = "Press e to export it"
+        self.page.border_title = say("Press e to export it")
         yield self.page
 
     def show_results(self, group: Group, title: str) -> None:
-        said = section("Messages while playing", Bullets([notice.text for notice in self.session.notices]))
-        self.page.show_blocks([*write(FULL, self.session.results, ENGLISH), *said])
+        said = section(
+            say("Messages while playing"), Bullets([notice.text for notice in self.session.notices])
+        )
+        self.page.show_blocks([*write(FULL, self.session.results, say), *said])

@@ -17,17 +17,18 @@ from trapbench.app.widgets.grid import Cell, Grid
 from trapbench.app.widgets.screen import BaseScreen, TitleBar, literal
 from trapbench.app.widgets.transcript import READING_KEYS, Reader
 from trapbench.core.text import base_letters, one_line
+from trapbench.core.wording import marked, say
 from trapbench.report.document import Lead, Mark, Replies
 
 MOST_FOUND = 500
 
 
 class RepliesScreen(BaseScreen[str | None]):
-    EXPLANATION = (
+    EXPLANATION = marked(
         "The arrows choose a reply, which is shown in its conversation. Enter goes to that turn in Live."
     )
     AUTO_FOCUS = "Grid"
-    BINDINGS = [*READING_KEYS, Binding("escape", "dismiss", "Back")]
+    BINDINGS = [*READING_KEYS, Binding("escape", "dismiss", marked("Back"))]
 
     def __init__(self, session: Session, replies: Replies) -> None:
         super().__init__()
@@ -53,8 +54,8 @@ class RepliesScreen(BaseScreen[str | None]):
     def list_replies(self, leads: Sequence[Lead]) -> None:
         self._leads = leads
         rows = [[Cell(self._source(lead)), Cell(one_line(lead.summary, 200), "muted")] for lead in leads]
-        self.grid.border_title = f"Replies: {len(rows)}. Enter goes to the conversation."
-        self.grid.show_rows(["Reply", ""], rows)
+        self.grid.border_title = say("Replies: {count}. Enter goes to the conversation.", count=len(rows))
+        self.grid.show_rows([say("Reply"), ""], rows)
         self._show_chosen()
 
     @on(Grid.Moved)
@@ -90,14 +91,14 @@ def _folded(text: str) -> str:
 
 
 class SearchScreen(RepliesScreen):
-    EXPLANATION = (
+    EXPLANATION = marked(
         "Type words to find them in all replies; case and accents do not matter. Enter moves to the list."
     )
     AUTO_FOCUS = "Input"
 
     def __init__(self, session: Session) -> None:
-        super().__init__(session, Replies("Search", []))
-        self._input = Input(placeholder="Words to find in the replies", compact=True, id="search")
+        super().__init__(session, Replies(say("Search"), []))
+        self._input = Input(placeholder=say("Words to find in the replies"), compact=True, id="search")
         self._folded = cache(_folded)
 
     def compose(self) -> ComposeResult:

@@ -18,7 +18,7 @@ from trapbench.app.widgets.tables import RepliesAsked
 from trapbench.app.widgets.transcript import READING_KEYS
 from trapbench.core.events import Notice
 from trapbench.core.text import one_line
-from trapbench.core.wording import ENGLISH
+from trapbench.core.wording import marked, say
 from trapbench.engine.progress import Progress
 from trapbench.files.starters import DEMO_NOTE
 from trapbench.report.names import group_title
@@ -29,7 +29,9 @@ TABLE_SECONDS, TABLE_SHARE = 1.0, 0.015
 
 
 BAR_WIDTH = 12
-MORE_KEYS = "c compare · / search · n next mark · a play again · t take over · h by hand · i import · + add"
+MORE_KEYS = marked(
+    "c compare · / search · n next mark · a play again · t take over · h by hand · i import · + add"
+)
 
 
 class StatusBar(Static):
@@ -38,15 +40,21 @@ class StatusBar(Static):
     def show(self, session: Session) -> None:
         if session.playing:
             now = (session.progress or Progress(session.run)).snapshot()
-            state = ("PAUSED", "$text-warning") if session.paused else ("PLAYING", "$text-primary")
+            state = (say("PAUSED"), "$text-warning") if session.paused else (say("PLAYING"), "$text-primary")
             line = f"{now.bar(BAR_WIDTH)} {now.line}"
         else:
             finished = [
                 run.is_finished(conversation) for run in session.runs for conversation in run.conversations
             ]
-            state = ("FINISHED", "$text-success") if all(finished) else ("UNFINISHED", "$text-warning")
-            line = f"{sum(finished)} of {len(finished)} conversations"
-        notice = one_line(session.notices[-1].text) if session.notices and session.playing else MORE_KEYS
+            state = (
+                (say("FINISHED"), "$text-success") if all(finished) else (say("UNFINISHED"), "$text-warning")
+            )
+            line = say("{done} of {total} conversations", done=sum(finished), total=len(finished))
+        notice = (
+            one_line(session.notices[-1].text)
+            if session.notices and session.playing
+            else say.later(MORE_KEYS)
+        )
         if self._shown != (shown := (*state, line, notice)):
             self._shown = shown
             self.update(
@@ -56,7 +64,7 @@ class StatusBar(Static):
 
 
 class RunScreen(RunActions):
-    EXPLANATION = (
+    EXPLANATION = marked(
         "Live has a row for each conversation and a column for each turn. The arrows choose a "
         "conversation, and a turn in it; Tab moves to the scores and the transcript. In a transcript, "
         "coloured words decided a verdict, and underlined ones are language findings.\n\n"
@@ -65,40 +73,106 @@ class RunScreen(RunActions):
         "Every reply is saved as it lands, so stopping or quitting loses only the calls in flight."
     )
     BINDINGS = [
-        Binding("p", "pause", "Pause", tooltip="Let the calls in flight finish and start no more; or go on"),
-        Binding("s", "stop", "Stop", tooltip="Stop now; the run can be resumed"),
-        Binding("r", "resume", "Resume", tooltip="Play and score whatever is missing or failed"),
-        Binding("m", "more_models", "Czech models", tooltip="Download models that speak Czech, and add them"),
-        Binding("v", "review", "Review", tooltip="Score replies yourself, blind, the doubtful ones first"),
-        Binding("e", "export", "Export", tooltip="Write the report as Markdown, HTML, CSV, SVG or JSON"),
-        Binding("slash", "search", "Search", show=False, tooltip="Find words in all transcripts"),
-        Binding("c", "compare", "Compare", show=False, tooltip="Read one turn across all configurations"),
-        Binding("a", "resample", "Play again", show=False, tooltip="Resample the chosen turn on its history"),
         Binding(
-            "t", "take_over", "Take over", show=False, tooltip="Type the player's line from the chosen turn"
+            "p",
+            "pause",
+            marked("Pause"),
+            tooltip=marked("Let the calls in flight finish and start no more; or go on"),
         ),
-        Binding("h", "by_hand", "By hand", show=False, tooltip="Add a row by pasting from a chat window"),
-        Binding("i", "import_chat", "Import", show=False, tooltip="Add a row from a saved chat"),
-        Binding("plus", "extend", "Add", show=False, tooltip="Add models, samples or a judge to this run"),
-        Binding("x", "run_code", "Run code", show=False, tooltip="Check the models' code by running it"),
+        Binding("s", "stop", marked("Stop"), tooltip=marked("Stop now; the run can be resumed")),
+        Binding(
+            "r", "resume", marked("Resume"), tooltip=marked("Play and score whatever is missing or failed")
+        ),
+        Binding(
+            "m",
+            "more_models",
+            marked("Czech models"),
+            tooltip=marked("Download models that speak Czech, and add them"),
+        ),
+        Binding(
+            "v",
+            "review",
+            marked("Review"),
+            tooltip=marked("Score replies yourself, blind, the doubtful ones first"),
+        ),
+        Binding(
+            "e",
+            "export",
+            marked("Export"),
+            tooltip=marked("Write the report as Markdown, HTML, CSV, SVG or JSON"),
+        ),
+        Binding(
+            "slash", "search", marked("Search"), show=False, tooltip=marked("Find words in all transcripts")
+        ),
+        Binding(
+            "c",
+            "compare",
+            marked("Compare"),
+            show=False,
+            tooltip=marked("Read one turn across all configurations"),
+        ),
+        Binding(
+            "a",
+            "resample",
+            marked("Play again"),
+            show=False,
+            tooltip=marked("Resample the chosen turn on its history"),
+        ),
+        Binding(
+            "t",
+            "take_over",
+            marked("Take over"),
+            show=False,
+            tooltip=marked("Type the player's line from the chosen turn"),
+        ),
+        Binding(
+            "h",
+            "by_hand",
+            marked("By hand"),
+            show=False,
+            tooltip=marked("Add a row by pasting from a chat window"),
+        ),
+        Binding(
+            "i", "import_chat", marked("Import"), show=False, tooltip=marked("Add a row from a saved chat")
+        ),
+        Binding(
+            "plus",
+            "extend",
+            marked("Add"),
+            show=False,
+            tooltip=marked("Add models, samples or a judge to this run"),
+        ),
+        Binding(
+            "x",
+            "run_code",
+            marked("Run code"),
+            show=False,
+            tooltip=marked("Check the models' code by running it"),
+        ),
         *READING_KEYS,
         Binding(
-            "g", "next_group", "Next table", show=False, tooltip="Show the next scene, prompt or language"
+            "g",
+            "next_group",
+            marked("Next table"),
+            show=False,
+            tooltip=marked("Show the next scene, prompt or language"),
         ),
-        Binding("z", "zoom", "Zoom", show=False, tooltip="Give the focused pane the whole screen"),
-        *(Binding(str(n), f"tab({n})", f"Tab {n}", show=False) for n in range(1, 6)),
-        Binding("escape", "leave", "Home", tooltip="Close this run, and list all runs"),
-        Binding("q", "app.quit", "Quit"),
+        Binding(
+            "z", "zoom", marked("Zoom"), show=False, tooltip=marked("Give the focused pane the whole screen")
+        ),
+        *(Binding(str(n), f"tab({n})", show=False) for n in range(1, 6)),
+        Binding("escape", "leave", marked("Home"), tooltip=marked("Close this run, and list all runs")),
+        Binding("q", "app.quit", marked("Quit")),
     ]
 
     def __init__(self, session: Session) -> None:
         super().__init__(session, LivePane(session))
         self._panes: dict[str, Pane] = {
-            "Live": self.live,
-            "Curve": CurvePane(session),
-            "Traps": TrapsPane(session),
-            "Language": LanguagePane(session),
-            "Report": ReportPane(session),
+            say("Live"): self.live,
+            say("Curve"): CurvePane(session),
+            say("Traps"): TrapsPane(session),
+            say("Language"): LanguagePane(session),
+            say("Report"): ReportPane(session),
         }
         self._status = StatusBar()
         self._pane: Pane = self.live
@@ -115,7 +189,10 @@ class RunScreen(RunActions):
         names = " + ".join(run.folder.resolve().name for run in self.session.runs)
         yield Static(literal(names), id="run-name")
         if self.session.demo:
-            yield Static(literal(f"{DEMO_NOTE} Press m for models that do speak Czech."), classes="banner")
+            yield Static(
+                literal(say.later(DEMO_NOTE) + " " + say("Press m for models that do speak Czech.")),
+                classes="banner",
+            )
         yield self._status
         yield Footer(compact=True, show_command_palette=False)
 
@@ -160,8 +237,12 @@ class RunScreen(RunActions):
         started = time.monotonic()
         groups = self.session.results.groups
         place = self._group % len(groups)
-        choice = f" ({place + 1} of {len(groups)}; g: next)" if len(groups) > 1 else ""
-        self._pane.show_results(groups[place], group_title(groups[place], ENGLISH) + choice)
+        title = group_title(groups[place], say)
+        if len(groups) > 1:
+            title = say(
+                "{title} ({place} of {total}; g: next)", title=title, place=place + 1, total=len(groups)
+            )
+        self._pane.show_results(groups[place], title)
         self._next_tables = started + max(TABLE_SECONDS, (time.monotonic() - started) / TABLE_SHARE)
 
     def _show_status(self) -> None:

@@ -15,6 +15,7 @@ from trapbench.app.widgets.transcript import TranscriptView
 from trapbench.core.errors import InputError
 from trapbench.core.records import Message
 from trapbench.core.setup import Slot
+from trapbench.core.wording import marked, say
 from trapbench.engine.calls import new_message
 from trapbench.files.starters import scene_id_from, write_scene_files
 from trapbench.runs.host import Host
@@ -22,7 +23,7 @@ from trapbench.runs.take_over import scene_draft, starting_point
 
 
 class TakeOverScreen(BaseScreen[None]):
-    EXPLANATION = (
+    EXPLANATION = marked(
         "The conversation is as it was before the chosen turn. Type the player's line in its place and "
         "press Enter, then go on for as long as you like. None of this enters a score.\n\n"
         "A draft saves the player's lines so far as a new scene, with a key to fill in and a plan that "
@@ -30,7 +31,12 @@ class TakeOverScreen(BaseScreen[None]):
     )
     AUTO_FOCUS = "Input"
     BINDINGS = [
-        Binding("ctrl+s", "save_draft", "Save as a scene", tooltip="Save the lines as a scene's draft"),
+        Binding(
+            "ctrl+s",
+            "save_draft",
+            marked("Save as a scene"),
+            tooltip=marked("Save the lines as a scene's draft"),
+        ),
         BACK,
     ]
 
@@ -42,14 +48,18 @@ class TakeOverScreen(BaseScreen[None]):
         self._configuration = session.run.configurations[slot.configuration]
         if session.playing and self._configuration.spec.is_local:
             raise InputError(
-                "One local model is in memory at a time. Stop the run first (s), or let it finish."
+                say("One local model is in memory at a time. Stop the run first (s), or let it finish.")
             )
         self._transcript = TranscriptView().add_class("titled")
-        self._line = Input(placeholder="The player's line. Enter sends it.")
+        self._line = Input(placeholder=say("The player's line. Enter sends it."))
 
     def compose(self) -> ComposeResult:
         yield TitleBar(
-            f"You play against {self._configuration.label} from {self._slot.turn}; nothing here is scored"
+            say(
+                "You play against {row} from {turn}; nothing here is scored",
+                row=self._configuration.label,
+                turn=self._slot.turn,
+            )
         )
         yield self._transcript
         yield self._line
@@ -86,11 +96,19 @@ class TakeOverScreen(BaseScreen[None]):
             scene_id = scene_id_from(answers.text("name"))
             history = self._session.run.history(self._last)
             paths = write_scene_files(Path(), scene_id, *scene_draft(self._configuration, history, scene_id))
-            self.tell(f"Wrote {', '.join(map(str, paths))}. The key's rubric is yours to fill in.")
+            self.tell(
+                say("Wrote {paths}. The key's rubric is yours to fill in.", paths=", ".join(map(str, paths)))
+            )
 
-        text = "The player's lines so far become the scene's turns."
+        text = say("The player's lines so far become the scene's turns.")
         self.app.push_screen(
-            FormDialog("Save as a scene", text, [Entry("name", "Name", "", "my-scene")], "Save", save)
+            FormDialog(
+                say("Save as a scene"),
+                text,
+                [Entry("name", say("Name"), "", say("my-scene"))],
+                say("Save"),
+                save,
+            )
         )
 
     async def on_unmount(self) -> None:

@@ -8,6 +8,7 @@ from itertools import product
 from trapbench.core.model_spec import ModelSpec
 from trapbench.core.records import Facts
 from trapbench.core.setup import Setup
+from trapbench.core.wording import say
 from trapbench.engine.forecast import estimate, padding_lines
 from trapbench.engine.progress import clock
 from trapbench.engine.unscorable import unscorable_sentence
@@ -26,7 +27,11 @@ def forecast(setup: Setup, facts: Mapping[str, Facts], run: Run | None) -> str:
         run = copy(run)
         run.revise(setup, run.revision)
     work = estimate(setup, facts, run)
-    whole = f"{work.work_line} Cost: {work.cost_text}. Time: very roughly {clock(work.seconds)}."
+    whole = (
+        work.work_line
+        + " "
+        + say("Cost: {cost}. Time: very roughly {time}.", cost=work.cost_text, time=clock(work.seconds))
+    )
     return "\n".join([whole, *padding_lines(setup, facts)])
 
 
@@ -44,9 +49,9 @@ def _is_small(spec: ModelSpec) -> bool:
 def advice(setup: Setup) -> Iterator[str]:
     plan = setup.plan
     if not any(map(_is_small, plan.models)):
-        yield "The gradient has no small model. Add one, to see whether the traps bite at all."
+        yield say("The gradient has no small model. Add one, to see whether the traps bite at all.")
     if any(each.samples < FEW_SAMPLES for each in setup.configurations() if each.spec.is_called):
-        yield "With fewer than three samples, little can be claimed. Five can tell tiers apart."
+        yield say("With fewer than three samples, little can be claimed. Five can tell tiers apart.")
     models = [spec.model for spec in plan.models]
     # On a larger panel, none votes on its own family.
     pairs = (
@@ -55,11 +60,11 @@ def advice(setup: Setup) -> Iterator[str]:
         else []
     )
     if len(plan.panel) == 2:
-        yield "Two judges cannot outvote each other, so a split counts halfway. A third would settle it."
+        yield say("Two judges cannot outvote each other, so a split counts halfway. A third would settle it.")
     if not plan.panel:
         if sentence := unscorable_sentence(setup):
-            yield f"{sentence} Press u to choose one."
+            yield sentence + " " + say("Press u to choose one.")
     elif any(is_same_model(*pair) for pair in pairs):
-        yield "The judge is also a contestant, and would judge itself. Choose another if you can."
+        yield say("The judge is also a contestant, and would judge itself. Choose another if you can.")
     elif any(is_same_family(*pair) for pair in pairs):
-        yield "The judge is of the same family as a contestant, and may favour it."
+        yield say("The judge is of the same family as a contestant, and may favour it.")

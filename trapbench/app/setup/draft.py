@@ -11,6 +11,7 @@ from trapbench.core.model_spec import ModelSpec
 from trapbench.core.padding import can_be_padded
 from trapbench.core.plan import JudgeSpec, Plan, PlayerSpec
 from trapbench.core.setup import KeyedScene, Setup
+from trapbench.core.wording import say
 from trapbench.files.plans import check_setup, plan_text, with_absolute_path
 from trapbench.files.reading import locate
 from trapbench.files.scenes import built_in_scenes, find_scene, read_keyed_scene
@@ -57,9 +58,9 @@ class Draft:
     def setup(self) -> Setup:
         """Raises InputError, which says what is still missing."""
         if not self.models:
-            raise InputError("Add a model to begin: press a.")
+            raise InputError(say("Add a model to begin: press a."))
         if "player" in self.plan_fields and not self.player:
-            raise InputError("Choose the model that plays the customer.")
+            raise InputError(say("Choose the model that plays the customer."))
         unwanted = {*TASK_FIELDS, "languages", "padding"} - self.plan_fields
         table = {
             name: value
@@ -74,12 +75,12 @@ class Draft:
             table["player"] = (
                 with_absolute_path(self.player, Path()) if self.player and "player" not in unwanted else None
             )
-            plan = validate(Plan, {**table, "scene": list(self.scenes)}, "Not yet")
+            plan = validate(Plan, {**table, "scene": list(self.scenes)}, say("Not yet"))
             plan = plan.with_panel(plan.panel).with_unique_names()
             setup = Setup(plan, {keyed.scene.id: keyed for keyed in self.scenes.values()})
             check_setup(setup)
         except ValueError as error:
-            raise InputError(f"Not yet: {error}") from None
+            raise InputError(say("Not yet: {error}", error=error)) from None
         return setup
 
     def save(self, path: Path) -> None:

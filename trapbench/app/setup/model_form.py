@@ -8,6 +8,7 @@ from trapbench.app.widgets.form import Choice, Entry, Field, FormDialog, Switch,
 from trapbench.core.errors import InputError
 from trapbench.core.model_spec import LEVELS, LOCAL_PROVIDERS, ModelSpec
 from trapbench.core.plan import JudgeSpec
+from trapbench.core.wording import marked, say
 from trapbench.files.validation import validate
 from trapbench.models.remote.endpoint import consent_to
 from trapbench.models.remote.keys import read_variable
@@ -16,9 +17,9 @@ from trapbench.models.remote.services import SERVICES
 Spec = TypeVar("Spec", bound=ModelSpec)
 TEXT_FIELDS = ("model", "name", "tier", "base_url", "api_key_env", "max_tokens")
 JUDGE_SWITCHES = {
-    "proofread": "Also mark language errors (slow)",
-    "read_all": "Also read what an exact fact has settled",
-    "trust": "Believe it with no exam",
+    "proofread": marked("Also mark language errors (slow)"),
+    "read_all": marked("Also read what an exact fact has settled"),
+    "trust": marked("Believe it with no exam"),
 }
 
 
@@ -34,40 +35,54 @@ def _fields(shape: type[ModelSpec], table: dict[str, Any]) -> list[Field]:
         return Entry(name, label, str(table.get(name) or ""), hint)
 
     levels = table.get("reasoning", ())
-    fields: list[Field] = [entry("model", "Model")]
+    fields: list[Field] = [entry("model", say("Model"))]
     if shape is ModelSpec:
         fields += [
-            entry("name", "Name", "optional"),
-            entry("tier", "Tier", "optional: local, mid, frontier…"),
+            entry("name", say("Name"), say("optional")),
+            entry("tier", say("Tier"), say("optional: local, mid, frontier…")),
         ]
-        fields.append(Switches("Reasoning", [Switch(level, level, level in levels) for level in LEVELS]))
+        fields.append(Switches(say("Reasoning"), [Switch(level, level, level in levels) for level in LEVELS]))
     else:
-        options = [("the model's default", ""), *((level, level) for level in LEVELS)]
+        options = [(say("the model's default"), ""), *((level, level) for level in LEVELS)]
         fields.append(
-            Choice("level", "Reasoning", sorted(options, key=lambda option: option[1] not in levels))
+            Choice("level", say("Reasoning"), sorted(options, key=lambda option: option[1] not in levels))
         )
     if table["model"].partition(":")[0].lower() not in LOCAL_PROVIDERS:
-        fields.append(entry("base_url", "Address", "for a server, such as http://127.0.0.1:8000/v1"))
-        fields.append(entry("api_key_env", "Key's variable", "only if it is not the service's usual one"))
+        fields.append(
+            entry("base_url", say("Address"), say("for a server, such as http://127.0.0.1:8000/v1"))
+        )
+        fields.append(
+            entry("api_key_env", say("Key's variable"), say("only if it is not the service's usual one"))
+        )
         price = table.get("price")
         written = f"{price['input']:g} / {price['output']:g}" if price else ""
         fields.append(
-            Entry("price", "Price", written, "dollars for a million tokens in / out, such as 3 / 15")
+            Entry(
+                "price", say("Price"), written, say("dollars for a million tokens in / out, such as 3 / 15")
+            )
         )
     if variable := _missing_key(table):
         fields.append(
-            Entry("key", "Key", "", f"{variable} is not set; kept only until you quit", secret=True)
+            Entry(
+                "key",
+                say("Key"),
+                "",
+                say("{variable} is not set; kept only until you quit", variable=variable),
+                secret=True,
+            )
         )
-    fields.append(entry("max_tokens", "Reply cap", "tokens; optional"))
+    fields.append(entry("max_tokens", say("Reply cap"), say("tokens; optional")))
     if shape is JudgeSpec:
-        fields += [Switch(name, label, bool(table.get(name))) for name, label in JUDGE_SWITCHES.items()]
+        fields += [
+            Switch(name, say.later(label), bool(table.get(name))) for name, label in JUDGE_SWITCHES.items()
+        ]
     return fields
 
 
 def _price(written: str, before: dict[str, Any]) -> dict[str, Any] | None:
     parts = written.replace("$", "").split("/")
     if written and len(parts) != 2:
-        raise InputError("Write the price as input / output, such as 3 / 15.")
+        raise InputError(say("Write the price as input / output, such as 3 / 15."))
     return {**before, "input": parts[0], "output": parts[1]} if written else None
 
 
@@ -85,19 +100,19 @@ def model_form(
         if shape is JudgeSpec:
             filled |= {name: answers.is_on(name) and (table.get(name) or True) for name in JUDGE_SWITCHES}
         spec = validate(
-            shape, {name: value for name, value in filled.items() if value not in ("", None)}, "Not yet"
+            shape, {name: value for name, value in filled.items() if value not in ("", None)}, say("Not yet")
         )
         if (key := answers.text("key")) and (variable := _missing_key(filled)):
             if not key.isprintable():
-                raise InputError("The key holds a character that no key has; paste it again.")
+                raise InputError(say("The key holds a character that no key has; paste it again."))
             os.environ[variable] = key
         # The form shows the address and the key's variable, but no headers.
         consent_to([spec.model_copy(update={"headers": {}})])
         keep(spec)
 
     text = (
-        "Each ticked level is a row of its own; with none, the model keeps its default."
+        say("Each ticked level is a row of its own; with none, the model keeps its default.")
         if shape is ModelSpec
         else ""
     )
-    return FormDialog(title, text, _fields(shape, table), "Keep", accept)
+    return FormDialog(title, text, _fields(shape, table), say("Keep"), accept)

@@ -16,6 +16,7 @@ from trapbench.app.widgets.screen import literal
 from trapbench.core.errors import ModelError
 from trapbench.core.model_spec import HTTP_PROVIDERS, LOCAL_PROVIDERS
 from trapbench.core.text import one_line
+from trapbench.core.wording import marked, say
 from trapbench.files.starters import demo_offers, demo_setup
 from trapbench.models.gguf.finder import find_gguf_files
 from trapbench.models.remote import catalog
@@ -33,14 +34,14 @@ class Candidate(NamedTuple):
 
 def _always_there() -> list[Candidate]:
     bottom = demo_setup().plan.models[0]
-    described = [(bottom, "a download of 0.3 GB; the bottom of any gradient")]
-    described += [(offer.spec, offer.description) for offer in demo_offers().values()]
+    described = [(bottom, say("a download of 0.3 GB; the bottom of any gradient"))]
+    described += [(offer.spec, say.later(offer.description)) for offer in demo_offers().values()]
     downloads = [
         Candidate(spec.display_name, note, spec.model_dump(exclude_defaults=True)) for spec, note in described
     ]
     providers = (*HTTP_PROVIDERS, *LOCAL_PROVIDERS)
     return downloads + [
-        Candidate(f"{name}:…", "name the model yourself", {"model": f"{name}:"}) for name in providers
+        Candidate(f"{name}:…", say("name the model yourself"), {"model": f"{name}:"}) for name in providers
     ]
 
 
@@ -50,7 +51,7 @@ def closeness(query: str, text: str) -> float:
 
 
 class ModelPicker(ModalScreen[dict[str, object] | None]):
-    EXPLANATION = (
+    EXPLANATION = marked(
         "The list holds GGUF files on this machine, models of running local servers, and the models of "
         "each service whose key is set. Type a few letters to narrow it, or type a whole PROVIDER:MODEL or "
         "a file's path."
@@ -58,7 +59,7 @@ class ModelPicker(ModalScreen[dict[str, object] | None]):
     BINDINGS = [
         Binding("down", "move('cursor_down')", show=False),
         Binding("up", "move('cursor_up')", show=False),
-        Binding("escape", "dismiss", "Cancel"),
+        Binding("escape", "dismiss", marked("Cancel")),
     ]
 
     def __init__(self, title: str) -> None:
@@ -67,14 +68,14 @@ class ModelPicker(ModalScreen[dict[str, object] | None]):
         self._found: list[Candidate] = []
         self._always = _always_there()
         self._shown: list[Candidate] = []
-        self._query = Input(placeholder="Search, or type PROVIDER:MODEL", compact=True)
+        self._query = Input(placeholder=say("Search, or type PROVIDER:MODEL"), compact=True)
         self._list = OptionList(compact=True)
         self._list.can_focus = False
-        self._state = Static("Looking for files, servers and services…", classes="intro")
+        self._state = Static(say("Looking for files, servers and services…"), classes="intro")
 
     def compose(self) -> ComposeResult:
         with Vertical(classes="dialog", id="picker") as frame:
-            frame.border_title, frame.border_subtitle = self._heading, "Enter chooses, Esc cancels"
+            frame.border_title, frame.border_subtitle = self._heading, say("Enter chooses, Esc cancels")
             yield from (self._query, self._list, self._state)
 
     def on_mount(self) -> None:
@@ -86,14 +87,20 @@ class ModelPicker(ModalScreen[dict[str, object] | None]):
         files, services = await asyncio.gather(asyncio.to_thread(find_gguf_files), catalog.find_services())
         self._add(
             [
-                Candidate(f.path.name, f"on this machine, {f.size / 1e9:.1f} GB", {"model": f"gguf:{f.path}"})
+                Candidate(
+                    f.path.name,
+                    say("on this machine, {size} GB", size=say.number(f.size / 1000000000.0)),
+                    {"model": f"gguf:{f.path}"},
+                )
                 for f in files
             ]
         )
         problems = [
             problem for problem in await asyncio.gather(*map(self._list_service, services)) if problem
         ]
-        self._state.update(literal(" ".join([f"Models found: {len(self._found)}.", *problems])))
+        self._state.update(
+            literal(" ".join([say("Models found: {count}.", count=len(self._found)), *problems]))
+        )
 
     async def _list_service(self, service: catalog.FoundService) -> str | None:
         try:
@@ -126,7 +133,7 @@ class ModelPicker(ModalScreen[dict[str, object] | None]):
             typed = query if has_provider else f"gguf:{query}"
             # What was typed must not lose to a mere look-alike.
             place = sum(query.lower() in candidate.shown.lower() for candidate in self._shown)
-            self._shown.insert(place, Candidate(typed, "as typed", {"model": typed}))
+            self._shown.insert(place, Candidate(typed, say("as typed"), {"model": typed}))
         self._list.set_options(
             Content.assemble(one_line(c.shown), (f"  {c.source}", "dim")) for c in self._shown
         )

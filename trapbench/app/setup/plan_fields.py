@@ -12,14 +12,15 @@ from trapbench.app.setup.draft import Draft, scene_names
 from trapbench.app.widgets.form import TickBox, labelled
 from trapbench.app.widgets.screen import literal
 from trapbench.core.errors import InputError
+from trapbench.core.wording import marked, say
 from trapbench.files.scenes import built_in_scenes, read_scene
 
 LIST_FIELDS = ("tasks", "languages", "padding")
 OPTIONAL_FIELDS = {
-    "padding": "neutral turns that test a long memory, such as 0, 30, 100",
-    "data": "the folder with db.json, tasks.json and policy.md",
-    "languages": "cs, or cs, en",
-    "tasks": "all, or ids such as 0, 1, 2",
+    "padding": (marked("Padding"), marked("neutral turns that test a long memory, such as 0, 30, 100")),
+    "data": (marked("Data"), marked("the folder with db.json, tasks.json and policy.md")),
+    "languages": (marked("Languages"), marked("cs, or cs, en")),
+    "tasks": (marked("Tasks"), marked("all, or ids such as 0, 1, 2")),
 }
 
 
@@ -45,7 +46,7 @@ class PlanFields(VerticalGroup):
         self._prompt: Select[tuple[str, ...]] = Select(
             self._prompt_options(), allow_blank=False, compact=True
         )
-        self.run_code = TickBox("Run the code that models write, to check it. This is no sandbox.")
+        self.run_code = TickBox(say("Run the code that models write, to check it. This is no sandbox."))
 
     def _input(self, name: str, hint: str) -> Input:
         value: Any = self._draft.settings.get(name, "")
@@ -58,12 +59,14 @@ class PlanFields(VerticalGroup):
         )
 
     def compose(self) -> ComposeResult:
-        yield labelled("Scene", self._scene, Button("Read it", action="screen.read_scene", compact=True))
-        yield labelled("Prompt", self._prompt)
-        yield labelled("Samples", self._input("samples", ""))
-        yield labelled("Budget", self._input("budget", "US dollars; optional"))
-        for name, hint in OPTIONAL_FIELDS.items():
-            yield labelled(name.title(), self._input(name, hint), id=f"field-{name}")
+        yield labelled(
+            say("Scene"), self._scene, Button(say("Read it"), action="screen.read_scene", compact=True)
+        )
+        yield labelled(say("Prompt"), self._prompt)
+        yield labelled(say("Samples"), self._input("samples", ""))
+        yield labelled(say("Budget"), self._input("budget", say("US dollars; optional")))
+        for name, (label, hint) in OPTIONAL_FIELDS.items():
+            yield labelled(say.later(label), self._input(name, say.later(hint)), id=f"field-{name}")
         yield self.run_code
 
     def on_mount(self) -> None:
@@ -73,7 +76,7 @@ class PlanFields(VerticalGroup):
         prompts = tuple(next(iter(self._draft.scenes.values())).scene.prompts)
         chosen = tuple(self._draft.settings.get("prompt") or prompts[:1])
         options = dict.fromkeys([chosen, *((name,) for name in prompts), prompts])
-        return [(" + ".join(option).replace("[", r"\["), option) for option in options]
+        return [(" + ".join(map(say.text, option)).replace("[", r"\["), option) for option in options]
 
     def _fit_the_scene(self) -> None:
         scenes = list(self._draft.scenes.values())

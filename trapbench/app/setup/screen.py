@@ -26,7 +26,7 @@ from trapbench.core.plan import JudgeSpec, PlayerSpec
 from trapbench.core.records import Facts
 from trapbench.core.setup import KeyedScene, Setup
 from trapbench.core.text import printable
-from trapbench.core.wording import ENGLISH
+from trapbench.core.wording import marked, say
 from trapbench.engine.unscorable import unscorable_sentence, unscorable_traps
 from trapbench.engine.worlds import with_data_pinned
 from trapbench.files.plans import check_can_begin, with_absolute_path
@@ -41,16 +41,16 @@ from trapbench.store.run import Run
 
 def scene_blocks(keyed: KeyedScene) -> list[Block]:
     return [
-        Paragraph(keyed.scene.description),
-        *scene_and_key_blocks(keyed, list(keyed.scene.prompts), ENGLISH),
+        Paragraph(say.text(keyed.scene.description)),
+        *scene_and_key_blocks(keyed, list(keyed.scene.prompts), say),
     ]
 
 
 class SceneScreen(BaseScreen[None]):
-    EXPLANATION = (
+    EXPLANATION = marked(
         "The scene's prompts and turns word for word. Under each trap's turn stands what earns each score."
     )
-    BINDINGS = [Binding("escape", "dismiss", "Back")]
+    BINDINGS = [Binding("escape", "dismiss", marked("Back"))]
 
     def __init__(self, keyed: KeyedScene) -> None:
         super().__init__()
@@ -59,11 +59,11 @@ class SceneScreen(BaseScreen[None]):
     def compose(self) -> ComposeResult:
         scene, page = self._keyed.scene, Page().add_class("titled")
         page.show_blocks(scene_blocks(self._keyed))
-        yield from (TitleBar(scene.title or scene.id), page, Footer(compact=True))
+        yield from (TitleBar(say.text(scene.title) or scene.id), page, Footer(compact=True))
 
 
 class SetupScreen(BaseScreen[None]):
-    EXPLANATION = (
+    EXPLANATION = marked(
         "Choose a scene, then add models from small to large: the result is a curve, not a pair. Give "
         "models of one class the same tier. Enter on a model changes it.\n\n"
         "The free prompt shows a model's nature, the bound one its obedience. A judge scores the traps "
@@ -74,15 +74,34 @@ class SetupScreen(BaseScreen[None]):
     AUTO_FOCUS = "#models"
     BINDINGS = [
         Binding(
-            "a", "add_model", "Add a model", tooltip="Search the files, servers and services that you have"
+            "a",
+            "add_model",
+            marked("Add a model"),
+            tooltip=marked("Search the files, servers and services that you have"),
         ),
-        Binding("delete,d", "remove_model", "Remove", key_display="d", tooltip="Take the selected model out"),
-        Binding("u", "choose_judge", "Judge", tooltip="Choose the judge"),
-        Binding("p", "add_judge", "Panel", tooltip="Add a further judge; the median of their votes counts"),
-        Binding("r", "read_scene", "Read", tooltip="Read the scene with its key"),
-        Binding("ctrl+s", "save", "Save plan", tooltip="Write a plan file that `trapbench run` takes"),
-        Binding("ctrl+r", "start", "Start", tooltip="Start playing"),
-        Binding("escape", "leave", "Back"),
+        Binding(
+            "delete,d",
+            "remove_model",
+            marked("Remove"),
+            key_display="d",
+            tooltip=marked("Take the selected model out"),
+        ),
+        Binding("u", "choose_judge", marked("Judge"), tooltip=marked("Choose the judge")),
+        Binding(
+            "p",
+            "add_judge",
+            marked("Panel"),
+            tooltip=marked("Add a further judge; the median of their votes counts"),
+        ),
+        Binding("r", "read_scene", marked("Read"), tooltip=marked("Read the scene with its key")),
+        Binding(
+            "ctrl+s",
+            "save",
+            marked("Save plan"),
+            tooltip=marked("Write a plan file that `trapbench run` takes"),
+        ),
+        Binding("ctrl+r", "start", marked("Start"), tooltip=marked("Start playing")),
+        Binding("escape", "leave", marked("Back")),
     ]
 
     def __init__(
@@ -116,32 +135,38 @@ class SetupScreen(BaseScreen[None]):
 
     def compose(self) -> ComposeResult:
         yield TitleBar(
-            f"Add to {self._run.folder.name}: only the new work is done" if self._run else "Set up a run"
+            say("Add to {run}: only the new work is done", run=self._run.folder.name)
+            if self._run
+            else say("Set up a run")
         )
-        self._models.border_title, self._forecast.border_title = "Models", "Before you start"
-        self._preview.border_title = "The scene and its key"
+        self._models.border_title, self._forecast.border_title = say("Models"), say("Before you start")
+        self._preview.border_title = say("The scene and its key")
         with Container(id="planning"):
             yield from self._compose_form()
             yield self._preview
         yield self._forecast
         with Horizontal(classes="buttons"):
-            yield Button("Add a model", action="screen.add_model", compact=True)
-            yield Button("Save the plan", action="screen.save", compact=True)
-            yield Button("Start", action="screen.start", variant="primary", compact=True)
+            yield Button(say("Add a model"), action="screen.add_model", compact=True)
+            yield Button(say("Save the plan"), action="screen.save", compact=True)
+            yield Button(say("Start"), action="screen.start", variant="primary", compact=True)
         yield Footer(compact=True, show_command_palette=False)
 
     def _compose_form(self) -> ComposeResult:
         with VerticalScroll(id="setup", can_focus=False):
             yield self._fields
-            choose = Button("Choose", action="screen.choose_judge", compact=True)
-            add = Button("Add", action="screen.add_judge", compact=True)
+            choose = Button(say("Choose"), action="screen.choose_judge", compact=True)
+            add = Button(say("Add"), action="screen.add_judge", compact=True)
             yield labelled(
-                "Judge", self._judge, choose, add, Button("None", action="screen.no_judge", compact=True)
+                say("Judge"),
+                self._judge,
+                choose,
+                add,
+                Button(say("None"), action="screen.no_judge", compact=True),
             )
             yield labelled(
-                "Customer",
+                say("Customer"),
                 self._player,
-                Button("Choose", action="screen.choose_player", compact=True),
+                Button(say("Choose"), action="screen.choose_player", compact=True),
                 id="player",
             )
             yield self._models
@@ -163,19 +188,19 @@ class SetupScreen(BaseScreen[None]):
     def _show(self) -> None:
         draft = self._draft
         self._preview.show_blocks(scene_blocks(next(iter(draft.scenes.values()))))
-        self._judge.update(literal(", ".join(spec.display_name for spec in draft.judges) or "none"))
-        self._player.update(literal(draft.player.public_model if draft.player else "none"))
+        self._judge.update(literal(", ".join(spec.display_name for spec in draft.judges) or say("none")))
+        self._player.update(literal(draft.player.public_model if draft.player else say("none")))
         self.query_one("#player").display = "player" in draft.plan_fields
         rows = [
             [
                 Cell(s.display_name),
                 Cell(s.tier or "–"),
-                Cell(", ".join(s.reasoning) or "default"),
+                Cell(", ".join(s.reasoning) or say("default")),
                 Cell(s.public_model, "muted"),
             ]
             for s in draft.models
         ]
-        self._models.show_rows(["Name", "Tier", "Reasoning", "Model"], rows, widest=24)
+        self._models.show_rows([say("Name"), say("Tier"), say("Reasoning"), say("Model")], rows, widest=24)
         try:
             setup = draft.setup()
             if not self._run:
@@ -225,16 +250,18 @@ class SetupScreen(BaseScreen[None]):
         self.app.push_screen(ModelPicker(title), lambda table: self._edit(title, shape, table, keep))
 
     def action_add_model(self) -> None:
-        self._pick("Add a model", ModelSpec, self._draft.models.append)
+        self._pick(say("Add a model"), ModelSpec, self._draft.models.append)
 
     def action_choose_judge(self) -> None:
-        self._pick("The judge", JudgeSpec, lambda spec: setattr(self._draft, "judges", [spec]))
+        self._pick(say("The judge"), JudgeSpec, lambda spec: setattr(self._draft, "judges", [spec]))
 
     def action_add_judge(self) -> None:
-        self._pick("A further judge for the panel", JudgeSpec, self._draft.judges.append)
+        self._pick(say("A further judge for the panel"), JudgeSpec, self._draft.judges.append)
 
     def action_choose_player(self) -> None:
-        self._pick("The simulated customer", PlayerSpec, lambda spec: setattr(self._draft, "player", spec))
+        self._pick(
+            say("The simulated customer"), PlayerSpec, lambda spec: setattr(self._draft, "player", spec)
+        )
 
     def action_no_judge(self) -> None:
         self._draft.judges = []
@@ -244,11 +271,11 @@ class SetupScreen(BaseScreen[None]):
     def _change_model(self) -> None:
         models, place = self._draft.models, self._models.row
         table = models[place].model_dump(exclude_defaults=True)
-        self._edit("Change the model", ModelSpec, table, lambda spec: models.__setitem__(place, spec))
+        self._edit(say("Change the model"), ModelSpec, table, lambda spec: models.__setitem__(place, spec))
 
     def action_remove_model(self) -> None:
         if self._run and self._models.row < len(self._run.setup.plan.models):
-            self.tell("A run keeps the models that it has.", warning=True)
+            self.tell(say("A run keeps the models that it has."), warning=True)
         elif self._draft.models:
             del self._draft.models[self._models.row]
             self._show()
@@ -260,23 +287,27 @@ class SetupScreen(BaseScreen[None]):
         def save(answers: FormDialog) -> None:
             path = expand_home(answers.text("file"))
             if path.exists():
-                raise InputError("That name is taken; choose another.")
+                raise InputError(say("That name is taken; choose another."))
             self._draft.save(path)
             self._kept = list(self._draft.models)
-            self.tell(f"Saved. `trapbench run {path}` plays it.")
+            self.tell(say("Saved. `trapbench run {path}` plays it.", path=path))
 
         with self.errors_shown():
             self._draft.setup()
-            field = Entry("file", "File", str(unused_path(Path("plan.toml"))))
-            self.app.push_screen(FormDialog("Save the plan", "It holds no key.", [field], "Save", save))
+            field = Entry("file", say("File"), str(unused_path(Path("plan.toml"))))
+            self.app.push_screen(
+                FormDialog(say("Save the plan"), say("It holds no key."), [field], say("Save"), save)
+            )
 
     async def action_start(self) -> None:
         with self.errors_shown():
             setup = self._draft.setup()
             for spec in await without_price(setup.plan.entries) if setup.plan.budget is not None else ():
                 raise InputError(
-                    f"The budget needs a price for {spec.display_name}. Give one in its form, or 0 / 0 if "
-                    "it is free."
+                    say(
+                        "The budget needs a price for {model}. Give one in its form, or 0 / 0 if it is free.",
+                        model=spec.display_name,
+                    )
                 )
             traps = sum(len(keyed.key.traps) for keyed in setup.scenes.values())
             if not (self._run or self._has_offered_judge) and 2 * len(unscorable_traps(setup)) > traps:
@@ -288,13 +319,13 @@ class SetupScreen(BaseScreen[None]):
     async def _offer_judge(self, setup: Setup) -> None:
         """Once, and only where most of the table would be empty."""
         self._has_offered_judge = True
-        text = f"{unscorable_sentence(setup)} To do without one, cancel and press Start again."
-        if await confirm(self, "Most traps need a judge", text, "Choose a judge"):
+        text = unscorable_sentence(setup) + " " + say("To do without one, cancel and press Start again.")
+        if await confirm(self, say("Most traps need a judge"), text, say("Choose a judge")):
             self.action_choose_judge()
 
     @work
     async def action_leave(self) -> None:
         if self._draft.models == self._kept or await confirm(
-            self, "Leave?", "This plan is not saved.", "Leave"
+            self, say("Leave?"), say("This plan is not saved."), say("Leave")
         ):
             self.dismiss()

@@ -15,6 +15,7 @@ from textual.widgets import Button, Checkbox, Input, Label, Select, Static, Text
 
 from trapbench.app.widgets.screen import literal
 from trapbench.core.errors import EXPECTED, InputError, explain
+from trapbench.core.wording import marked, say
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,7 @@ Field = Entry | Passage | Choice | Switch | Switches
 
 class TickBox(Checkbox, inherit_bindings=False):
     # Enter is left to the form around it.
-    BINDINGS = [Binding("space", "toggle_button", "Tick", show=False)]
+    BINDINGS = [Binding("space", "toggle_button", marked("Tick"), show=False)]
 
     def __init__(self, label: str, value: bool = False) -> None:
         super().__init__(literal(label), value, compact=True)
@@ -78,12 +79,15 @@ def labelled(label: str, *widgets: Widget, id: str | None = None) -> Horizontal:
 
 
 class FormDialog(ModalScreen[bool]):
-    EXPLANATION = (
+    EXPLANATION = marked(
         "Tab moves between the fields, Space ticks a box, and Enter accepts the form. In a field of several "
         "lines, Enter starts a new line, and Ctrl+S accepts."
     )
     AUTO_FOCUS = "Input, TextArea, Select, Checkbox, Button"
-    BINDINGS = [Binding("enter,ctrl+s", "accept", "Accept"), Binding("escape", "dismiss(False)", "Cancel")]
+    BINDINGS = [
+        Binding("enter,ctrl+s", "accept", marked("Accept")),
+        Binding("escape", "dismiss(False)", marked("Cancel")),
+    ]
 
     def __init__(
         self,
@@ -108,14 +112,14 @@ class FormDialog(ModalScreen[bool]):
         with Vertical(classes="dialog") as frame:
             frame.border_title = literal(self._heading)
             if any(isinstance(field, Passage) for field in self._fields):
-                frame.border_subtitle = "Tab moves on, Ctrl+S accepts"
+                frame.border_subtitle = say("Tab moves on, Ctrl+S accepts")
             with VerticalScroll(can_focus=False):
                 yield Static(literal(self._text), classes="intro")
                 yield from map(self._widget, self._fields)
             yield self._problem
             with Horizontal(classes="buttons"):
                 yield Button(self._button, variant="primary", id="accept", compact=True)
-                yield Button("Cancel", id="cancel", compact=True)
+                yield Button(say("Cancel"), id="cancel", compact=True)
 
     def _widget(self, field: Field) -> Widget:
         widget: Widget
@@ -148,7 +152,8 @@ class FormDialog(ModalScreen[bool]):
 
     def number(self, name: str) -> int:
         if not self.text(name).isdecimal() or len(self.text(name)) > 9:
-            raise InputError(f"Write a whole number for {name}.")
+            label = next(each.label for each in self._fields if isinstance(each, Entry) and each.name == name)
+            raise InputError(say("Write a whole number for {label}.", label=label.lower()))
         return int(self.text(name))
 
     def is_on(self, name: str) -> bool:

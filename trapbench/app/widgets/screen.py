@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any, ClassVar, TypeVar
 
-from textual.binding import Binding
+from textual.binding import ActiveBinding, Binding
 from textual.content import Content
 from textual.screen import Screen
 from textual.widgets import Static
@@ -12,9 +13,10 @@ from textual.widgets import Static
 from trapbench.app.widgets.canvas import INKS
 from trapbench.core.errors import EXPECTED, explain
 from trapbench.core.text import one_line, printable
+from trapbench.core.wording import marked, say
 
 Result = TypeVar("Result")
-BACK = Binding("escape", "app.pop_screen", "Back")
+BACK = Binding("escape", "app.pop_screen", marked("Back"))
 
 
 def literal(text: str) -> Content:
@@ -22,10 +24,16 @@ def literal(text: str) -> Content:
     return Content(printable(text))
 
 
+def translated(binding: Binding) -> Binding:
+    """Bindings are made at import, and so hold `marked` words."""
+    return replace(binding, description=say.later(binding.description), tooltip=say.later(binding.tooltip))
+
+
 def own_bindings(screen: Screen[Any]) -> list[Binding]:
-    """The screen's keys that apply now, each action once."""
+    """The screen's keys that apply now, each action once, in the user's language."""
     bindings = {b.action: b for b in reversed(type(screen).BINDINGS) if isinstance(b, Binding)}
-    return [b for b in reversed(bindings.values()) if screen.check_action(b.action.partition("(")[0], ())]
+    applying = (b for b in reversed(bindings.values()) if screen.check_action(b.action.partition("(")[0], ()))
+    return list(map(translated, applying))
 
 
 class TitleBar(Static):
@@ -44,6 +52,14 @@ class BaseScreen(Screen[Result]):
     """What F1 says above the keys."""
     # Here and not on each canvas, since Textual works them out again for every widget that has them.
     COMPONENT_CLASSES = {f"ink--{name}" for name in INKS}
+
+    @property
+    def active_bindings(self) -> dict[str, ActiveBinding]:
+        """The footer reads these, the app's own keys among them."""
+        return {
+            key: active._replace(binding=translated(active.binding), tooltip=say.later(active.tooltip))
+            for key, active in super().active_bindings.items()
+        }
 
     def tell(self, text: str, *, warning: bool = False) -> None:
         self.notify(

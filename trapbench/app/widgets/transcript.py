@@ -15,7 +15,7 @@ from trapbench.app.widgets.page import Page, Part, Place
 from trapbench.app.widgets.screen import literal
 from trapbench.core.records import Message
 from trapbench.core.text import one_line, printable
-from trapbench.core.wording import ENGLISH
+from trapbench.core.wording import marked, say
 from trapbench.report.document import Mark, Speech
 from trapbench.report.sections.transcripts import blind_speech, speech
 from trapbench.store.run import Run
@@ -56,7 +56,7 @@ class TranscriptView(Page):
     ) -> None:
         spoken, known = blind_speech if self._blind else speech, self._speeches
         keyed = (((message.id, message_state(run, message)), message) for message in messages)
-        self._speeches = {key: known.get(key) or spoken(run, message, ENGLISH) for key, message in keyed}
+        self._speeches = {key: known.get(key) or spoken(run, message, say) for key, message in keyed}
         self._streams, self._ending = list(streams), ending
         self._redraw()
 
@@ -73,7 +73,7 @@ class TranscriptView(Page):
         """Highlight the next marked span, and return its explanation."""
         marks = [(said.id, mark) for said in self._speeches.values() for mark in said.marks]
         if not marks:
-            return "Nothing is marked in this conversation."
+            return say("Nothing is marked in this conversation.")
         now = marks.index(self._highlight) if self._highlight in marks else -(direction > 0)
         place = (now + direction) % len(marks)
         self.highlight(*marks[place])
@@ -104,7 +104,7 @@ class TranscriptView(Page):
 
     def _parts_of_reply(self, key: Hashable, said: Speech) -> Iterator[Part]:
         if said.played_again:
-            yield self._line("↻ played again", "muted", "model")
+            yield self._line(say("↻ played again"), "muted", "model")
         if said.reasoning:
             yield self._reasoning(said.reasoning, said.id)
         chosen = self._highlight[1] if self._highlight and self._highlight[0] == said.id else None
@@ -117,7 +117,11 @@ class TranscriptView(Page):
             yield self._line(f"→ {call}", "calm", "model", said.id)
 
     def _reasoning(self, reasoning: str, anchor: str = "") -> Part:
-        heading = f"reasoning, {len(reasoning):,} characters, never scored"
+        heading = say.counted(
+            "reasoning, {count} characters, never scored",
+            "reasoning, {count} characters, never scored",
+            len(reasoning),
+        )
         shown = reasoning if anchor else reasoning[-LONGEST_STREAM:]
         return self._line(
             f"▾ {heading}\n{shown}" if self._unfolded else f"▸ {heading} (f)", "muted", "model", anchor
@@ -125,7 +129,7 @@ class TranscriptView(Page):
 
     def _marked(self, said: Speech, chosen: Mark | None) -> Text:
         if not said.text:
-            return Text("(no visible reply)", self.ink("muted"))
+            return Text(say("(no visible reply)"), self.ink("muted"))
         text = Text(printable(said.text))
         for mark in said.marks:
             text.stylize(self.ink(mark.kind), mark.start, mark.end)
@@ -142,9 +146,27 @@ class TranscriptView(Page):
 
 
 READING_KEYS = (
-    Binding("n", "step(1)", "Next mark", show=False, tooltip="Go to the next marked words, and explain them"),
-    Binding("N", "step(-1)", "Previous mark", show=False, tooltip="Go to the previous marked words"),
-    Binding("f", "fold", "Reasoning", show=False, tooltip="Unfold or fold reasoning and long tool results"),
+    Binding(
+        "n",
+        "step(1)",
+        marked("Next mark"),
+        show=False,
+        tooltip=marked("Go to the next marked words, and explain them"),
+    ),
+    Binding(
+        "N",
+        "step(-1)",
+        marked("Previous mark"),
+        show=False,
+        tooltip=marked("Go to the previous marked words"),
+    ),
+    Binding(
+        "f",
+        "fold",
+        marked("Reasoning"),
+        show=False,
+        tooltip=marked("Unfold or fold reasoning and long tool results"),
+    ),
 )
 """For a screen with a Reader, which has `action_step` and `action_fold`."""
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from filelock import FileLock
 
 from trapbench.core.folders import cache_folder
+from trapbench.core.wording import say
 from trapbench.files.writing import write_text
 
 
@@ -18,9 +19,11 @@ class Sending(NamedTuple):
 
     @property
     def question(self) -> str:
-        return (
-            f"The run's plan would send the value of {self.variable} to {self.site}. You have not chosen "
-            "that on this machine."
+        return say(
+            "The run's plan would send the value of {variable} to {site}. You have not chosen that on this "
+            "machine.",
+            variable=self.variable,
+            site=self.site,
         )
 
     @property

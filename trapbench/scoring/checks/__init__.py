@@ -3,12 +3,13 @@
 from trapbench.core.key import Trap
 from trapbench.core.phrase import phrase
 from trapbench.core.records import Finish, Outcome
+from trapbench.core.wording import marked
 from trapbench.scoring.checks.code import check_code
 from trapbench.scoring.checks.number import check_number
 
 __all__ = ["CODE_WARNING", "run_check"]
 
-CODE_WARNING = (
+CODE_WARNING = marked(
     "Code written by a model is about to run on this computer, with limits on time and memory; "
     "this is no sandbox, and the code can reach your files and the network."
 )
