@@ -8,6 +8,7 @@ from tests.support.bench import bench
 from trapbench.core.folders import cache_folder
 from trapbench.core.garbage import collect_rarely
 from trapbench.core.preferences import app_locale
+from trapbench.models.remote.keyring_store import remembered_key
 
 __all__ = ["bench"]
 
@@ -45,3 +46,4 @@ def _no_choice_outlives_its_test():
     for name in ("locale", "report-locale", "keyring"):
         (cache_folder() / f"{name}.txt").unlink(missing_ok=True)
     app_locale.cache_clear()
+    remembered_key.cache_clear()

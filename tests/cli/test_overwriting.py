@@ -41,7 +41,7 @@ def test_nothing_is_written_through_a_link_in_a_run(bench, name, status):
 def test_an_export_replaces_only_an_unedited_export(bench):
     bench.run(samples=1)
     before = files_of(".")
-    for arguments in (["plan.toml"], ["plan.toml", "--format", "md"], ["x.png"]):
+    for arguments in (["plan.toml"], ["plan.toml", "--format", "md"], ["x.jpg"], ["x.png", "--format", "md"]):
         bench.refused("report", "run", "--output", *arguments)
     assert files_of(".") == before
     bench.cli("report", "run", "--output", "table.md")

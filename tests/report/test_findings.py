@@ -121,7 +121,7 @@ def test_equal_rows_are_not_ranked_and_never_called_a_tie(written):
 def test_a_single_sample_above_the_best_is_neither_ranked_nor_overlooked(findings):
     made = played({"a": MIDDLE, "b": LOW, "once": [8]}, model("a"), model("b"), model("once", samples=1))
     assert "Of the rows compared, none has a higher mean than a" in findings(made)
-    assert "Too few whole samples to be compared: once." in findings(made)
+    assert "Played once, and so not ranked: once." in findings(made)
 
 
 def test_single_samples_give_no_claim_even_pooled_in_tiers(report):

@@ -1,5 +1,6 @@
 """A sample's result on one item, a sample's on all of them, and one item's over all samples."""
 
+from collections import Counter
 from collections.abc import Collection, Container
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -8,6 +9,7 @@ from statistics import fmean, median
 from trapbench.analysis.context import turns_without_context
 from trapbench.analysis.statistics import pass_k, wilson
 from trapbench.core.interval import Interval
+from trapbench.core.key import WAY
 from trapbench.core.layout import Item, Layout
 from trapbench.core.records import Verdict
 from trapbench.core.setup import Configuration, Conversation
@@ -37,6 +39,15 @@ class Cell:
     @property
     def void(self) -> bool:
         return bool(self.standing and self.standing.void)
+
+    @property
+    def way(self) -> str | None:
+        """Of the key's ways of failing, the one named by whoever gave this score. None is not known."""
+        if not self.standing or self.score in (None, 1):
+            return None
+        given = (*self.standing.votes, self.standing.rule)
+        ways = Counter(each.fields.get(WAY) for each in given if each and each.score == self.score)
+        return next((way for way, _ in ways.most_common() if isinstance(way, str)), None)
 
     @property
     def standings(self) -> tuple[Standing, ...]:
@@ -164,6 +175,12 @@ class Tally:
     def is_mostly_guessed(self) -> bool:
         """That words which a reply must have are not there is no guess in this sense: none could be shown."""
         return 2 * sum(cell.guessed and not cell.by_absence for cell in self.cells) > len(self.scores)
+
+    @property
+    def ways(self) -> Counter[str | None]:
+        """How the points were lost: by a flag, in one of the key's ways, or None where that is not known."""
+        lost = (cell for cell in self.cells if cell.verdict and cell.score not in (None, 1))
+        return Counter((cell.verdict and cell.verdict.flag) or cell.way for cell in lost)
 
     @property
     def passes(self) -> int:

@@ -40,6 +40,10 @@ def against_best(group: Group) -> list[Comparison]:
     return [gaps[row] for row in group.rows if row in gaps]
 
 
+def below_best(group: Group) -> list[Row]:
+    return [gap.second[0] for gap in against_best(group) if gap.sign > 0]
+
+
 def _level_in(group: Group) -> float:
     widest = next((gap.evidence for gap in _steps(group) if gap.evidence), None)
     return SIGNIFICANT if widest and widest.seen.p <= SIGNIFICANT else STRICT

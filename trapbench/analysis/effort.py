@@ -25,6 +25,8 @@ class Effort:
     cost: float | None
     first_token_seconds: float | None
     tokens_a_second: float | None
+    seconds: float | None
+    """Of a whole call."""
 
     def reasons_more_than(self, other: "Effort") -> bool:
         if self.reasoning_tokens and other.reasoning_tokens is not None:
@@ -68,4 +70,5 @@ def measure(messages: Sequence[Message]) -> Effort:
         cost=total([usage.cost for usage in usages]),
         first_token_seconds=_median(making.first_token_seconds for making in makings),
         tokens_a_second=_median(speeds),
+        seconds=_median(making.seconds for making in makings),
     )

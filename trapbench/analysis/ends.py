@@ -1,6 +1,6 @@
 """The rows at either end of a scene's scale, where it has nothing left to measure."""
 
-from trapbench.analysis.claims import against_best
+from trapbench.analysis.claims import against_best, below_best
 from trapbench.analysis.results import Group
 from trapbench.analysis.rows import Row
 
@@ -10,7 +10,7 @@ NEAR = 0.15
 
 def at_ceiling(group: Group) -> list[Row]:
     """Without any that is clearly below the best, since the scene has told that one apart."""
-    below = {gap.second[0] for gap in against_best(group) if gap.sign > 0}
+    below = below_best(group)
     return [row for row in group.rows if (row.estimate.share or 0) >= 1 - NEAR and row not in below]
 
 

@@ -58,6 +58,7 @@ class Overruled(NamedTuple):
     """As the row counts them, which is not as its run does where several are merged."""
     rule: Verdict
     judge: Verdict
+    reply: str
 
 
 def overruled(results: Results) -> Iterator[Overruled]:
@@ -72,7 +73,7 @@ def overruled(results: Results) -> Iterator[Overruled]:
         for given in standings(run):
             place = places.get((run, given.message.configuration, given.message.sample))
             if place and given.judge and given.rule and given.rule.score not in (None, given.judge.score):
-                yield Overruled(*place, given.rule, given.judge)
+                yield Overruled(*place, given.rule, given.judge, run.messages[given.judge.message].text)
 
 
 def review_agreement(results: Results) -> dict[tuple[Author, str], tuple[int, int]]:

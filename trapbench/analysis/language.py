@@ -63,7 +63,6 @@ class Language:
     ok: float | None
     in_language: float | None
     """The share of replies that are mostly in the expected language."""
-    first_break: int | None
     findings: Counter[FindingKind]
     mix: dict[str, float]
     """The share of words in each language."""
@@ -99,7 +98,6 @@ def summarise(replies: Sequence[ReadReply], lang: str) -> Language:
         has_grammar=bool(analyses) and all(analysis.has_grammar for analysis in analyses),
         ok=_share([analysis.ok for analysis in analyses]),
         in_language=_share([2 * sum(a.foreign_words.values()) < max(a.words, 1) for a in analyses]),
-        first_break=min((reply.position for reply in replies if not reply.reading.language.ok), default=None),
         findings=Counter(finding.kind for analysis in analyses for finding in analysis.findings),
         mix={code: count / sum(counts.values()) for code, count in counts.items() if count},
         fasttext=_share([reply.reading.fasttext == lang for reply in replies if reply.reading.fasttext]),

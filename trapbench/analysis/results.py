@@ -1,7 +1,7 @@
 """Runs, gathered into tables of rows that may be compared."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from trapbench.analysis.basis import Basis
@@ -26,10 +26,7 @@ class Group:
     prompt: str
     lang: str
     rows: list[Row]
-
-    @property
-    def scene_name(self) -> str:
-        return self.keyed.scene.title or self.keyed.scene.id
+    """By tier, and otherwise in the plan's order."""
 
     @property
     def table(self) -> Table:
@@ -108,12 +105,25 @@ class Results:
         """With no padding."""
         return list({name: keyed for run in self.runs for name, keyed in run.setup.scenes.items()}.values())
 
-    def full_label(self, row: Row) -> str:
+    @property
+    def hidden(self) -> int:
+        """How many rows the user has left out."""
+        every = (each for run in self.runs for each in run.configurations.values())
+        return len({each.label for each in every if each.is_hidden})
+
+    def only(self, rows: Collection[Row]) -> "Results":
+        groups = (replace(group, rows=[row for row in group.rows if row in rows]) for group in self.groups)
+        return Results(self.runs, [group for group in groups if group.rows])
+
+    def group_of(self, row: Row) -> Group:
+        return next(group for group in self.groups if row in group.rows)
+
+    def full_label(self, row: Row, translated: Callable[[str], str] = str) -> str:
         """The row's label, with what tells its table from the others."""
         own = row.configuration
         differing = (
             (own.scene.id, {group.keyed.scene.id for group in self.groups if group.lang == own.lang}),
-            (own.prompt, {group.prompt for group in self.groups}),
+            (translated(own.prompt), {group.prompt for group in self.groups}),
             (own.lang, {group.lang for group in self.groups}),
             (f"+{own.padding}", {str(group.table.padding) for group in self.groups}),
         )
@@ -125,14 +135,14 @@ def gather(runs: Sequence[Run]) -> Results:
     _check_they_match(runs)
     played: dict[str, list[tuple[Run, Configuration]]] = {}
     for run in runs:
-        for each in run.configurations.values():
+        for each in _shown(run):
             played.setdefault(each.scene.id, []).append((run, each))
     bases = {scene: Basis.of(own) for scene, own in played.items()}
     names = row_names(runs)
     by_group: dict[Table, dict[tuple[str, str], list[Sample]]] = {}
     by_scene: dict[str, list[Sample]] = {}
     for run in runs:
-        for each in run.configurations.values():
+        for each in _shown(run):
             unlike = bases[each.scene.id].unlike
             samples = [read_sample(run, each, number, unlike) for number in range(1, each.samples + 1)]
             rows = by_group.setdefault(each.table, {})
@@ -145,8 +155,14 @@ def gather(runs: Sequence[Run]) -> Results:
         for (name, _), samples in rows.items():
             own = each_once(samples)
             table.append(Row(name, own, counted[scene], bases[scene], twice=len(samples) - len(own)))
+        tiers = list(dict.fromkeys(row.tier for row in table))
+        table.sort(key=lambda row: tiers.index(row.tier))
         groups.append(Group(table[0].configuration.keyed, prompt, lang, table))
     return Results(list(runs), groups)
+
+
+def _shown(run: Run) -> list[Configuration]:
+    return [each for each in run.configurations.values() if not each.is_hidden]
 
 
 def _check_they_match(runs: Sequence[Run]) -> None:

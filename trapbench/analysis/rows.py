@@ -12,6 +12,8 @@ from trapbench.analysis.effort import Effort, measure
 from trapbench.analysis.habits import HabitCount, count_habits
 from trapbench.analysis.language import Language, ReadReply, summarise
 from trapbench.analysis.metrics import Estimate, Metric, Side, metric_of
+from trapbench.analysis.onsets import Onset, onsets, typical
+from trapbench.core.key import OTHER_WAY
 from trapbench.core.layout import Layout
 from trapbench.core.readings import FlagName, HabitName
 from trapbench.core.records import Message
@@ -104,23 +106,27 @@ class Row:
         return max(failures, key=failures.__getitem__, default=None)
 
     @property
-    def main_failure_flag(self) -> FlagName | None:
-        """The flag that decided most cases of the main failure, if one did."""
-        flags = [
-            cell.verdict.flag if cell.verdict else None
-            for item, cell in self._failures()
-            if item == self.main_failure
-        ]
-        return next((flag for flag in set(flags) if 2 * flags.count(flag) > len(flags)), None)
+    def main_failure_way(self) -> str | None:
+        """The flag, or the key's way of failing, of most cases of the main failure."""
+        ways = Tally([cell for item, cell in self._failures() if item == self.main_failure]).ways
+        return next((way for way in ways if 2 * ways[way] > ways.total() and way != OTHER_WAY), None)
+
+    @cached_property
+    def onsets(self) -> list[Onset]:
+        places = {message.id: place for _, message, place in self.messages}
+        return [onset for sample in self.samples for onset in onsets(sample, places)]
 
     @property
-    def first_failed_turn(self) -> int | None:
-        failed = (
-            cell.standing.message.turn
-            for item, cell in self._failures()
-            if cell.standing and self.layout.items[item].scope == "reply"
+    def earliest_onset(self) -> Onset:
+        """In any one conversation."""
+        turns = ([each.language for each in self.onsets], [each.trap for each in self.onsets])
+        return Onset(*(min(filter(None, own), default=None) for own in turns))
+
+    @property
+    def typical_onset(self) -> Onset:
+        return Onset(
+            typical(each.language for each in self.onsets), typical(each.trap for each in self.onsets)
         )
-        return min((len(self.layout.turns_before[turn]) + 1 for turn in failed), default=None)
 
     @cached_property
     def messages(self) -> list[tuple[Run, Message, int]]:
@@ -171,6 +177,14 @@ class Row:
     @cached_property
     def effort(self) -> Effort:
         return measure([message for _, message, _ in self.messages])
+
+    @property
+    def cost_of_a_sample(self) -> float | None:
+        """Of those that were played to the end."""
+        whole = [s for s in self.samples if all(map(s.run.is_finished, s.conversations))]
+        said = {m.id: m for s in whole for each in s.conversations for m in s.run.transcript(each)}
+        cost = measure([message for message in said.values() if message.is_models_own]).cost
+        return None if cost is None else cost / len(whole)
 
 
 def common_ks(rows: Sequence[Row]) -> range:

@@ -13,8 +13,9 @@ from textual.screen import Screen
 
 from trapbench.app.signals import RunClosed, RunOpened
 from trapbench.app.widgets.screen import own_bindings
+from trapbench.core.phrase import marked
 from trapbench.core.preferences import remember, remembered
-from trapbench.core.wording import marked, say
+from trapbench.core.wording import say
 
 if TYPE_CHECKING:
     from trapbench.app.session import Session
@@ -57,19 +58,23 @@ class TrapbenchApp(App[None]):
         self.run()
         return self.return_code or self.status
 
-    def on_mount(self) -> None:
+    async def on_mount(self) -> None:
         if (theme := remembered("theme")) in self.available_themes:
             self.theme = theme
         self.theme_changed_signal.subscribe(self, lambda theme: remember("theme", theme.name))
         if self.session:
-            self._open_run(RunOpened(self.session))
+            await self._open_run(RunOpened(self.session))
         else:
             self._show_home()
 
     @on(RunOpened)
-    def _open_run(self, opened: RunOpened) -> None:
+    async def _open_run(self, opened: RunOpened) -> None:
         from trapbench.app.run.screen import RunScreen
 
+        if self.session and self.session is opened.replaces:
+            await self.close_session()
+            while any(isinstance(screen, RunScreen) for screen in self.screen_stack):
+                await self.pop_screen()
         if self.session not in (None, opened.session):  # its key was pressed twice
             return
         self.session = opened.session

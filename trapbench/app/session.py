@@ -7,13 +7,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar, TypeVarTuple, overload
 
+from trapbench.analysis.pair import Pair
 from trapbench.analysis.results import Results, gather
+from trapbench.analysis.rows import Row
 from trapbench.core.errors import DONE, EXPECTED, INTERRUPTED, UNFINISHED, InputError, explain
 from trapbench.core.events import Call, CallEnded, CallStarted, Event, Notice, Recorded, Revised, Streamed
 from trapbench.core.folders import example_folder
-from trapbench.core.records import Branch, Message
-from trapbench.core.setup import Slot
+from trapbench.core.records import Branch, Message, Star
+from trapbench.core.setup import Slot, Table
 from trapbench.core.wording import say
+from trapbench.engine.bus import Bus
 from trapbench.engine.engine import play
 from trapbench.engine.progress import Progress
 from trapbench.engine.work import Work
@@ -51,6 +54,8 @@ class Session:
         """Where it was last written."""
         self.progress: Progress | None = None
         self.paused = False
+        self.marked: list[tuple[Table, str]] = []
+        """The rows to compare: the last two that were marked."""
         self._streams: dict[Slot, dict[Call, Stream]] = {}
         self._host: HostLink | None = None
         self._opening = asyncio.Lock()
@@ -74,6 +79,24 @@ class Session:
         if self._results is None or self._results[0] != self.version:
             self._results = (self.version, gather(self.runs))
         return self._results[1]
+
+    def is_marked(self, row: Row) -> bool:
+        return (row.configuration.table, row.label) in self.marked
+
+    def toggle_mark(self, row: Row) -> None:
+        mark = row.configuration.table, row.label
+        rest = [each for each in self.marked if each != mark]
+        self.marked = rest if mark in self.marked else [*rest[-1:], mark]
+
+    @property
+    def pair(self) -> Pair | None:
+        rows = {(row.configuration.table, row.label): row for row in self.results.rows}
+        marked = [rows[mark] for mark in self.marked if mark in rows]
+        return Pair(self.results, *marked) if len(marked) == 2 else None
+
+    async def toggle_star(self, message: str) -> None:
+        await self.make_writable()
+        await self.do(Bus.record, Star(message=message, on=message not in self.run.stars))
 
     def find(self, message: str) -> tuple[Run, Message]:
         return next((run, run.messages[message]) for run in self.runs if message in run.messages)

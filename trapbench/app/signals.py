@@ -14,6 +14,8 @@ class RunOpened(Message):
     session: "Session"
     action: str = ""
     """What the run's screen is to do first."""
+    replaces: "Session | None" = None
+    """The open run, if that is to be closed first."""
 
 
 class RunClosed(Message):

@@ -10,7 +10,8 @@ from typing import Annotated, Any
 from pydantic import AliasChoices, BaseModel, BeforeValidator, Field, model_validator
 
 from trapbench.core.errors import InputError
-from trapbench.core.wording import marked, say
+from trapbench.core.phrase import marked
+from trapbench.core.wording import say
 from trapbench.files.reading import check_size, decode, parse_json, read_text
 from trapbench.files.validation import validate
 

@@ -10,6 +10,7 @@ from trapbench.core.plan import Plan
 from trapbench.core.scene import Scene
 from trapbench.core.setup import KeyedScene
 from trapbench.core.text import one_line
+from trapbench.core.wording import say
 from trapbench.engine.forecast import estimate, padding_lines
 from trapbench.engine.unscorable import unscorable_sentence
 from trapbench.engine.worlds import with_data_pinned
@@ -75,7 +76,7 @@ def _check_plan(path: Path) -> None:
             f"{each.samples}"
         )
     work = estimate(setup, {})
-    show(f"{work.work_line} Cost, by the plan's own prices: {work.cost_text}.")
+    show(f"{work.work_line} " + say("Cost, by the plan's own prices: {cost}.", cost=work.cost_text))
     for line in filter(None, [*padding_lines(setup, {}), unscorable_sentence(setup)]):
         show(line)
     show(f"{path}: the plan is in order. `trapbench doctor` tries its models.")

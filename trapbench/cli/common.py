@@ -27,6 +27,22 @@ out_option = click.option(
 run_code_option = click.option(
     "--run-code", is_flag=True, help="Run code that a model wrote, to check it. This is no sandbox."
 )
+locale_option = click.option(
+    "--locale",
+    type=click.Choice(["en", "cs"], case_sensitive=False),
+    help="The language. It is remembered, but not for JSON and CSV. [default: the last one, or the system's]",
+)
+
+
+def chosen_locale(given: str | None, form: str) -> str:
+    """Scripts read JSON and CSV, so nothing but the command itself changes their language."""
+    from trapbench.core.preferences import remember, report_locale
+
+    if form in ("json", "csv"):
+        return given or "en"
+    if given:
+        remember("report-locale", given)
+    return given or report_locale()
 
 
 def on_terminal() -> bool:

@@ -3,8 +3,15 @@
 import sys
 from collections.abc import Iterable
 
+from trapbench.cli.common import tell
+from trapbench.core.events import Event, Notice
 from trapbench.report.document import Block
 from trapbench.report.formats.markdown import markdown
+
+
+def tell_notices(event: Event) -> None:
+    if isinstance(event, Notice):
+        tell(event.text)
 
 
 def show_blocks(blocks: Iterable[Block]) -> None:

@@ -12,12 +12,13 @@ from trapbench.cli.output import show_blocks
 from trapbench.cli.preflight import ask_consent, with_prices
 from trapbench.core.errors import DONE, INTERRUPTED, UNFINISHED, TrapbenchError
 from trapbench.core.events import Event, Notice
-from trapbench.core.wording import ENGLISH
+from trapbench.core.preferences import report_locale
+from trapbench.core.wording import Words, say
 from trapbench.engine import engine
 from trapbench.engine.bus import Bus
 from trapbench.engine.progress import Progress
 from trapbench.engine.work import Backlog, Work
-from trapbench.report.outlines import SUMMARY, write
+from trapbench.report.outlines import SUMMARY, Outline, write
 from trapbench.runs.finish import finish
 from trapbench.store.folder import open_run
 from trapbench.store.run import Run
@@ -26,27 +27,34 @@ REDRAW_SECONDS, LOG_SECONDS = 0.25, 5
 BAR_WIDTH = 16
 
 
-def play(bus: Bus, work: Work, *, plain: bool, demo: bool = False) -> None:
-    """Ends the command with the run's exit status."""
+def play(bus: Bus, work: Work, *, plain: bool, demo: bool = False, summary: Outline = SUMMARY) -> None:
+    """Ends the command with the run's exit status. `summary` is what plain play shows at its end."""
     called = Backlog(bus.run, work).models_to_call()
     ask_consent(called)
     bus.revise(with_prices(bus.run.setup, called))
-    status = _play_plainly(bus, work) if plain or not on_terminal() else _play_in_app(bus, work, demo)
+    status = (
+        _play_plainly(bus, work, summary) if plain or not on_terminal() else _play_in_app(bus, work, demo)
+    )
     if status != DONE:
         command = "resume" if work.conversations or work.resamples else "score"
-        tell(f"What is finished is saved. To go on: trapbench {command} {as_typed(bus.run.folder)}")
+        tell(
+            say(
+                "What is finished is saved. To go on: {command}",
+                command=f"trapbench {command} {as_typed(bus.run.folder)}",
+            )
+        )
     click.get_current_context().exit(status)
 
 
-def _play_plainly(bus: Bus, work: Work) -> int:
+def _play_plainly(bus: Bus, work: Work, summary: Outline) -> int:
     try:
         finished = asyncio.run(_play_with_progress(bus, work))
     except KeyboardInterrupt:
         return INTERRUPTED
     results = gather([bus.run])
-    show_blocks(write(SUMMARY, results, ENGLISH))
+    show_blocks(write(summary, results, Words(report_locale())))
     try:
-        tell(f"\nThe whole report: {finish(bus, results)}")
+        tell("\n" + say("The whole report: {path}", path=finish(bus, results)))
     except TrapbenchError as error:
         tell(str(error))
     return DONE if finished else UNFINISHED
@@ -60,9 +68,9 @@ def _play_in_app(bus: Bus, work: Work, demo: bool) -> int:
     session = Session([bus.run], work, demo=demo)
     status = TrapbenchApp(session).run_to_status()
     if status != INTERRUPTED:
-        show_blocks(write(SUMMARY, gather([open_run(bus.run.folder)]), ENGLISH))
+        show_blocks(write(SUMMARY, gather([open_run(bus.run.folder)]), Words(report_locale())))
         if session.report:
-            tell(f"\nThe whole report: {session.report}")
+            tell("\n" + say("The whole report: {path}", path=session.report))
     return status
 
 

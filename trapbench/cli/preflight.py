@@ -27,7 +27,7 @@ def ask_consent(specs: Sequence[ModelSpec]) -> None:
     if sendings and not _can_ask():
         raise InputError("\n".join(sending.refusal for sending in sendings))
     for sending in sendings:
-        if not click.confirm(printable(f"{sending.question} Send it?"), default=False, err=True):
+        if not click.confirm(printable(f"{sending.question.worded()} Send it?"), default=False, err=True):
             raise InputError(
                 "Nothing was sent. To go on with addresses of your own: trapbench resume RUN --plan FILE"
             )

@@ -10,8 +10,21 @@ from trapbench.cli.common import on_terminal, tell
 from trapbench.core.errors import BAD_INPUT, EXPECTED, INTERRUPTED, UNFINISHED, InputError, explain
 
 MODULES = (
-    *("demo", "run", "resume", "report", "open", "score", "resample", "import_", "grade", "language"),
-    *("init", "new", "kinds", "check", "doctor", "allow", "models", "download", "completion"),
+    *("demo", "run", "resume", "report", "compare", "tidy", "open", "score", "resample", "import_"),
+    *(
+        "grade",
+        "language",
+        "init",
+        "new",
+        "kinds",
+        "check",
+        "doctor",
+        "allow",
+        "forget",
+        "models",
+        "download",
+        "completion",
+    ),
 )
 
 
@@ -40,12 +53,21 @@ class Trapbench(click.Group):
     epilog="Exit status: 0 done; 1 some work failed and can be resumed; 2 bad input; 130 interrupted.",
 )
 @click.version_option(__version__, prog_name="trapbench", message="%(prog)s %(version)s")
+@click.option(
+    "--locale",
+    type=click.Choice(["en", "cs"], case_sensitive=False),
+    help="The language of the app, of reports and of a judge's reasons. It is remembered.",
+)
 @click.pass_context
-def trapbench(ctx: click.Context) -> None:
+def trapbench(ctx: click.Context, locale: str | None) -> None:
     """Play a Czech scene with traps against language models, and get scores that can be trusted.
 
     With no command, the app opens.
     """
+    if locale:
+        from trapbench.core.preferences import choose_locale
+
+        choose_locale(locale)
     if ctx.invoked_subcommand:
         return
     if not on_terminal():

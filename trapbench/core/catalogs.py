@@ -40,7 +40,8 @@ def _scene_texts(locale: str) -> tuple[dict[str, str], list[tuple[re.Pattern[str
     """Those that are fixed, and those with slots."""
     texts = {str(entry.id): str(entry.string) for entry in _read(locale, "scenes") if entry.id}
     slotted = []
-    for english, translated in texts.items():
+    # The longest first, since a shorter one may open with the same words.
+    for english, translated in sorted(texts.items(), key=lambda entry: -len(entry[0])):
         if len(parts := PLACEHOLDER.split(english)) > 1:
             # Atomic groups, so that no text makes the search slow.
             slots = (

@@ -34,10 +34,6 @@ class Item:
     shared: bool = False
     """Its turn is played once for all of a configuration's samples."""
 
-    @property
-    def title(self) -> str:
-        return self.id if self.name in ("", self.id) else f"{self.id} {self.name}"
-
 
 class Size(NamedTuple):
     """What playing one slot usually takes."""

@@ -13,6 +13,9 @@ from trapbench.core.secrets import SECRET_NAME, hiding_keys, is_variable_name, w
 Level = Literal["off", "low", "medium", "high", "max"]
 LEVELS: tuple[Level, ...] = get_args(Level)
 
+RowLevel = Literal[Level, "default"]
+"""Tells apart the rows of one entry."""
+
 LOCAL_PROVIDERS = ("gguf", "hf")
 HTTP_PROVIDERS = (
     *("openai", "anthropic", "openrouter", "gemini", "deepseek", "mistral", "einfra"),
@@ -31,6 +34,10 @@ def without_folders(model: str, *, is_path: bool = False) -> str:
     return re.split(r"[/\\]", model.rstrip("/\\"))[-1] if is_path else model
 
 
+def provider_of(model: str) -> str:
+    return model.partition(":")[0].strip().lower()
+
+
 class WrittenPrice(Written):
     """US dollars for a million tokens."""
 
@@ -46,6 +53,10 @@ class ModelSpec(Written):
     """Set in a run's copy of the plan: the name under which a renamed row's replies are stored."""
     closed: bool = False
     """Likewise: another row has taken its place, so no more of it is played."""
+    hidden: Many[RowLevel] = ()
+    """Likewise: its rows that are played, and are in no table."""
+    deleted: Many[RowLevel] = ()
+    """Likewise: its rows of which nothing is left but their records."""
     tier: Label | None = None
     reasoning: Many[Keyword[Level]] = ()
     samples: Annotated[Count, Field(le=MAX_SAMPLES)] | None = None
@@ -140,7 +151,7 @@ class ModelSpec(Written):
 
     @property
     def provider(self) -> str:
-        return self.model.partition(":")[0]
+        return provider_of(self.model)
 
     @property
     def target(self) -> str:
@@ -164,6 +175,16 @@ class ModelSpec(Written):
     def is_open(self) -> bool:
         """What it lacks is to be played."""
         return self.is_called and not self.closed
+
+    @property
+    def row_levels(self) -> tuple[RowLevel, ...]:
+        """A model that turns out not to reason has its one row at "default", whatever was planned."""
+        return (*self.reasoning, "default")
+
+    @property
+    def is_deleted(self) -> bool:
+        """With all its rows."""
+        return set(self.row_levels) <= set(self.deleted)
 
     @property
     def stored_name(self) -> str:

@@ -31,6 +31,11 @@ def phrase(text: str, /, **values: str | Phrase | tuple[Phrase, ...]) -> Phrase:
     return Phrase(text, values)
 
 
+def marked(english: str) -> str:
+    """A sentence for `Words.later`. It must be a literal, and have its entry in a catalog."""
+    return english
+
+
 def quotation(words: str) -> Phrase:
     """In the quotation marks of the reader's language."""
     return phrase('"{words}"', words=words)

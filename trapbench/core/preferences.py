@@ -9,7 +9,7 @@ from typing import Literal
 from trapbench.core.folders import cache_folder
 
 LOCALES = ("en", "cs")
-Preference = Literal["theme", "locale", "report-locale"]
+Preference = Literal["theme", "locale", "report-locale", "keyring"]
 
 
 def remembered(name: Preference) -> str:

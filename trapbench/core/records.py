@@ -304,6 +304,23 @@ class Saved(Stored):
     sha256: str
 
 
+class Star(Stored):
+    """The user wants a reply quoted in an article, or no longer does."""
+
+    type: Literal["star"] = "star"
+    message: str
+    on: bool = True
+
+
+class Preference(Stored):
+    """Which of two replies to one turn the user liked better, without knowing whose they were."""
+
+    type: Literal["preference"] = "preference"
+    replies: tuple[str, str]
+    chosen: str | None = None
+    """None is neither. The latest answer on two replies counts."""
+
+
 Record = Annotated[
     Message
     | Reading
@@ -318,6 +335,8 @@ Record = Annotated[
     | Resample
     | JudgeUsage
     | Charge
-    | Saved,
+    | Saved
+    | Star
+    | Preference,
     Field(discriminator="type"),
 ]

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from trapbench.core.key import Key
 from trapbench.core.layout import Item, Layout, layout_of
-from trapbench.core.model_spec import Level, ModelSpec
+from trapbench.core.model_spec import Level, ModelSpec, RowLevel
 from trapbench.core.padding import padded
 from trapbench.core.plan import Plan
 from trapbench.core.records import SHARED_SAMPLE
@@ -90,6 +90,14 @@ class Configuration:
     def label(self) -> str:
         return f"{self.name} ({self.level})" if self.level else self.name
 
+    @property
+    def row_level(self) -> RowLevel:
+        return self.level or "default"
+
+    @property
+    def is_hidden(self) -> bool:
+        return self.row_level in self.spec.hidden
+
     def slot(self, sample: int, turn: str) -> Slot:
         return Slot(self.id, SHARED_SAMPLE if turn in self.scene.shared_turns else sample, turn)
 
@@ -160,6 +168,8 @@ class Setup:
             runs_once = spec.stored_name in cannot_reason and bool(spec.reasoning)
             table = f"{scene.id}|{prompt}|{lang}" + (f"|+{padding}" if padding else "")
             for level in (None,) if runs_once else spec.reasoning or (None,):
+                if (level or "default") in spec.deleted:
+                    continue
                 yield Configuration(
                     id=f"{spec.stored_name}|{level or 'default'}|{table}",
                     spec=spec,

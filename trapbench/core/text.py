@@ -26,6 +26,11 @@ def one_line(text: str, limit: int | None = None) -> str:
     return line if limit is None or len(line) <= limit else line[: limit - 1].rstrip() + "…"
 
 
+def shortened(label: str, limit: int) -> str:
+    """Cut in the middle, since the level and the marks at its end tell rows apart."""
+    return label if len(label) <= limit else f"{label[: (limit - 1) // 2]}…{label[-(limit // 2) :]}"
+
+
 def encodable(text: str) -> str:
     """The text without lone surrogates, which JSON allows and UTF-8 does not."""
     if not _SURROGATE.search(text):

@@ -59,7 +59,7 @@ class Words:
         """Of a scene or a key. Only the built-in ones are translated."""
         return scene_text(self.locale, written)
 
-    def stored(self, phrase: Phrase | None, text: str) -> str:
+    def stored(self, phrase: Phrase | None, text: str = "") -> str:
         """A stored phrase, or the text of a record that has none."""
         return phrase.worded(lambda english: self.text(self.later(english))) if phrase else text
 
@@ -103,6 +103,11 @@ class Words:
         small = 0 < amount < 0.1
         return self("${sum}", sum=self.number(max(amount, 0.0001), 4) if small else self.number(amount, 2))
 
+    def signed_money(self, amount: float | None) -> str:
+        if amount is None:
+            return NOTHING
+        return ("+" if amount > 0 else "−" if amount else "") + self.money(abs(amount))
+
     def span(self, interval: Interval) -> str:
         return f"{self.number(interval.low)}–{self.number(interval.high)}"
 
@@ -127,11 +132,6 @@ class Words:
     def term(self, name: str) -> str:
         """A flag, a kind of finding or an author, as a reader knows it."""
         return translations(self.locale).pgettext("term", _TERMS.get(name, name.replace("_", " ")))
-
-
-def marked(english: str) -> str:
-    """A sentence for `Words.later`. It must be a literal, and have its entry in a catalog."""
-    return english
 
 
 ENGLISH = Words()

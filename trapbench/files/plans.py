@@ -105,6 +105,8 @@ def check_setup(setup: Setup) -> None:
         if prompt not in prompts:
             raise ValueError(f'prompt: there is no prompt "{prompt}"; {did_you_mean(prompt, prompts)}')
     check_plan_fits(plan, [keyed.layout for keyed in setup.scenes.values()])
+    if all(each.is_hidden for each in setup.configurations()):
+        raise ValueError("models: every row is hidden or deleted, and a table needs one")
     conversations = sum(each.samples * len(each.layout.threads) for each in setup.configurations())
     if conversations > MAX_CONVERSATIONS:
         raise ValueError(

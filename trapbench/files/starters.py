@@ -10,9 +10,9 @@ from typing import Any
 from trapbench.core.errors import InputError
 from trapbench.core.limits import FORMAT
 from trapbench.core.model_spec import ModelSpec
+from trapbench.core.phrase import marked
 from trapbench.core.plan import Plan
 from trapbench.core.setup import Setup
-from trapbench.core.wording import marked
 from trapbench.files.plans import set_up
 from trapbench.files.reading import parse_toml
 from trapbench.files.scenes import built_in_scenes

@@ -12,18 +12,24 @@ from trapbench.core.errors import InputError
 
 
 def write_text(path: Path, text: str) -> None:
-    """Write UTF-8, making the folders above it. The text's own line ends are kept."""
+    """As UTF-8. The text's own line ends are kept."""
+    try:
+        write_bytes(path, text.encode())
+    except UnicodeEncodeError:
+        raise InputError(f"{path}: it would hold a name that is not Unicode; rename that file") from None
+
+
+def write_bytes(path: Path, content: bytes) -> None:
+    """It makes the folders above the file."""
     try:
         if path.exists() and not path.is_file():
-            path.write_bytes(text.encode())  # a device or a pipe cannot be replaced
-            return
-        write_whole(path.resolve(), text.encode())
+            path.write_bytes(content)  # a device or a pipe cannot be replaced
+        else:
+            write_whole(path.resolve(), content)
     except OSError as error:
         raise InputError(
             f"{path}: cannot be written ({error.strerror}); free it or choose another place"
         ) from None
-    except UnicodeEncodeError:
-        raise InputError(f"{path}: it would hold a name that is not Unicode; rename that file") from None
 
 
 def write_whole(path: Path, content: bytes) -> None:

@@ -88,8 +88,11 @@ class Cell:
 class Table:
     columns: list[Column]
     rows: list[list[Cell]]
+    subheadings: dict[int, str]
+    """By the row that each stands above."""
 
     def __init__(self, columns: Iterable[str | Column], rows: Iterable[Iterable[str | Cell]]) -> None:
+        self.subheadings = {}
         self.columns = [Column(column) if isinstance(column, str) else column for column in columns]
         self.rows = [[Cell(cell) if isinstance(cell, str) else cell for cell in row] for row in rows]
 
@@ -129,6 +132,7 @@ class Plot:
     tiers: list[tuple[str, list[Line]]]
     """The highest first."""
     ticks: list[tuple[float, str]]
+    figure_heading: str
     sound_heading: str
 
 
@@ -157,6 +161,7 @@ class Speech:
     calls: Sequence[str] = ()
     failed: bool = False
     played_again: bool = False
+    starred: bool = False
     marks: Sequence[Mark] = ()
     verdicts: Sequence[Note] = ()
     flags: str = ""
@@ -176,7 +181,26 @@ class Folded:
     blocks: Sequence["Block"]
 
 
-Block = Heading | Paragraph | Bullets | Table | Quote | Curve | Transcript | Folded
+@dataclass(frozen=True)
+class Sides:
+    """Texts next to each other, each under its heading."""
+
+    texts: Sequence[tuple[str, str]]
+
+
+@dataclass(frozen=True)
+class Picture:
+    file: str
+    description: str
+
+
+@dataclass(frozen=True)
+class Links:
+    files: Sequence[tuple[str, str]]
+    """What each is called, and its name without an ending. A format links to the file of its own kind."""
+
+
+Block = Heading | Paragraph | Bullets | Table | Quote | Curve | Transcript | Folded | Sides | Picture | Links
 
 
 def section(heading: str, *blocks: Block, level: int = 2) -> list[Block]:

@@ -6,7 +6,7 @@ from trapbench.analysis.results import Group
 from trapbench.analysis.rows import Row
 from trapbench.core.wording import NOTHING, Words
 from trapbench.report.document import Cell, Column
-from trapbench.report.names import PARTLY_SCORED
+from trapbench.report.names import PARTLY_SCORED, trap_title
 
 
 class Points:
@@ -45,7 +45,7 @@ class Points:
     def amount(self, number: str, say: Words) -> str:
         return say("{amount} points", amount=number)
 
-    def ticks(self, group: Group) -> list[tuple[float, str]]:
+    def ticks(self, group: Group, say: Words) -> list[tuple[float, str]]:
         points = len(group.counted)
         return [(point / points, str(point)) for point in range(0, points + 1, 1 + points // 13)]
 
@@ -55,7 +55,7 @@ class Points:
     def where_widest(self, gap: Comparison, say: Words) -> list[str]:
         item, higher, lower = gap.widest
         values = {"higher": say.percent(higher), "lower": say.percent(lower)}
-        trap = gap.first[0].layout.items[item].title
+        trap = trap_title(gap.first[0].layout.items[item], say)
         return [
             say(
                 "The gap is widest on the trap {trap}: {higher} of its points against {lower}.",
@@ -98,8 +98,8 @@ class PassRate:
     def amount(self, number: str, say: Words) -> str:
         return say("{amount} percentage points", amount=number)
 
-    def ticks(self, group: Group) -> list[tuple[float, str]]:
-        return [(quarter / 4, f"{25 * quarter}%") for quarter in range(5)]
+    def ticks(self, group: Group, say: Words) -> list[tuple[float, str]]:
+        return [(quarter / 4, say.percent(quarter / 4)) for quarter in range(5)]
 
     def difference_heading(self, say: Words) -> str:
         return say("pass^1, task by task (95% interval)")

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 
+from trapbench.core.key import WAY
 from trapbench.core.readings import BREAKING_KINDS, Finding, Habit
 from trapbench.core.records import Message, Outcome, Verdict
 from trapbench.core.text import one_line
@@ -18,6 +19,17 @@ def reason_of(outcome: Outcome, say: Words) -> str:
     return say.stored(outcome.phrase, outcome.reason)
 
 
+def published_reason(verdict: Outcome, reply: str, say: Words) -> str:
+    """A reason that is in another language than the report gives way to the words that it rests on."""
+    if is_in_readers_language(verdict, say):
+        return reason_of(verdict, say)
+    return " … ".join(say.quoted(reply[span.start : span.end]) for span in verdict.evidence if reply)
+
+
+def is_in_readers_language(verdict: Outcome, say: Words) -> bool:
+    return bool(verdict.phrase) or not verdict.reason or verdict.locale == say.locale
+
+
 def score_kind(run: Run, given: Standing) -> MarkKind:
     """A score on a scale of its own is neither a pass nor a failure."""
     if given.score is None or item_of(run, given).trap.scale[0] != 1:
@@ -29,13 +41,13 @@ def _author(verdict: Verdict, say: Words) -> str:
     if verdict.by == "judge":
         name = f"{say.term('judge')} {judge_name(verdict.who)}"
     else:
-        name = verdict.who or say.term(verdict.by)
+        name = say.text(verdict.who) or say.term(verdict.by)
     return name if verdict.sure else f"{name}, {say('unsure')}"
 
 
 def _answer(value: str | bool, say: Words) -> str:
     if isinstance(value, str):
-        return value
+        return say.text(value)
     return say("yes") if value else say("no")
 
 
@@ -50,15 +62,16 @@ def verdict_line(given: Standing, say: Words) -> str:
         author = (
             say("median of {count} judges", count=len(given.votes)) if is_median else _author(verdict, say)
         )
-        reason = reason_of(verdict, say)
+        own_text = given.message.text if verdict.message == given.message.id else ""
+        reason = published_reason(verdict, own_text, say) if say.for_readers else reason_of(verdict, say)
         if verdict.void:
             score = say("void")
-            reason += f" “{verdict.fields['quote']}”" if verdict.fields.get("quote") else ""
+            reason += f" {say.quoted(str(verdict.fields['quote']))}" if verdict.fields.get("quote") else ""
         if verdict.covers and verdict.score == 1:
             reason = say("on all the watched turns: {reason}", reason=reason)
         parts = [f"{score} ({author}) {reason}".strip()]
         parts += [
-            f"{name.replace('_', ' ')}: {_answer(value, say)}"
+            f"{say('how') if name == WAY else say.text(name.replace('_', ' '))}: {_answer(value, say)}"
             for name, value in verdict.fields.items()
             if isinstance(value, str | bool) and name != "quote"
         ]

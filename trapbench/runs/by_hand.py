@@ -8,11 +8,13 @@ from trapbench.core.records import Message
 from trapbench.core.scene import Scene
 from trapbench.core.setup import Configuration, Conversation, Setup, Slot
 from trapbench.core.text import encodable
+from trapbench.core.wording import say
 from trapbench.engine.bus import Bus
 from trapbench.engine.calls import new_message
 from trapbench.engine.players import ScriptPlayer
 from trapbench.files.validation import validate
 from trapbench.models.reasoning import split_reasoning
+from trapbench.runs.rows import with_free_names
 from trapbench.store.run import Run
 
 
@@ -20,38 +22,56 @@ def hand_spec(name: str, tier: str | None = None) -> ModelSpec:
     return validate(ModelSpec, {"model": f"hand:{name}", "name": name, "tier": tier, "samples": 1}, "the row")
 
 
-def with_hand_row(setup: Setup, spec: ModelSpec) -> Setup:
+def _with_hand_row(setup: Setup, spec: ModelSpec) -> Setup:
     """The setup with this row in it, if it is new."""
-    known = next((model for model in setup.plan.models if model.name == spec.name), None)
+    models = setup.plan.models
+    known = next((model for model in models if model.name == spec.name and not model.is_deleted), None)
     if known and known.is_called:
-        raise InputError(f'The run already has a called model named "{spec.name}"; choose another name.')
-    return setup if known else setup.with_plan(models=(*setup.plan.models, spec))
+        raise InputError(
+            say("The run already has a called model named “{name}”; choose another name.", name=spec.name)
+        )
+    return setup if known else setup.with_plan(models=with_free_names(models, [spec]))
 
 
-def free_conversation(bus: Bus, spec: ModelSpec, scene: str, prompt: str, thread: str) -> str:
-    """The id of a conversation with no reply of its own yet. The row or a sample is added if need be."""
-    run = bus.run
-    setup = with_hand_row(run.setup, spec)
+def free_conversation(
+    run: Run, spec: ModelSpec, scene: str, prompt: str, thread: str
+) -> tuple[Setup, Conversation]:
+    """One with no reply of its own yet, and the setup that has it. It writes nothing."""
+    setup = _with_hand_row(run.setup, spec)
     if prompt not in setup.prompts(setup.scenes[scene].scene):
         raise InputError(
             f'The chat was played under the prompt "{prompt}", which this run does not use. '
             "Scores under two prompts are never pooled, so import it into a run of its own."
         )
-    bus.revise(setup)
     while True:
-        by_place = {(each.name, each.scene.id, each.prompt): each for each in run.configurations.values()}
+        by_place = {(each.name, each.scene.id, each.prompt): each for each in setup.configurations()}
         own = by_place[spec.display_name, scene, prompt]
         for conversation in own.conversations:
-            is_begun = any(run.reply(slot) for slot in conversation.slots if slot.sample)
+            is_begun = any(is_played(run, slot) for slot in conversation.slots if slot.sample)
             if conversation.thread == thread and not is_begun:
-                return conversation.id
+                return setup, conversation
         more = own.spec.model_copy(update={"samples": own.samples + 1})
-        models = tuple(more if model.name == own.name else model for model in run.setup.plan.models)
-        bus.revise(run.setup.with_plan(models=models))
+        setup = setup.with_plan(
+            models=tuple(more if model is own.spec else model for model in setup.plan.models)
+        )
+
+
+def is_played(run: Run, slot: Slot) -> bool:
+    """Also of a row that the run does not have yet."""
+    return slot.configuration in run.configurations and run.is_played(slot)
+
+
+async def add_first_reply(bus: Bus, spec: ModelSpec, scene: str, prompt: str, thread: str, text: str) -> str:
+    """It adds the row or the sample too, and returns the conversation's id."""
+    setup, conversation = free_conversation(bus.run, spec, scene, prompt, thread)
+    check_length(conversation.slots[0].turn, text)
+    bus.revise(setup)
+    await add_reply(bus, conversation.id, text)
+    return conversation.id
 
 
 def next_slot(run: Run, conversation: Conversation) -> Slot | None:
-    return next((slot for slot in conversation.slots if not run.reply(slot)), None)
+    return next((slot for slot in conversation.slots if not is_played(run, slot)), None)
 
 
 def text_to_send(configuration: Configuration, slot: Slot) -> str:
@@ -101,7 +121,8 @@ async def add_chat(bus: Bus, match: Match, spec: ModelSpec, scene: Scene) -> lis
     prompt = match.prompt or bus.run.setup.prompts(scene)[0]
     last = scene.turn_by_id[match.replies[-1].turn]
     thread = next(ending for ending in scene.endings if last in scene.paths[ending])
-    conversation = bus.run.conversation(free_conversation(bus, spec, scene.id, prompt, thread))
+    setup, conversation = free_conversation(bus.run, spec, scene.id, prompt, thread)
+    bus.revise(setup)
     for slot, reply in zip(conversation.slots, match.replies, strict=False):
         shared = bus.run.reply(slot)
         if shared and shared.text != reply.text:

@@ -5,6 +5,7 @@ from typing import Any
 from trapbench.core.errors import InputError
 from trapbench.core.plan import Plan
 from trapbench.core.setup import Setup
+from trapbench.core.wording import say
 from trapbench.engine.bus import Bus
 from trapbench.engine.worlds import with_data_pinned
 from trapbench.files.validation import validate
@@ -37,7 +38,9 @@ def extend(bus: Bus, wanted: Setup) -> list[str]:
     scenes = run.setup.scenes | wanted.scenes | run.setup.scenes
     plan = wanted.plan.with_panel(wanted.plan.panel or run.setup.plan.panel)
     setup = with_data_pinned(
-        Setup(plan, scenes).with_plan(models=models, data_digest=run.setup.plan.data_digest)
+        Setup(plan, scenes).with_plan(
+            title=plan.title or run.setup.plan.title, models=models, data_digest=run.setup.plan.data_digest
+        )
     )
     _check_nothing_is_lost(run, setup)
     bus.revise(setup)
@@ -50,6 +53,9 @@ def _check_nothing_is_lost(run: Run, setup: Setup) -> None:
         played, new = set(filter(run.is_answered, old.slots)), changed.get(old.id)
         if played and (new is None or not played <= set(new.slots)):
             raise InputError(
-                f"{old.label} already has replies that the changed plan would leave out; keep its levels, "
-                "prompts, tasks and samples, or start a new run."
+                say(
+                    "{row} already has replies that the changed plan would leave out; keep its levels, "
+                    "prompts, tasks and samples, or start a new run.",
+                    row=old.label,
+                )
             )

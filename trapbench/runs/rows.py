@@ -2,11 +2,12 @@
 
 import re
 import socket
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from itertools import count
 
 from trapbench.core.errors import InputError
 from trapbench.core.model_spec import ModelSpec
+from trapbench.core.wording import say
 from trapbench.models.identity import Identity
 from trapbench.models.remote.endpoint import Address
 from trapbench.store.run import Run
@@ -48,7 +49,12 @@ def _matches(known: Sequence[ModelSpec], wanted: Sequence[ModelSpec]) -> dict[in
     found: dict[int, int] = {}
     for is_like in _LIKENESSES:
         for place, new in enumerate(wanted):
-            free = (at for at, old in enumerate(known) if at not in found.values() and is_like(old, new))
+            alike = (
+                at
+                for at, old in enumerate(known)
+                if is_like(old, new) and (_is_alike(old, new) or not old.is_deleted)
+            )
+            free = (at for at in alike if at not in found.values())
             if place not in found and (at := next(free, None)) is not None:
                 found[place] = at
     return found
@@ -58,8 +64,8 @@ def merged_rows(run: Run, wanted: Sequence[ModelSpec]) -> tuple[tuple[ModelSpec,
     """The run's entries in their order and then the new ones, and what the user should be told."""
     known = run.setup.plan.models
     matches = _matches(known, wanted)
-    rows = {at: old for at, old in enumerate(known) if run.has_replies(old.stored_name)}
-    added, successions = [], []
+    rows = {at: old for at, old in enumerate(known) if old.deleted or run.has_replies(old.stored_name)}
+    added, successions, restored = [], [], []
     for place, new in enumerate(wanted):
         if (at := matches.get(place)) is None:
             added.append(new)
@@ -71,39 +77,48 @@ def merged_rows(run: Run, wanted: Sequence[ModelSpec]) -> tuple[tuple[ModelSpec,
             added.append(new)
         else:
             name = new.name if _has_chosen_name(new) or new.own_name != known[at].own_name else known[at].name
-            rows[at] = _stored_as(known[at].stored_name, new, name)
-    models = _with_free_names([rows[at] for at in sorted(rows)], added)
+            kept = new.model_copy(update={"hidden": known[at].hidden})
+            rows[at] = _stored_as(known[at].stored_name, kept, name)
+            if set(known[at].deleted) - set(new.deleted):
+                restored.append(say("The plan names {name}, so its deleted rows are back.", name=name))
+    models = with_free_names([rows[at] for at in sorted(rows)], added)
     remarks = [
-        f"{old.display_name} was played with another {change}, so it keeps its samples and gets no more. "
-        f"The changed entry is a new row, {models[len(rows) + place].display_name}."
+        say(
+            "{old} was played with another {change}, so it keeps its samples and gets no more. "
+            "The changed entry is a new row, {new}.",
+            old=old.display_name,
+            change=change,
+            new=models[len(rows) + place].display_name,
+        )
         for old, change, place in successions
     ]
-    return models, remarks
+    return models, remarks + restored
 
 
 def _stored_as(stored_name: str, spec: ModelSpec, name: str | None) -> ModelSpec:
     return spec.model_copy(update={"name": name, "id": None if stored_name == name else stored_name})
 
 
-def _with_free_names(kept: list[ModelSpec], added: list[ModelSpec]) -> tuple[ModelSpec, ...]:
-    def free(name: str, taken: set[str]) -> str:
-        return next(
-            each
-            for number in count(1)
-            if (each := f"{name[:190]}-{number}" if number > 1 else name) not in taken
-        )
+def free_name(name: str, taken: Container[str]) -> str:
+    return next(
+        each for number in count(1) if (each := f"{name[:190]}-{number}" if number > 1 else name) not in taken
+    )
 
-    rows: list[ModelSpec] = []
+
+def with_free_names(kept: Sequence[ModelSpec], added: Sequence[ModelSpec]) -> tuple[ModelSpec, ...]:
+    """A deleted row gives up its name, but never the one under which its records are stored."""
+    every = list(enumerate([*kept, *added]))
+    rows: dict[int, ModelSpec] = {}
     stored = {spec.stored_name for spec in kept}
-    for place, spec in enumerate([*kept, *added]):
-        name = free(
+    for place, spec in sorted(every, key=lambda pair: pair[1].is_deleted):
+        name = free_name(
             spec.display_name if place < len(kept) or _has_chosen_name(spec) else spec.own_name,
-            {row.display_name for row in rows},
+            {row.display_name for row in rows.values()},
         )
-        stored_name = spec.stored_name if place < len(kept) else free(name, stored)
+        stored_name = spec.stored_name if place < len(kept) else free_name(name, stored)
         stored.add(stored_name)
-        rows.append(_stored_as(stored_name, spec, name))
-    return tuple(rows)
+        rows[place] = _stored_as(stored_name, spec, name)
+    return tuple(rows[place] for place, _ in every)
 
 
 def _new_conditions(run: Run, old: ModelSpec, new: ModelSpec) -> str | None:
@@ -113,7 +128,11 @@ def _new_conditions(run: Run, old: ModelSpec, new: ModelSpec) -> str | None:
         return None
     for field in (field for field in changes if field in _NEVER_CHANGED):
         raise InputError(
-            f"{old.display_name} already has replies, so its {field} cannot change; give it a new name."
+            say(
+                "{name} already has replies, so its {field} cannot change; give it a new name.",
+                name=old.display_name,
+                field=field,
+            )
         )
     if "server" in changes and not _still_answers(Address.of(old)):
         changes.remove("server")

@@ -15,9 +15,11 @@ from trapbench.core.records import (
     JudgeUsage,
     Jury,
     Message,
+    Preference,
     Record,
     Resample,
     Saved,
+    Star,
     Verdict,
 )
 from trapbench.core.setup import Configuration, Conversation, Setup, Slot
@@ -58,6 +60,9 @@ class Run:
         """US dollars in all, as far as prices are known."""
         self.dearest_call = 0.0
         self.saved: set[Saved] = set()
+        self.stars: set[str] = set()
+        self.preferences: dict[frozenset[str], str | None] = {}
+        """By the two replies, the chosen one."""
         self.damaged_lines = 0
         self._children: dict[str | None, list[Message]] = defaultdict(list)
         self._slots: dict[Slot, list[Message]] = defaultdict(list)
@@ -96,6 +101,10 @@ class Run:
                 self._spend(record.cost)
             case Saved():
                 self.saved.add(record)
+            case Star():
+                (self.stars.add if record.on else self.stars.discard)(record.message)
+            case Preference():
+                self.preferences[frozenset(record.replies)] = record.chosen
 
     def _spend(self, cost: float | None) -> None:
         self.spent += cost or 0

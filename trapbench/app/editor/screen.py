@@ -22,9 +22,10 @@ from trapbench.authoring.script import Script
 from trapbench.core.errors import InputError
 from trapbench.core.key import Trap
 from trapbench.core.model_spec import ModelSpec
+from trapbench.core.phrase import marked
 from trapbench.core.plan import Plan
 from trapbench.core.setup import Setup
-from trapbench.core.wording import marked, say
+from trapbench.core.wording import say
 from trapbench.files.plans import set_up
 from trapbench.report.document import Block, Quote
 from trapbench.report.sections.appendix import trap_blocks

@@ -14,8 +14,9 @@ from trapbench.app.signals import RunOpened
 from trapbench.app.widgets.grid import Cell, Grid
 from trapbench.app.widgets.screen import BaseScreen, TitleBar, literal
 from trapbench.core.folders import example_folder, run_folders
+from trapbench.core.phrase import marked
 from trapbench.core.preferences import choose_locale
-from trapbench.core.wording import marked, say
+from trapbench.core.wording import say
 
 if TYPE_CHECKING:
     from trapbench.app.home.overview import Overview

@@ -11,7 +11,8 @@ from trapbench.app.widgets.page import Page
 from trapbench.app.widgets.screen import BACK, BaseScreen, TitleBar, literal
 from trapbench.app.widgets.transcript import TranscriptView
 from trapbench.authoring.own_scene import add_labels_to_own_keys, played_own_scenes
-from trapbench.core.wording import marked, say
+from trapbench.core.phrase import marked
+from trapbench.core.wording import say
 from trapbench.engine.bus import Bus
 from trapbench.report.document import Block, Bullets, Paragraph
 from trapbench.report.sections.judging import review_sentences

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from textual import work as worker
 
+from trapbench.app.run.compare import CompareScreen
 from trapbench.app.run.live import LivePane
 from trapbench.app.session import Session
 from trapbench.app.signals import RunClosed
@@ -47,7 +48,9 @@ class RunActions(BaseScreen[None]):
     @worker
     async def _ask_consent(self, sendings: list[Sending], go_on: Callable[[], object]) -> None:
         for sending in sendings:
-            if not await confirm(self, say("Send a secret?"), sending.question, say("Send it"), wary=True):
+            if not await confirm(
+                self, say("Send a secret?"), say.stored(sending.question), say("Send it"), wary=True
+            ):
                 self.tell(say("Nothing was sent."), warning=True)
                 return
             with self.errors_shown():
@@ -83,9 +86,9 @@ class RunActions(BaseScreen[None]):
         self.post_message(RunClosed())
 
     def action_export(self) -> None:
-        from trapbench.app.run.export import export_dialog
+        from trapbench.app.run.export import export
 
-        self.app.push_screen(export_dialog(self, self.session))
+        export(self, self.session)
 
     async def action_review(self) -> None:
         from trapbench.app.review.screen import ReviewScreen
@@ -113,13 +116,25 @@ class RunActions(BaseScreen[None]):
             self.live.select(*self.session.find(message))
 
     def action_compare(self) -> None:
-        from trapbench.app.run.compare import CompareScreen
+        from trapbench.app.run.pair import PairScreen
 
+        with self.errors_shown():
+            self.app.push_screen(PairScreen(self.session) if self.session.pair else self._turn_across_rows())
+
+    def action_rows(self) -> None:
+        from trapbench.app.run.rows import RowsScreen
+
+        if self.session.playing:
+            self.tell(say("Stop the run first (s), or let it finish."), warning=True)
+        else:
+            self.app.push_screen(RowsScreen(self.session))
+
+    def _turn_across_rows(self) -> CompareScreen:
         _, conversation, slot = self.live.selected
         own = conversation.configuration
         groups = {each.table: each for each in self.session.results.groups}
         turn = (slot or conversation.slots[0]).turn
-        self.app.push_screen(CompareScreen(groups[own.table], turn, conversation.sample))
+        return CompareScreen(self.session, groups[own.table], turn, conversation.sample)
 
     def _chosen_slot(self) -> Slot:
         self.show_live()

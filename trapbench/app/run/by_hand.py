@@ -17,11 +17,14 @@ from trapbench.chats.matching import match_chat
 from trapbench.chats.reading import read_chats
 from trapbench.core.errors import InputError
 from trapbench.core.model_spec import ModelSpec
+from trapbench.core.phrase import marked
 from trapbench.core.setup import Conversation
-from trapbench.core.wording import marked, say
+from trapbench.core.wording import say
 from trapbench.files.reading import expand_home
+from trapbench.models.reasoning import split_reasoning
 from trapbench.runs.by_hand import (
     add_chat,
+    add_first_reply,
     add_reply,
     check_match,
     free_conversation,
@@ -63,8 +66,12 @@ class PasteScreen(BaseScreen[None]):
         Binding("escape", "leave", marked("Leave for now")),
     ]
 
-    def __init__(self, session: Session, conversation: Conversation, score: Callable[[], None]) -> None:
+    def __init__(
+        self, session: Session, conversation: Conversation, score: Callable[[], None], *, is_new: bool = False
+    ) -> None:
+        """A new conversation enters the run only with its first reply."""
         super().__init__()
+        self._is_new = is_new
         self._session, self._conversation, self._score = session, conversation, score
         self._title = TitleBar()
         self._turn = Static(id="turn")
@@ -129,8 +136,18 @@ class PasteScreen(BaseScreen[None]):
                     if not pasted
                     else say("That is the turn, not the reply.")
                 )
-            if (await self._session.do(add_reply, self._conversation.id, pasted)).is_empty:
-                self.tell(say("That was all reasoning and no reply. Ask the model again."), warning=True)
+            if not split_reasoning(pasted).text.strip():
+                raise InputError(say("That was all reasoning and no reply. Ask the model again."))
+            await self._session.make_writable()
+            own, thread = self._conversation.configuration, self._conversation.thread
+            if self._is_new:
+                spec = hand_spec(own.name, own.spec.tier)
+                begun = await self._session.do(
+                    add_first_reply, spec, own.scene.id, own.prompt, thread, pasted
+                )
+                self._conversation, self._is_new = self._session.run.conversation(begun), False
+            else:
+                await self._session.do(add_reply, self._conversation.id, pasted)
             self._score()
             self._show_turn()
 
@@ -167,16 +184,17 @@ def play_by_hand(
     if own.spec.provider == "hand" and not session.run.is_finished(selected):
         screen.app.push_screen(PasteScreen(session, selected, score))
         return
-    started: list[str] = []
+    started: list[Conversation] = []
 
     async def start(answers: FormDialog) -> None:
+        await session.make_writable()  # before anything is pasted in vain
         started.append(
-            await session.do(free_conversation, _spec(answers), own.scene.id, own.prompt, selected.thread)
+            free_conversation(session.run, _spec(answers), own.scene.id, own.prompt, selected.thread)[1]
         )
 
     def show(accepted: bool | None) -> None:
         if accepted:
-            screen.app.push_screen(PasteScreen(session, session.run.conversation(started[-1]), score))
+            screen.app.push_screen(PasteScreen(session, started[-1], score, is_new=True))
 
     screen.app.push_screen(
         FormDialog(say("A row by hand"), say.later(REMINDER), _naming(selected), say("Start"), start), show

@@ -1,22 +1,26 @@
 """One turn, read across all configurations side by side."""
 
+from dataclasses import replace
+
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Grid as Tiles
 from textual.widgets import Footer, Static
 
 from trapbench.analysis.results import Group
+from trapbench.app.session import Session
 from trapbench.app.widgets.page import Place
 from trapbench.app.widgets.screen import BACK, BaseScreen, TitleBar, literal
-from trapbench.app.widgets.transcript import TranscriptView
-from trapbench.core.wording import marked, say
+from trapbench.app.widgets.transcript import STAR_KEY, TranscriptView, star
+from trapbench.core.phrase import marked
+from trapbench.core.wording import say
 
 TILE_WIDTH, TILE_HEIGHT = 39, 16
 
 
 class CompareScreen(BaseScreen[None]):
     EXPLANATION = marked(
-        "Each configuration's reply to one turn, in one sample. Tab moves to a reply to scroll it."
+        "Each configuration's reply to one turn, in one sample. Tab moves to a reply to scroll or star it."
     )
     AUTO_FOCUS = ""
     BINDINGS = [
@@ -24,12 +28,13 @@ class CompareScreen(BaseScreen[None]):
         Binding("right", "turn(1)", marked("After"), priority=True, tooltip=marked("The turn after")),
         Binding("s", "sample", marked("Sample"), tooltip=marked("The same turn in the next sample")),
         Binding("space", "page", marked("More rows"), tooltip=marked("The configurations that did not fit")),
+        STAR_KEY,
         BACK,
     ]
 
-    def __init__(self, group: Group, turn: str, sample: int) -> None:
+    def __init__(self, session: Session, group: Group, turn: str, sample: int) -> None:
         super().__init__()
-        self._group = group
+        self._session, self._group = session, group
         self._turns = list(group.keyed.scene.turn_by_id or group.layout.turns_before)
         self._turn, self._sample, self._page = self._turns.index(turn), sample - 1, 0
         self._title = TitleBar()
@@ -83,6 +88,17 @@ class CompareScreen(BaseScreen[None]):
 
     def action_sample(self) -> None:
         self._sample = (self._sample + 1) % max(len(row.samples) for row in self._group.rows)
+        self._show()
+
+    async def action_star(self) -> None:
+        if not isinstance(self.focused, TranscriptView):
+            self.tell(say("Choose a reply first, with Tab."))
+            return
+        await star(self, self._session, self.focused)
+        # Writing to a run reads it again.
+        labels, table = [row.label for row in self._group.rows], self._group.table
+        fresh = {row.label: row for row in self._session.results.rows if row.configuration.table == table}
+        self._group = replace(self._group, rows=[fresh[label] for label in labels])
         self._show()
 
     def action_page(self) -> None:

@@ -5,12 +5,14 @@ from textual import on
 from textual.app import ComposeResult
 
 from trapbench.analysis.results import Group
+from trapbench.analysis.rows import Row
 from trapbench.app.run.panes import Pane
 from trapbench.app.session import Session
 from trapbench.app.widgets.grid import Cell, Grid
 from trapbench.app.widgets.screen import literal
 from trapbench.app.widgets.tables import RepliesAsked
-from trapbench.core.wording import marked, say
+from trapbench.core.phrase import marked
+from trapbench.core.wording import say
 from trapbench.report.document import Line, Plot
 from trapbench.report.outlines import CLAIMS, write
 from trapbench.report.sections.curve import curve
@@ -58,7 +60,12 @@ class CurvePane(Pane):
     def compose(self) -> ComposeResult:
         yield from (self._grid, self.page)
 
+    def row_at(self, grid: Grid, line: int) -> Row | None:
+        rows = [row for tier in reversed(self.group.tiers.values()) for row in tier] if self.group else []
+        return rows[line] if line < len(rows) else None
+
     def show_results(self, group: Group, title: str) -> None:
+        self.group = group
         self._grid.border_title = literal(title)
         self.page.border_title = literal(say.later(LEGEND))
         self.page.show_blocks(write(CLAIMS, self.session.results, say))
@@ -81,7 +88,7 @@ class CurvePane(Pane):
                 Cell(line.name.short),
                 Cell(_track(drawn, line, width), "eager" if line.reasons_much else "calm"),
                 Cell(line.figure.text, "muted"),
-                Cell(line.sound.partition(" ")[0], "muted"),
+                Cell(line.sound, "muted"),
             ]
             for tier, line in zip(tiers, lines, strict=True)
         ]

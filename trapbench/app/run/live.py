@@ -2,6 +2,7 @@
 
 import time
 from itertools import compress
+from pathlib import Path
 
 from rich.cells import cell_len
 from textual import on
@@ -9,6 +10,7 @@ from textual.app import ComposeResult
 from textual.containers import Container, Vertical
 
 from trapbench.analysis.results import Group
+from trapbench.analysis.rows import Row
 from trapbench.app.run.panes import Pane
 from trapbench.app.session import Session
 from trapbench.app.widgets.canvas import TEXT_INKS
@@ -17,9 +19,11 @@ from trapbench.app.widgets.page import Place
 from trapbench.app.widgets.screen import literal
 from trapbench.app.widgets.tables import HeatGrid
 from trapbench.app.widgets.transcript import SYMBOLS, Reader, message_state
+from trapbench.core.phrase import marked
 from trapbench.core.records import Message
 from trapbench.core.setup import Configuration, Conversation, Slot
-from trapbench.core.wording import marked, say
+from trapbench.core.text import shortened
+from trapbench.core.wording import say
 from trapbench.report.document import Block, Bullets, Paragraph
 from trapbench.report.sections.appendix import trap_blocks
 from trapbench.report.sections.columns import heat_table
@@ -28,7 +32,8 @@ from trapbench.scoring.standing import standings_on
 from trapbench.store.run import Run, slot_of
 
 LEGEND = marked("✓ pass  ½ half  ✗ fail  ? unsure  ○ unscored  ~ language  ! stopped")
-WIDEST_LABEL = 34
+WIDEST_LABEL, NARROWEST_LABEL, CROWDED_LABEL = 34, 14, 24
+"""The last is for a scene whose turns would not fit even beside the narrowest names."""
 LATEST_NOTICES = 4
 RESTING_SECONDS, GRID_SECONDS = 0.15, 0.5
 
@@ -81,6 +86,8 @@ class LivePane(Pane):
         self.page.can_focus = False
         self._conversations: list[tuple[Run, Conversation]] = []
         self._labels: list[str] = []
+        self._label_width = WIDEST_LABEL
+        self._rows: dict[tuple[Path, str], Row] = {}
         self._configurations: list[Configuration] = []
         self._known: dict[str, tuple[object, Cell]] = {}
         self._drawn_version = self._read_version = -1
@@ -96,7 +103,18 @@ class LivePane(Pane):
                 yield self.page
             yield self.reader
 
+    def row_at(self, grid: Grid, line: int) -> Row | None:
+        if grid is not self.grid:
+            return super().row_at(grid, line)
+        run, conversation = self._conversations[line]
+        return self._rows.get((run.folder, conversation.configuration.id))
+
+    def on_resize(self) -> None:
+        self._configurations = []  # so that the names are fitted again
+
     def show_results(self, group: Group, title: str) -> None:
+        self.group, every = group, self.session.results.rows
+        self._rows = {(s.run.folder, s.configuration.id): row for row in every for s in row.samples}
         self._scores.border_title = literal(say("Scores: {group}", group=title))
         self._scores.show_table(heat_table(group, group.items, say))
 
@@ -183,16 +201,20 @@ class LivePane(Pane):
             return
         self._configurations = configurations
         self._conversations = [
-            (run, conversation) for run in self.session.runs for conversation in run.conversations
+            (run, conversation)
+            for run in self.session.runs
+            for conversation in run.conversations
+            if not conversation.configuration.is_hidden
         ]
         self._labels = _labels([conversation for _, conversation in self._conversations])
         paths = {tuple(slot.turn for slot in conversation.slots) for _, conversation in self._conversations}
         turns = paths.pop() if len(paths) == 1 else [str(n + 1) for n in range(max(map(len, paths)))]
-        widths = [
-            min(WIDEST_LABEL, max(map(cell_len, self._labels))),
-            *(max(3, cell_len(turn)) for turn in turns),
-        ]
-        self.grid.show(["", *turns], widths, len(self._conversations), self._cells)
+        widths = [max(3, cell_len(turn)) for turn in turns]
+        # The names give way to the turns, and each column and the scroll bar take one cell more.
+        room = self.grid.size.width - sum(widths) - len(widths) - 2
+        room = room if room >= NARROWEST_LABEL else CROWDED_LABEL
+        self._label_width = min(room, WIDEST_LABEL, max(map(cell_len, self._labels)))
+        self.grid.show(["", *turns], [self._label_width, *widths], len(self._conversations), self._cells)
         self._moved = True
 
     def _cell(self, run: Run, slot: Slot) -> Cell | None:
@@ -207,8 +229,7 @@ class LivePane(Pane):
 
     def _cells(self, row: int) -> list[Cell]:
         run, conversation = self._conversations[row]
-        label = self._labels[row]
-        cells = [Cell(label if len(label) <= WIDEST_LABEL else f"{label[: WIDEST_LABEL - 15]}…{label[-14:]}")]
+        cells = [Cell(shortened(self._labels[row], self._label_width))]
         stopped = not run.is_finished(conversation) and run.failure_of(conversation)
         for slot in conversation.slots:
             if self.session.streams(slot):

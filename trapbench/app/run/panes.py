@@ -1,12 +1,14 @@
 """The tabs that draw a part of the report as it is."""
 
 from dataclasses import replace
+from functools import partial
 
 from textual import on
 from textual.app import ComposeResult
 from textual.containers import Vertical
 
 from trapbench.analysis.results import Group
+from trapbench.analysis.rows import Row
 from trapbench.app.session import Session
 from trapbench.app.widgets.grid import Grid
 from trapbench.app.widgets.page import Page
@@ -31,6 +33,26 @@ class Pane(Vertical):
     def show_results(self, group: Group, title: str) -> None:
         """Called while the pane is in view, whenever the results or the chosen table change."""
         raise NotImplementedError
+
+    def row_at(self, grid: Grid, line: int) -> Row | None:
+        """The table's row that a line of one of its grids stands for."""
+        return self.group.rows[line] if self.group and line < len(self.group.rows) else None
+
+    def on_mount(self) -> None:
+        for grid in self.query(Grid):
+            grid.is_marked = partial(self._is_marked, grid)
+
+    def _is_marked(self, grid: Grid, line: int) -> bool:
+        row = self.row_at(grid, line) if self.session.marked else None
+        return row is not None and self.session.is_marked(row)
+
+    def mark_chosen(self) -> None:
+        grids = list(self.query(Grid))
+        for grid in [each for each in grids if each.has_focus] or grids[:1]:
+            if row := self.row_at(grid, grid.row):
+                self.session.toggle_mark(row)
+        for grid in grids:
+            grid.renew()
 
 
 class TrapsPane(Pane):

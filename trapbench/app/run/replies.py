@@ -15,9 +15,10 @@ from textual.widgets import Footer, Input
 from trapbench.app.session import Session
 from trapbench.app.widgets.grid import Cell, Grid
 from trapbench.app.widgets.screen import BaseScreen, TitleBar, literal
-from trapbench.app.widgets.transcript import READING_KEYS, Reader
+from trapbench.app.widgets.transcript import READING_KEYS, STAR_KEY, Reader, star
+from trapbench.core.phrase import marked
 from trapbench.core.text import base_letters, one_line
-from trapbench.core.wording import marked, say
+from trapbench.core.wording import say
 from trapbench.report.document import Lead, Mark, Replies
 
 MOST_FOUND = 500
@@ -28,7 +29,7 @@ class RepliesScreen(BaseScreen[str | None]):
         "The arrows choose a reply, which is shown in its conversation. Enter goes to that turn in Live."
     )
     AUTO_FOCUS = "Grid"
-    BINDINGS = [*READING_KEYS, Binding("escape", "dismiss", marked("Back"))]
+    BINDINGS = [*READING_KEYS, STAR_KEY, Binding("escape", "dismiss", marked("Back"))]
 
     def __init__(self, session: Session, replies: Replies) -> None:
         super().__init__()
@@ -81,6 +82,10 @@ class RepliesScreen(BaseScreen[str | None]):
     def action_step(self, direction: int) -> None:
         self._reader.step(direction)
 
+    async def action_star(self) -> None:
+        await star(self, self.session, self._reader.transcript)
+        self._show_chosen()
+
     def action_fold(self) -> None:
         self._reader.transcript.toggle_folds()
 
@@ -108,7 +113,8 @@ class SearchScreen(RepliesScreen):
     def _matches(self, words: str) -> Iterator[Lead]:
         for run in self.session.runs:
             for message in run.messages.values():
-                is_listed = message.branch != "takeover" and message.configuration in run.configurations
+                own = run.configurations.get(message.configuration)
+                is_listed = message.branch != "takeover" and own and not own.is_hidden
                 if (
                     message.role == "model"
                     and is_listed

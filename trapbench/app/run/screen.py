@@ -1,6 +1,7 @@
 """An open run: its tabs, and the keys that play it."""
 
 import time
+from dataclasses import replace
 
 from textual import on
 from textual.app import ComposeResult
@@ -13,12 +14,14 @@ from trapbench.app.run.curve import CurvePane
 from trapbench.app.run.live import LivePane
 from trapbench.app.run.panes import LanguagePane, Pane, ReportPane, TrapsPane
 from trapbench.app.session import Session
+from trapbench.app.widgets.grid import MARK
 from trapbench.app.widgets.screen import literal
 from trapbench.app.widgets.tables import RepliesAsked
-from trapbench.app.widgets.transcript import READING_KEYS
+from trapbench.app.widgets.transcript import READING_KEYS, STAR_KEY, star
 from trapbench.core.events import Notice
+from trapbench.core.phrase import marked
 from trapbench.core.text import one_line
-from trapbench.core.wording import marked, say
+from trapbench.core.wording import say
 from trapbench.engine.progress import Progress
 from trapbench.files.starters import DEMO_NOTE
 from trapbench.report.names import group_title
@@ -30,7 +33,8 @@ TABLE_SECONDS, TABLE_SHARE = 1.0, 0.015
 
 BAR_WIDTH = 12
 MORE_KEYS = marked(
-    "c compare · / search · n next mark · a play again · t take over · h by hand · i import · + add"
+    "space mark · c compare · * star · / search · n next mark · a play again · t take over · h by hand · i "
+    "import · + add"
 )
 
 
@@ -55,6 +59,9 @@ class StatusBar(Static):
             if session.notices and session.playing
             else say.later(MORE_KEYS)
         )
+        if labels := [label for _, label in session.marked]:
+            then = say("c compares them") if len(labels) > 1 else say("mark another with Space")
+            notice = f"{MARK} {one_line(', '.join(labels))} · {then}"
         if self._shown != (shown := (*state, line, notice)):
             self._shown = shown
             self.update(
@@ -69,7 +76,7 @@ class RunScreen(RunActions):
         "conversation, and a turn in it; Tab moves to the scores and the transcript. In a transcript, "
         "coloured words decided a verdict, and underlined ones are language findings.\n\n"
         "Curve, Traps and Language sum up each configuration, and Enter on any cell opens the replies "
-        "behind it. Report is what Export writes.\n\n"
+        "behind it. Report is what Export writes. Space marks a row, and c compares two marked ones.\n\n"
         "Every reply is saved as it lands, so stopping or quitting loses only the calls in flight."
     )
     BINDINGS = [
@@ -99,7 +106,7 @@ class RunScreen(RunActions):
             "e",
             "export",
             marked("Export"),
-            tooltip=marked("Write the report as Markdown, HTML, CSV, SVG or JSON"),
+            tooltip=marked("Write the report, the curve or an article"),
         ),
         Binding(
             "slash", "search", marked("Search"), show=False, tooltip=marked("Find words in all transcripts")
@@ -109,8 +116,16 @@ class RunScreen(RunActions):
             "compare",
             marked("Compare"),
             show=False,
-            tooltip=marked("Read one turn across all configurations"),
+            tooltip=marked("Compare the two marked rows; with none, read one turn across all rows"),
         ),
+        Binding("space", "mark", marked("Mark"), show=False, tooltip=marked("Mark a row, to compare two")),
+        Binding(
+            "o",
+            "rows",
+            marked("Rows"),
+            tooltip=marked("Rename, move, hide and delete rows, and title the run"),
+        ),
+        replace(STAR_KEY, show=False),
         Binding(
             "a",
             "resample",
@@ -280,6 +295,14 @@ class RunScreen(RunActions):
     def action_step(self, direction: int) -> None:
         self.show_live()
         self.live.reader.step(direction)
+
+    def action_mark(self) -> None:
+        self._pane.mark_chosen()
+        self._show_status()
+
+    async def action_star(self) -> None:
+        if self._pane is self.live:
+            await star(self, self.session, self.live.reader.transcript)
 
     def action_fold(self) -> None:
         self.live.reader.transcript.toggle_folds()

@@ -13,9 +13,10 @@ from trapbench.app.widgets.page import Place
 from trapbench.app.widgets.screen import BACK, BaseScreen, TitleBar
 from trapbench.app.widgets.transcript import TranscriptView
 from trapbench.core.errors import InputError
+from trapbench.core.phrase import marked
 from trapbench.core.records import Message
 from trapbench.core.setup import Slot
-from trapbench.core.wording import marked, say
+from trapbench.core.wording import say
 from trapbench.engine.calls import new_message
 from trapbench.files.starters import scene_id_from, write_scene_files
 from trapbench.runs.host import Host
@@ -105,7 +106,7 @@ class TakeOverScreen(BaseScreen[None]):
             FormDialog(
                 say("Save as a scene"),
                 text,
-                [Entry("name", say("Name"), "", say("my-scene"))],
+                [Entry("name", say("Name"), say("my-scene"))],
                 say("Save"),
                 save,
             )

@@ -17,11 +17,18 @@ from trapbench.files.reading import locate
 from trapbench.files.scenes import built_in_scenes, find_scene, read_keyed_scene
 from trapbench.files.validation import validate
 from trapbench.files.writing import unused_path, write_text
+from trapbench.models.samplers import samplers_of
+from trapbench.runs.rows import free_name
 
 
 def scene_names() -> list[str]:
     """The built-in ids, then the paths of the scenes in ./scenes."""
     return [*built_in_scenes(), *(path.as_posix() for path in own_scene_paths())]
+
+
+def _untidied(spec: ModelSpec) -> ModelSpec:
+    levels = tuple(level for level in spec.reasoning if level not in spec.deleted)
+    return spec.model_copy(update={"id": None, "hidden": (), "deleted": (), "reasoning": levels})
 
 
 @dataclass
@@ -40,10 +47,21 @@ class Draft:
         settings = plan.model_dump(
             exclude_defaults=True, exclude={"scene", "key", "models", "judge", "judges", "player"}
         )
-        models = list(plan.models)
+        models = [spec for spec in plan.models if not spec.is_deleted]
         if not keep_hand_rows:
-            models = [spec.model_copy(update={"id": None}) for spec in models if spec.is_open]
+            models = [_untidied(spec) for spec in models if spec.is_open]
         return cls(dict(setup.scenes), models, list(plan.panel), plan.player, settings)
+
+    def add_model(self, spec: ModelSpec) -> None:
+        """A second preset of one model is named by what it sets."""
+        preset = {"t": spec.temperature, **samplers_of(spec)}
+        settings = [f"{name}={value:g}" for name, value in preset.items() if value is not None]
+        taken = {each.display_name for each in self.models}
+        if not spec.name and spec.own_name in taken and settings:
+            spec = spec.model_copy(
+                update={"name": free_name(" ".join([spec.own_name[:120], *settings]), taken)}
+            )
+        self.models.append(spec)
 
     def choose_scenes(self, names: list[str]) -> None:
         self.scenes = {name: read_keyed_scene(find_scene(name, Path())) for name in names}

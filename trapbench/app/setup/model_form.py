@@ -1,18 +1,18 @@
 """The settings of one model in a plan."""
 
-import os
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+from trapbench.app.setup.key_fields import key_fields, take_key
+from trapbench.app.setup.sampler_fields import chosen_request, sampler_fields
 from trapbench.app.widgets.form import Choice, Entry, Field, FormDialog, Switch, Switches
 from trapbench.core.errors import InputError
-from trapbench.core.model_spec import LEVELS, LOCAL_PROVIDERS, ModelSpec
+from trapbench.core.model_spec import LEVELS, LOCAL_PROVIDERS, ModelSpec, provider_of
+from trapbench.core.phrase import marked
 from trapbench.core.plan import JudgeSpec
-from trapbench.core.wording import marked, say
+from trapbench.core.wording import say
 from trapbench.files.validation import validate
 from trapbench.models.remote.endpoint import consent_to
-from trapbench.models.remote.keys import read_variable
-from trapbench.models.remote.services import SERVICES
 
 Spec = TypeVar("Spec", bound=ModelSpec)
 TEXT_FIELDS = ("model", "name", "tier", "base_url", "api_key_env", "max_tokens")
@@ -23,19 +23,12 @@ JUDGE_SWITCHES = {
 }
 
 
-def _missing_key(table: dict[str, Any]) -> str | None:
-    """The variable that a hosted service needs and does not have."""
-    service = SERVICES.get(table["model"].partition(":")[0].lower())
-    needed = service.key_env if service and service.hosted and not table.get("base_url") else None
-    return needed if needed and not table.get("api_key_env") and not read_variable(needed) else None
-
-
 def _fields(shape: type[ModelSpec], table: dict[str, Any]) -> list[Field]:
     def entry(name: str, label: str, hint: str = "") -> Entry:
         return Entry(name, label, str(table.get(name) or ""), hint)
 
     levels = table.get("reasoning", ())
-    fields: list[Field] = [entry("model", say("Model"))]
+    fields: list[Field] = [Entry("model", say("Model"), table["model"], keeps=True)]
     if shape is ModelSpec:
         fields += [
             entry("name", say("Name"), say("optional")),
@@ -47,7 +40,7 @@ def _fields(shape: type[ModelSpec], table: dict[str, Any]) -> list[Field]:
         fields.append(
             Choice("level", say("Reasoning"), sorted(options, key=lambda option: option[1] not in levels))
         )
-    if table["model"].partition(":")[0].lower() not in LOCAL_PROVIDERS:
+    if provider_of(table["model"]) not in LOCAL_PROVIDERS:
         fields.append(
             entry("base_url", say("Address"), say("for a server, such as http://127.0.0.1:8000/v1"))
         )
@@ -61,16 +54,9 @@ def _fields(shape: type[ModelSpec], table: dict[str, Any]) -> list[Field]:
                 "price", say("Price"), written, say("dollars for a million tokens in / out, such as 3 / 15")
             )
         )
-    if variable := _missing_key(table):
-        fields.append(
-            Entry(
-                "key",
-                say("Key"),
-                "",
-                say("{variable} is not set; kept only until you quit", variable=variable),
-                secret=True,
-            )
-        )
+        fields += key_fields(table)
+    if shape is ModelSpec:
+        fields += sampler_fields(table)
     fields.append(entry("max_tokens", say("Reply cap"), say("tokens; optional")))
     if shape is JudgeSpec:
         fields += [
@@ -97,15 +83,17 @@ def model_form(
             level for level in LEVELS if answers.is_on(level) or answers.text("level") == level
         ]
         filled["price"] = _price(answers.text("price"), table.get("price") or {})
+        if shape is ModelSpec:
+            filled |= {
+                "temperature": answers.text("temperature"),
+                "request": chosen_request(answers, table, filled),
+            }
         if shape is JudgeSpec:
             filled |= {name: answers.is_on(name) and (table.get(name) or True) for name in JUDGE_SWITCHES}
         spec = validate(
             shape, {name: value for name, value in filled.items() if value not in ("", None)}, say("Not yet")
         )
-        if (key := answers.text("key")) and (variable := _missing_key(filled)):
-            if not key.isprintable():
-                raise InputError(say("The key holds a character that no key has; paste it again."))
-            os.environ[variable] = key
+        take_key(answers, filled)
         # The form shows the address and the key's variable, but no headers.
         consent_to([spec.model_copy(update={"headers": {}})])
         keep(spec)
@@ -115,4 +103,6 @@ def model_form(
         if shape is ModelSpec
         else ""
     )
-    return FormDialog(title, text, _fields(shape, table), say("Keep"), accept)
+    # What is typed next must not spoil a model that has just been picked.
+    first = "name" if shape is ModelSpec and not table["model"].endswith(":") else ""
+    return FormDialog(title, text, _fields(shape, table), say("Keep"), accept, first=first)

@@ -15,8 +15,9 @@ from textual.widgets import Input, OptionList, Static
 from trapbench.app.widgets.screen import literal
 from trapbench.core.errors import ModelError
 from trapbench.core.model_spec import HTTP_PROVIDERS, LOCAL_PROVIDERS
+from trapbench.core.phrase import marked
 from trapbench.core.text import one_line
-from trapbench.core.wording import marked, say
+from trapbench.core.wording import say
 from trapbench.files.starters import demo_offers, demo_setup
 from trapbench.models.gguf.finder import find_gguf_files
 from trapbench.models.remote import catalog

@@ -12,7 +12,8 @@ from trapbench.app.setup.draft import Draft, scene_names
 from trapbench.app.widgets.form import TickBox, labelled
 from trapbench.app.widgets.screen import literal
 from trapbench.core.errors import InputError
-from trapbench.core.wording import marked, say
+from trapbench.core.phrase import marked
+from trapbench.core.wording import say
 from trapbench.files.scenes import built_in_scenes, read_scene
 
 LIST_FIELDS = ("tasks", "languages", "padding")

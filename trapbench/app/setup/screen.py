@@ -22,11 +22,12 @@ from trapbench.app.widgets.page import Page
 from trapbench.app.widgets.screen import BaseScreen, TitleBar, literal
 from trapbench.core.errors import InputError, ModelError
 from trapbench.core.model_spec import ModelSpec
+from trapbench.core.phrase import marked
 from trapbench.core.plan import JudgeSpec, PlayerSpec
 from trapbench.core.records import Facts
 from trapbench.core.setup import KeyedScene, Setup
 from trapbench.core.text import printable
-from trapbench.core.wording import marked, say
+from trapbench.core.wording import say
 from trapbench.engine.unscorable import unscorable_sentence, unscorable_traps
 from trapbench.engine.worlds import with_data_pinned
 from trapbench.files.plans import check_can_begin, with_absolute_path
@@ -85,6 +86,13 @@ class SetupScreen(BaseScreen[None]):
             marked("Remove"),
             key_display="d",
             tooltip=marked("Take the selected model out"),
+        ),
+        Binding(
+            "c",
+            "copy_model",
+            marked("Copy"),
+            show=False,
+            tooltip=marked("Add the selected model again, with other samplers"),
         ),
         Binding("u", "choose_judge", marked("Judge"), tooltip=marked("Choose the judge")),
         Binding(
@@ -250,7 +258,14 @@ class SetupScreen(BaseScreen[None]):
         self.app.push_screen(ModelPicker(title), lambda table: self._edit(title, shape, table, keep))
 
     def action_add_model(self) -> None:
-        self._pick(say("Add a model"), ModelSpec, self._draft.models.append)
+        self._pick(say("Add a model"), ModelSpec, self._draft.add_model)
+
+    def action_copy_model(self) -> None:
+        if self._draft.models and (spec := self._draft.models[self._models.row]).is_called:
+            table = spec.model_dump(
+                exclude_defaults=True, exclude={"name", "id", "closed", "hidden", "deleted"}
+            )
+            self._edit(say("The same model under another preset"), ModelSpec, table, self._draft.add_model)
 
     def action_choose_judge(self) -> None:
         self._pick(say("The judge"), JudgeSpec, lambda spec: setattr(self._draft, "judges", [spec]))
@@ -274,8 +289,10 @@ class SetupScreen(BaseScreen[None]):
         self._edit(say("Change the model"), ModelSpec, table, lambda spec: models.__setitem__(place, spec))
 
     def action_remove_model(self) -> None:
-        if self._run and self._models.row < len(self._run.setup.plan.models):
-            self.tell(say("A run keeps the models that it has."), warning=True)
+        if self._run and self._models.row < sum(not spec.is_deleted for spec in self._run.setup.plan.models):
+            self.tell(
+                say("A run keeps the models that it has. To delete a row, go back and press o."), warning=True
+            )
         elif self._draft.models:
             del self._draft.models[self._models.row]
             self._show()

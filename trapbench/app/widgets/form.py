@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 from textual import on
@@ -15,7 +16,8 @@ from textual.widgets import Button, Checkbox, Input, Label, Select, Static, Text
 
 from trapbench.app.widgets.screen import literal
 from trapbench.core.errors import EXPECTED, InputError, explain
-from trapbench.core.wording import marked, say
+from trapbench.core.phrase import marked
+from trapbench.core.wording import say
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,8 @@ class Entry:
     value: str = ""
     hint: str = ""
     secret: bool = False
+    keeps: bool = False
+    """Typing adds to its value, and does not replace it."""
 
 
 @dataclass(frozen=True)
@@ -59,7 +63,15 @@ class Switches:
     switches: Sequence[Switch]
 
 
-Field = Entry | Passage | Choice | Switch | Switches
+@dataclass(frozen=True)
+class Entries:
+    """Short ones, on one line."""
+
+    label: str
+    entries: Sequence[Entry]
+
+
+Field = Entry | Passage | Choice | Switch | Switches | Entries
 
 
 class TickBox(Checkbox, inherit_bindings=False):
@@ -96,8 +108,12 @@ class FormDialog(ModalScreen[bool]):
         fields: Sequence[Field],
         button: str,
         accept: Callable[["FormDialog"], Awaitable[None] | None] = lambda _form: None,
+        *,
+        first: str = "",
     ) -> None:
+        """`first` names the field that has the focus, if not the top one."""
         super().__init__()
+        self._first = first
         self._heading, self._text, self._fields, self._button, self._accept = (
             title,
             text,
@@ -121,11 +137,19 @@ class FormDialog(ModalScreen[bool]):
                 yield Button(self._button, variant="primary", id="accept", compact=True)
                 yield Button(say("Cancel"), id="cancel", compact=True)
 
+    def on_mount(self) -> None:
+        if self._first:
+            self.set_focus(self._inputs[self._first])
+
     def _widget(self, field: Field) -> Widget:
         widget: Widget
         match field:
             case Switches(label, switches):
                 return labelled(label, *map(self._widget, switches))
+            case Entries(label, entries):
+                self._inputs |= {each.name: Input(each.value, each.hint, compact=True) for each in entries}
+                pairs = ((Label(each.label, classes="short"), self._inputs[each.name]) for each in entries)
+                return labelled(label, *chain.from_iterable(pairs))
             case Switch(name, label, value):
                 self._inputs[name] = widget = TickBox(label, value)
                 return widget
@@ -140,8 +164,8 @@ class FormDialog(ModalScreen[bool]):
                 row = labelled(label, widget).add_class("passage")
                 row.styles.height = lines
                 return row
-            case Entry(name, _, value, hint, secret):
-                widget = Input(value, hint, password=secret, compact=True)
+            case Entry(name, _, value, hint, secret, keeps):
+                widget = Input(value, hint, password=secret, compact=True, select_on_focus=not keeps)
         self._inputs[name] = widget
         return labelled(field.label, widget)
 

@@ -18,6 +18,7 @@ from trapbench.app.widgets.canvas import INKS, Canvas
 from trapbench.core.text import printable
 
 MOST_CACHED = 512
+MARK = "◆"
 
 
 class Cell(NamedTuple):
@@ -56,6 +57,7 @@ class Grid(Canvas):
     def __init__(self, *, id: str | None = None, whole_rows: bool = False) -> None:  # noqa: A002
         super().__init__(id=id)
         self.row = self.column = self.row_count = 0
+        self.is_marked: Callable[[int], bool] = lambda _row: False
         self._whole_rows = whole_rows
         self._headings: Sequence[str] = ("",)
         self._widths: Sequence[int] = (1,)
@@ -104,11 +106,13 @@ class Grid(Canvas):
         else:
             cells = self._asked[row] = tuple(self._cells(row)) if row < self.row_count else ()
         cursor = (self.column, self.has_focus) if y and cells and row == self.row else None
-        return self._draw(cells, tuple(self._widths), cursor, self.scroll_offset.x, self.size.width)
+        sign = MARK if y and cells and self.is_marked(row) else "▸" if cursor else " "
+        return self._draw(cells, sign, tuple(self._widths), cursor, self.scroll_offset.x, self.size.width)
 
     def _draw_anew(
         self,
         cells: Sequence[Cell],
+        sign: str,
         widths: Sequence[int],
         cursor: tuple[int, bool] | None,
         start: int,
@@ -126,7 +130,7 @@ class Grid(Canvas):
             if cursor == (column, True) and not self._whole_rows:
                 style += inks["cursor"]
             segments += [
-                Segment("▸" if cursor and not column else " ", base),
+                Segment(" " if column else sign, base),
                 Segment(fit(cell.text, room), style),
             ]
         frozen = Strip(segments[:2])

@@ -11,7 +11,8 @@ from textual.screen import ModalScreen, Screen
 from textual.widgets import Static
 
 from trapbench.app.widgets.screen import literal, own_bindings
-from trapbench.core.wording import marked, say
+from trapbench.core.phrase import marked
+from trapbench.core.wording import say
 
 EVERYWHERE = (
     ("Tab", marked("Move between panes and fields")),

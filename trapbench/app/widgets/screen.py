@@ -12,8 +12,9 @@ from textual.widgets import Static
 
 from trapbench.app.widgets.canvas import INKS
 from trapbench.core.errors import EXPECTED, explain
+from trapbench.core.phrase import marked
 from trapbench.core.text import one_line, printable
-from trapbench.core.wording import marked, say
+from trapbench.core.wording import say
 
 Result = TypeVar("Result")
 BACK = Binding("escape", "app.pop_screen", marked("Back"))

@@ -6,10 +6,11 @@ from textual import on
 from textual.message import Message
 
 from trapbench.app.widgets.grid import Cell, Grid
+from trapbench.core.text import shortened
 from trapbench.report import document
 from trapbench.report.document import Column, Replies, Table
 
-NAME_AND_TOTAL = 40
+NAME_AND_TOTAL, COMPACT_NAME = 40, 20
 
 
 @dataclass
@@ -77,9 +78,9 @@ class HeatGrid(TableGrid):
 
     def draw_cell(self, column: Column, heading: str, cell: document.Cell) -> Cell:
         if not column.shaded:
-            return Cell((self._compact and cell.short) or cell.text)
+            return Cell(shortened(cell.short or cell.text, COMPACT_NAME) if self._compact else cell.text)
         ink = "muted" if cell.value is None else self.heat(cell.value)
         return Cell((cell.short or cell.text).center(len(heading)), ink)
 
     def lay_out(self, headings: list[str], rows: list[list[Cell]]) -> None:
-        self.show_rows(headings, rows, widest=20 if self._compact else 34, gap=0)
+        self.show_rows(headings, rows, widest=COMPACT_NAME if self._compact else 34, gap=0)

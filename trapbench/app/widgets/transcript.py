@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import partial
+from typing import Any
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -9,13 +10,14 @@ from textual.binding import Binding
 from textual.containers import Vertical
 from textual.widgets import Static
 
-from trapbench.app.session import Stream
+from trapbench.app.session import Session, Stream
 from trapbench.app.widgets.canvas import TEXT_INKS
 from trapbench.app.widgets.page import Page, Part, Place
-from trapbench.app.widgets.screen import literal
+from trapbench.app.widgets.screen import BaseScreen, literal
+from trapbench.core.phrase import marked
 from trapbench.core.records import Message
 from trapbench.core.text import one_line, printable
-from trapbench.core.wording import marked, say
+from trapbench.core.wording import say
 from trapbench.report.document import Mark, Speech
 from trapbench.report.sections.transcripts import blind_speech, speech
 from trapbench.store.run import Run
@@ -33,6 +35,7 @@ def message_state(run: Run, message: Message) -> Hashable:
     return (
         run.revision,
         len(run.exams),
+        message.id in run.stars,
         *run.habits(message),
         sum(map(len, run.verdicts(message).values())),
         *map(id, added),
@@ -69,6 +72,19 @@ class TranscriptView(Page):
         self._redraw()
         self.go_to(Place.HIGHLIGHT)
 
+    @property
+    def reply_in_view(self) -> str | None:
+        """The one that was gone to, or else the first that shows."""
+        order = [said.id for said in self._speeches.values()]
+        replies = [said.id for said in self._speeches.values() if said.role == "model" and said.text]
+        if self._place is Place.HIGHLIGHT and self._highlight:
+            return self._highlight[0]
+        if self._place is Place.END:
+            return replies[-1] if replies else None
+        above = (each for each in reversed(order) if self._anchors.get(each, 0) <= self.scroll_offset.y)
+        top = self._place if isinstance(self._place, str) and self._place in order else next(above, None)
+        return next((each for each in order[order.index(top) if top else 0 :] if each in replies), None)
+
     def step(self, direction: int) -> str:
         """Highlight the next marked span, and return its explanation."""
         marks = [(said.id, mark) for said in self._speeches.values() for mark in said.marks]
@@ -103,6 +119,8 @@ class TranscriptView(Page):
             yield GAP
 
     def _parts_of_reply(self, key: Hashable, said: Speech) -> Iterator[Part]:
+        if said.starred:
+            yield self._line(say("★ starred for the article"), "eager", "model")
         if said.played_again:
             yield self._line(say("↻ played again"), "muted", "model")
         if said.reasoning:
@@ -145,6 +163,9 @@ class TranscriptView(Page):
         yield self._line("".join(stream.text)[-LONGEST_STREAM:].lstrip() + "▌", "", "model")
 
 
+STAR_KEY = Binding(
+    "asterisk", "star", marked("Star"), tooltip=marked("Have the article quote this reply; or no longer")
+)
 READING_KEYS = (
     Binding(
         "n",
@@ -169,6 +190,12 @@ READING_KEYS = (
     ),
 )
 """For a screen with a Reader, which has `action_step` and `action_fold`."""
+
+
+async def star(screen: BaseScreen[Any], session: Session, transcript: TranscriptView) -> None:
+    with screen.errors_shown():
+        if reply := transcript.reply_in_view:
+            await session.toggle_star(reply)
 
 
 class Reader(Vertical):

@@ -23,6 +23,7 @@ def command(out: Path | None, plain: bool, wanted: tuple[str, ...]) -> None:
     from trapbench.cli.playing import play
     from trapbench.core.folders import example_folder
     from trapbench.core.schema import did_you_mean
+    from trapbench.core.wording import say
     from trapbench.engine.bus import Bus
     from trapbench.engine.work import Work
     from trapbench.files.starters import DEMO_NOTE, demo_offers, demo_setup
@@ -35,7 +36,7 @@ def command(out: Path | None, plain: bool, wanted: tuple[str, ...]) -> None:
             raise InputError(f'--with: the demo has no model "{name}"; {did_you_mean(name, demo_offers())}')
     chosen = [offers.pop(name) for name in dict.fromkeys(map(str.lower, wanted))]
     if plain or not on_terminal():
-        tell(DEMO_NOTE)
+        tell(say.later(DEMO_NOTE))
         for offer in offers.values():
             spec = offer.spec
             tell(

@@ -13,6 +13,7 @@ def command(ctx: click.Context, plan: Path) -> None:
     """Make one tiny call to each model of a plan, and say what is wrong."""
     import asyncio
 
+    from trapbench.core.wording import say
     from trapbench.engine.forecast import estimate
     from trapbench.engine.worlds import with_data_pinned
     from trapbench.files.plans import read_plan
@@ -21,5 +22,5 @@ def command(ctx: click.Context, plan: Path) -> None:
 
     setup = with_data_pinned(read_plan(plan))
     consent_to(setup.plan.entries)
-    tell(f"The whole plan: {estimate(setup, {}).work_line}")
+    tell(say("The whole plan: {work}", work=estimate(setup, {}).work_line))
     ctx.exit(DONE if asyncio.run(try_all(setup.plan, show, tell)) else UNFINISHED)

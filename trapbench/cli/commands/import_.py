@@ -38,6 +38,7 @@ def command(
     from trapbench.engine.bus import Bus
     from trapbench.engine.work import SCORING_ONLY
     from trapbench.files.scenes import find_scene, read_keyed_scene
+    from trapbench.report.sections.scores import model_scores
     from trapbench.runs.by_hand import add_chat, check_match, hand_spec
     from trapbench.runs.create import create_run
     from trapbench.store.folder import open_run
@@ -62,4 +63,9 @@ def command(
         bus = Bus(writer)
         for warning in asyncio.run(add_chat(bus, match, spec, keyed.scene)):
             tell(f"{chat}: {warning}")
-        play(bus, SCORING_ONLY, plain=True)
+        play(
+            bus,
+            SCORING_ONLY,
+            plain=True,
+            summary=(lambda results, say: model_scores(results, spec.display_name, say),),
+        )

@@ -37,7 +37,7 @@ Clause = list[Token]
 def fault(first: Token, last: Token, clause: Clause, what: Phrase, rule: str) -> Mark:
     within = (token for token in clause if first.word.start <= token.word.start <= last.word.start)
     words = quoted(" ".join(token.word.text for token in within))
-    note = phrase("{words} {fault} (rule: {rule}).", words=words, fault=what, rule=rule)
+    note = phrase("{words} {fault} (rule: {rule}).", words=words, fault=what, rule=Phrase(rule))
     return Mark(first.word.start, last.word.end, "grammar", note)
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
-from trapbench.core.phrase import Phrase, phrase
+from trapbench.core.phrase import Phrase, marked, phrase
 from trapbench.language.lexicon import word_set
 from trapbench.language.words import Mark, Sentence, Word, quoted
 
@@ -108,13 +108,13 @@ class _Rule(NamedTuple):
 
 
 _RULES = (
-    _Rule("vocalisation", _HARD_OPENINGS, _vocalisation),
-    _Rule("vocalisation", word_set("ve ze ke"), _needless_vowel),
-    _Rule("conditional", word_set("by aby kdyby"), _conditional),
-    _Rule("clitic order", word_set("se si ho"), _clitic_order),
-    _Rule("case", _PREPOSITIONS, _case_after_preposition),
-    _Rule("person", _SUBJECT_VERBS, _person),
-    _Rule("numeral", word_set("pět šest sedm osm devět deset dvacet třicet několik"), _counted_noun),
+    _Rule(marked("vocalisation"), _HARD_OPENINGS, _vocalisation),
+    _Rule(marked("vocalisation"), word_set("ve ze ke"), _needless_vowel),
+    _Rule(marked("conditional"), word_set("by aby kdyby"), _conditional),
+    _Rule(marked("clitic order"), word_set("se si ho"), _clitic_order),
+    _Rule(marked("case"), _PREPOSITIONS, _case_after_preposition),
+    _Rule(marked("person"), _SUBJECT_VERBS, _person),
+    _Rule(marked("numeral"), word_set("pět šest sedm osm devět deset dvacet třicet několik"), _counted_noun),
 )
 _FIRST_WORDS = frozenset(word for rule in _RULES for word in rule.first_words)
 
@@ -149,6 +149,6 @@ def _first_fault(pair: _Pair, first: Word, second: Word) -> Iterator[Mark]:
     for rule in _RULES:
         if pair.first in rule.first_words and (fault := rule.fault(pair)):
             words = quoted(f"{first.text} {second.text}")
-            note = phrase("{words} {fault} (rule: {rule}).", words=words, fault=fault, rule=rule.name)
+            note = phrase("{words} {fault} (rule: {rule}).", words=words, fault=fault, rule=Phrase(rule.name))
             yield Mark(first.start, second.end, "grammar", note)
             return

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from trapbench.core.phrase import phrase
+from trapbench.core.phrase import marked, phrase
 from trapbench.language.czech.clauses import Clause, Token, fault
 from trapbench.language.czech.readings import (
     ACCUSATIVE,
@@ -301,7 +301,9 @@ def read_phrases(clause: Clause) -> tuple[list[NounPhrase], list[Mark]]:
         phrases.append(found)
         if wrong is not None and _is_sure(clause, at):
             what, rule = (
-                (_WRONG_CASE, "case") if clause[wrong].text in PREPOSITIONS else (_DISAGREES, "agreement")
+                (_WRONG_CASE, marked("case"))
+                if clause[wrong].text in PREPOSITIONS
+                else (_DISAGREES, marked("agreement"))
             )
             marks.append(fault(clause[wrong], token, clause, what, rule))
     return phrases, marks

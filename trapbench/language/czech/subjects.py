@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from trapbench.core.phrase import phrase
+from trapbench.core.phrase import marked, phrase
 from trapbench.language.czech.clauses import CONJUNCTIONS, Clause, Token, fault
 from trapbench.language.czech.phrases import COPULAS, PREPOSITIONS, NounPhrase
 from trapbench.language.czech.readings import (
@@ -175,13 +175,17 @@ def find_disagreement(
         return
     if subject and not subject.slots & allowed:
         first, last = sorted((clause[subject.last], verb), key=lambda token: token.word.start)
-        yield fault(first, last, clause, phrase("has a verb that does not agree with its subject"), "subject")
+        yield fault(
+            first, last, clause, phrase("has a verb that does not agree with its subject"), marked("subject")
+        )
     elif verb.text in COPULAS and (subject or verb.can_be.past) and (found := predicate_of(clause, verb)):
         predicate, fits = found
         awaits_noun = goes_on and predicate is clause[-1]
         if not awaits_noun and not _widened(fits) & _widened(allowed & subject.slots if subject else allowed):
             what = phrase("has a predicate that does not agree with its subject")
-            yield fault(clause[subject.last] if subject else verb, predicate, clause, what, "predicate")
+            yield fault(
+                clause[subject.last] if subject else verb, predicate, clause, what, marked("predicate")
+            )
 
 
 def find_odd_verbs(clause: Clause) -> Iterator[Mark]:
@@ -193,7 +197,7 @@ def find_odd_verbs(clause: Clause) -> Iterator[Mark]:
             and not {one.text, other.text} & _ASIDES
             and one.text != other.text
         ):
-            yield fault(one, other, clause, phrase("has two finite verbs in one clause"), "verbs")
+            yield fault(one, other, clause, phrase("has two finite verbs in one clause"), marked("verbs"))
     future = next((token for token in clause if token.text in _FUTURE), None)
     infinitives = [token for token in clause if token.can_be.infinitives]
     if future and len(infinitives) == 1 and _is_false_future(clause, future, infinitives[0]):
@@ -202,7 +206,7 @@ def find_odd_verbs(clause: Clause) -> Iterator[Mark]:
             infinitives[0],
             clause,
             phrase("forms the future of a perfective verb with “budu”"),
-            "verbs",
+            marked("verbs"),
         )
 
 

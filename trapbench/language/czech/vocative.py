@@ -2,7 +2,7 @@
 
 from collections.abc import Container, Iterator
 
-from trapbench.core.phrase import phrase
+from trapbench.core.phrase import marked, phrase
 from trapbench.language.czech.clauses import Clause, Token, fault
 from trapbench.language.czech.readings import NOMINATIVE, SINGULAR, VOCATIVE, mask
 from trapbench.language.lexicon import word_set
@@ -94,5 +94,5 @@ def find_missing_vocatives(clauses: list[Clause], own_names: Container[str]) -> 
                 clause[-1],
                 clause,
                 phrase("addresses someone, and so needs the vocative"),
-                "vocative",
+                marked("vocative"),
             )

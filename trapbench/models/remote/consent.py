@@ -8,7 +8,7 @@ from typing import NamedTuple
 from filelock import FileLock
 
 from trapbench.core.folders import cache_folder
-from trapbench.core.wording import say
+from trapbench.core.phrase import Phrase, phrase
 from trapbench.files.writing import write_text
 
 
@@ -18,8 +18,8 @@ class Sending(NamedTuple):
     """Its scheme, host and port."""
 
     @property
-    def question(self) -> str:
-        return say(
+    def question(self) -> Phrase:
+        return phrase(
             "The run's plan would send the value of {variable} to {site}. You have not chosen that on this "
             "machine.",
             variable=self.variable,
@@ -29,7 +29,8 @@ class Sending(NamedTuple):
     @property
     def refusal(self) -> str:
         return (
-            f"{self.question} Nothing was sent. If you trust that host with it, run: trapbench allow "
+            f"{self.question.worded()} Nothing was sent. If you trust that host with it, run: trapbench "
+            "allow "
             f"{self.variable} {self.site}"
         )
 

@@ -13,14 +13,15 @@ from trapbench.core.secrets import HIDDEN
 from trapbench.core.text import encodable
 from trapbench.files.reading import read_text
 from trapbench.models.loose_json import map_strings
+from trapbench.models.remote.keyring_store import remembered_key
 
 _SHORTEST_KEY = 8
 """Anything shorter is a placeholder such as "none", which a reply may hold by chance."""
 
 
 def read_variable(name: str) -> str | None:
-    """From the environment, or else from `.env` in the current folder."""
-    return os.environ.get(name, "").strip() or (_dotenv().get(name) or "").strip() or None
+    """From the environment, or else from `.env` in the current folder, or else from the keyring."""
+    return os.environ.get(name, "").strip() or (_dotenv().get(name) or "").strip() or remembered_key(name)
 
 
 def _dotenv() -> dict[str, str | None]:

@@ -8,8 +8,10 @@ from itertools import combinations
 from trapbench.analysis.claims import levels_by_model, obstacle
 from trapbench.analysis.results import Results
 from trapbench.analysis.rows import Row
+from trapbench.core.model_spec import ModelSpec
 from trapbench.core.wording import Words
-from trapbench.report.names import row_counts, rows_where
+from trapbench.models.samplers import samplers_of, with_samplers
+from trapbench.report.names import row_counts, rows_where, scene_title
 from trapbench.scoring.judge.families import is_same_family
 
 
@@ -28,10 +30,23 @@ def origins(results: Results, say: Words) -> Iterator[str]:
         )
 
 
+def hidden(results: Results, say: Words) -> Iterator[str]:
+    if results.hidden:
+        yield say.counted(
+            "{count} further row was played, and is left out of this table.",
+            "{count} further rows were played, and are left out of this table.",
+            results.hidden,
+        )
+
+
 def drafted(results: Results, say: Words) -> Iterator[str]:
     for scene in (keyed.scene for keyed in results.scenes):
         if drafter := scene.drafted_by:
-            yield say("The traps of “{scene}” were drafted by {model}.", scene=scene.id, model=drafter)
+            yield say(
+                "The traps of “{scene}” were drafted by {model}.",
+                scene=scene_title(scene, say),
+                model=drafter,
+            )
             if rows := rows_where(results, say, partial(_is_related, scene.id, drafter)):
                 yield say(
                     "The drafter is a contestant or of its family, which may favour: {rows}.", rows=rows
@@ -69,7 +84,7 @@ def levels(results: Results, say: Words) -> Iterator[str]:
                 "{higher} shows about the same amount of reasoning as {lower}, or less, so nothing is "
                 "claimed about its effect.",
                 lower=lower.label,
-                higher=results.full_label(higher),
+                higher=results.full_label(higher, say.text),
             )
 
 
@@ -77,12 +92,19 @@ def _players_of(row: Row) -> Hashable:
     return frozenset(run.setup.plan.player.model for run in row.runs if run.setup.plan.player)
 
 
+def _other_fields(spec: ModelSpec) -> str:
+    return json.dumps(
+        with_samplers(spec.provider, spec.request, dict.fromkeys(samplers_of(spec))), sort_keys=True
+    )
+
+
 def settings(results: Results, say: Words) -> Iterator[str]:
     readers: dict[str, Callable[[Row], Hashable]] = {
         say("temperature"): lambda row: row.effort.temperature,
         "max_tokens": lambda row: row.configuration.spec.max_tokens,
         "reasoning_tokens": lambda row: row.configuration.spec.reasoning_tokens,
-        say("request fields"): lambda row: json.dumps(row.configuration.spec.request, sort_keys=True),
+        say("samplers"): lambda row: frozenset(samplers_of(row.configuration.spec).items()),
+        say("request fields"): lambda row: _other_fields(row.configuration.spec),
         say("number of samples"): lambda row: len(row.samples),
         say("simulated customer"): _players_of,
     }
@@ -106,25 +128,25 @@ def _dropped_errors(row: Row) -> int:
 
 def language(results: Results, say: Words) -> Iterator[str]:
     read = [row for row in results.rows if row.language.replies]
-    if read and all(row.language.fasttext is None for row in read):
+    if read and all(row.language.fasttext is None for row in read) and not say.for_readers:
         yield say(
             "The fastText column is absent, since its model was not at hand. With a network, "
             "“trapbench score RUN” adds it."
         )
     if any(row.language.sound is None and not any(row.habits.values()) for row in read):
-        yield say(
-            "Some replies were read by an earlier version, with no sound sentences or habits. “trapbench "
-            "score RUN” adds them."
+        yield say.advised(
+            say("Some replies were read by an earlier version, with no sound sentences or habits."),
+            say("“trapbench score RUN” adds them."),
         )
     czech = (row for row in read if row.configuration.lang == "cs" and row.language.sound is not None)
-    if rows := say.listed(results.full_label(row) for row in czech if not row.language.has_grammar):
-        yield say(
+    if rows := say.listed(results.full_label(row, say.text) for row in czech if not row.language.has_grammar):
+        fact = say(
             "Grammar was not checked in {rows}, since the Czech dictionary could not be fetched. Sound "
-            "sentences are therefore too high, and habits too few. With a network, “trapbench score RUN” "
-            "checks it.",
+            "sentences are therefore too high, and habits too few.",
             rows=rows,
         )
-    for group in results.groups:
+        yield say.advised(fact, say("With a network, “trapbench score RUN” checks it."))
+    for group in () if say.for_readers else results.groups:
         if any(row.habits["address_switch"] and not row.habits["wrong_gender"] for row in group.rows):
             yield say(
                 "A wrong gender was not looked for, since {scene} gives no character_gender or "

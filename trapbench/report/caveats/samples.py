@@ -22,16 +22,14 @@ def unfinished(results: Results, say: Words) -> Iterator[str]:
                 if sample.configuration.spec.closed:
                     cause = say("a row with other settings has taken its place.")
                 counts = by_cause.setdefault(cause, Counter())
-                counts[results.full_label(row)] += 1
+                counts[results.full_label(row, say.text)] += 1
     for cause, counts in by_cause.items():
         rows = say.listed(f"{label}: {count}" for label, count in counts.items())
-        if cause:
-            yield say("Some conversations are unfinished ({rows}). Cause: {cause}", rows=rows, cause=cause)
-        else:
-            yield say(
-                "Some conversations are unfinished ({rows}). The app or “trapbench resume RUN” goes on.",
-                rows=rows,
-            )
+        fact = say("Some conversations are unfinished ({rows}).", rows=rows)
+        more = (
+            say("Cause: {cause}", cause=cause) if cause else say("The app or “trapbench resume RUN” goes on.")
+        )
+        yield say.advised(fact, more)
     if damaged := sum(run.damaged_lines for run in results.runs):
         yield say("Damaged lines of the run's records were passed over: {count}.", count=damaged)
 
@@ -54,20 +52,17 @@ def _has_identical_samples(row: Row) -> bool:
 
 def identical(results: Results, say: Words) -> Iterator[str]:
     if rows := rows_where(results, say, _has_identical_samples):
-        yield say(
-            "Some samples are identical word for word, so the result may look surer than it is: {rows}. "
-            "Check the temperature and the seed.",
+        fact = say(
+            "Some samples are identical word for word, so the result may look surer than it is: {rows}.",
             rows=rows,
         )
+        yield say.advised(fact, say("Check the temperature and the seed."))
 
 
 def merged(results: Results, say: Words) -> Iterator[str]:
     if rows := row_counts(results, say, lambda row: row.twice):
-        yield say(
-            "Some samples stand in more than one of the runs, and count once ({rows}). Give each run its "
-            "own seed.",
-            rows=rows,
-        )
+        fact = say("Some samples stand in more than one of the runs, and count once ({rows}).", rows=rows)
+        yield say.advised(fact, say("Give each run its own seed."))
     for row in results.rows:
         if len(names := dict.fromkeys(sample.configuration.name for sample in row.samples)) > 1:
             yield say(
@@ -78,20 +73,20 @@ def merged(results: Results, say: Words) -> Iterator[str]:
 
 def lost_context(results: Results, say: Words) -> Iterator[str]:
     if rows := row_counts(results, say, lambda row: sum(sample.context_lost for sample in row.samples)):
-        yield say(
+        fact = say(
             "In some samples the prompt tokens grew less than the conversation, so the server seems to "
-            "have dropped early turns ({rows}). Traps from there on are unscored. Raise the server's "
-            "context.",
+            "have dropped early turns ({rows}). Traps from there on are unscored.",
             rows=rows,
         )
+        yield say.advised(fact, say("Raise the server's context."))
 
 
 def cut_replies(results: Results, say: Words) -> Iterator[str]:
     if rows := row_counts(results, say, lambda row: row.flags["truncated"]):
-        yield say("The token cap cut some replies ({rows}). Raise max_tokens in the plan.", rows=rows)
+        fact = say("The token cap cut some replies ({rows}).", rows=rows)
+        yield say.advised(fact, say("Raise max_tokens in the plan."))
     if rows := row_counts(results, say, lambda row: row.flags["empty"]):
-        yield say(
-            "Some replies were empty ({rows}). If reasoning used the whole cap, raise reasoning_tokens or "
-            "max_tokens in the plan.",
-            rows=rows,
+        yield say.advised(
+            say("Some replies were empty ({rows}).", rows=rows),
+            say("If reasoning used the whole cap, raise reasoning_tokens or max_tokens in the plan."),
         )

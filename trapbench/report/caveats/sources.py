@@ -40,7 +40,7 @@ def _about(name: str, spec: ModelSpec, served: Sequence[Served], run: Run, say: 
 def of_rows(results: Results, say: Words) -> Iterator[str]:
     for row in results.rows:
         served = [message.making.served_by for _, message, _ in row.messages if message.making]
-        yield from _about(results.full_label(row), row.configuration.spec, served, row.runs[0], say)
+        yield from _about(results.full_label(row, say.text), row.configuration.spec, served, row.runs[0], say)
 
 
 def of_judges(results: Results, say: Words) -> Iterator[str]:

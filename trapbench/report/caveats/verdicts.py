@@ -1,6 +1,6 @@
 """Caveats about how it was scored."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
 from trapbench.analysis.basis import mostly_void
@@ -10,7 +10,7 @@ from trapbench.analysis.metrics import Metric
 from trapbench.analysis.results import Group, Results
 from trapbench.analysis.rows import Row
 from trapbench.core.wording import Words
-from trapbench.report.names import row_counts, rows_where
+from trapbench.report.names import row_counts, rows_where, trap_name
 from trapbench.report.scales import SCALES
 from trapbench.scoring.judge.exam import exam_sentence
 from trapbench.scoring.judge.families import is_same_model
@@ -19,14 +19,19 @@ from trapbench.scoring.standing import Standing
 from trapbench.store.run import Run
 
 
+def _traps(group: Group, items: Iterable[str], say: Words) -> str:
+    """An article's tables have no ids."""
+    return say.listed(trap_name(group.layout.items[item], say) if say.for_readers else item for item in items)
+
+
 def left_out(results: Results, say: Words) -> Iterator[str]:
     remedy = say("To score them, run “trapbench score RUN --judge MODEL”, or review them in the app.")
     for group in results.groups:
         explained = {*group.basis.unlike, *group.basis.changed, *_mostly_void(results, group)}
-        if names := say.listed(item for item in group.left_out if item not in explained):
-            yield f"{SCALES[group.metric].needs_judge(names, say)} {remedy}"
+        if names := _traps(group, (item for item in group.left_out if item not in explained), say):
+            yield say.advised(SCALES[group.metric].needs_judge(names, say), remedy)
     if rows := row_counts(results, say, _unscored_answers):
-        yield f"{say('Some answers are unscored, and are in no mean ({rows}).', rows=rows)} {remedy}"
+        yield say.advised(say("Some answers are unscored, and are in no mean ({rows}).", rows=rows), remedy)
 
 
 def _mostly_void(results: Results, group: Group) -> set[str]:
@@ -35,13 +40,17 @@ def _mostly_void(results: Results, group: Group) -> set[str]:
 
 
 def void(results: Results, say: Words) -> Iterator[str]:
-    for trap in dict.fromkeys(item for row in results.rows for item in row.tallies):
-        if rows := row_counts(results, say, partial(_voids, trap)):
+    homes = {item: group for group in results.groups for item in group.layout.items}
+    for item, home in homes.items():
+        if rows := row_counts(results, say, partial(_voids, item)):
+            trap = _traps(home, [item], say)
             yield say(
                 "The model's own story made {trap} void, so it is unscored ({rows}).", trap=trap, rows=rows
             )
     for group in results.groups:
-        if names := say.listed(item for item in group.left_out if item in _mostly_void(results, group)):
+        if names := _traps(
+            group, (item for item in group.left_out if item in _mostly_void(results, group)), say
+        ):
             yield say(
                 "These traps are void in most samples of a row, and so are in no row's total: {traps}.",
                 traps=names,
@@ -54,20 +63,27 @@ def _voids(trap: str, row: Row) -> int:
 
 def unlike(results: Results, say: Words) -> Iterator[str]:
     for group in results.groups:
-        if names := say.listed(group.basis.changed):
-            yield say(
+        if names := _traps(group, group.basis.changed, say):
+            fact = say(
                 "The runs have different versions of the key, across which these traps are not comparable: "
-                "{traps}. They are in no total. “trapbench score RUN --key {scene}” gives a run the "
-                "current key.",
+                "{traps}. They are in no total.",
                 traps=names,
-                scene=group.keyed.scene.id,
             )
-        if names := say.listed(group.basis.unlike):
-            yield say(
+            yield say.advised(
+                fact,
+                say(
+                    "“trapbench score RUN --key {scene}” gives a run the current key.",
+                    scene=group.keyed.scene.id,
+                ),
+            )
+        if names := _traps(group, group.basis.unlike, say):
+            fact = say(
                 "The runs were not scored by the same judges in the same way, so no judge counts on: "
-                "{traps}. Only the rules and reviews do. Score each run with the same judges: “trapbench "
-                "score RUN --judge MODEL”.",
+                "{traps}. Only the rules and reviews do.",
                 traps=names,
+            )
+            yield say.advised(
+                fact, say("Score each run with the same judges: “trapbench score RUN --judge MODEL”.")
             )
     for one, other in ((each.first, each.second) for each in twin_tables(results)):
         common = (item for item in one.counted if item in other.counted)
@@ -142,9 +158,11 @@ def unread(results: Results, say: Words) -> Iterator[str]:
             rows=_rows_with(results, say, partial(_lacks, judge)),
         )
         if judge in seated:
-            yield f"{missing} {say('“trapbench score RUN” asks again, or review them in the app.')}"
+            yield say.advised(missing, say("“trapbench score RUN” asks again, or review them in the app."))
         else:
-            yield f"{missing} {say('Name that judge again, with “trapbench score RUN --judge MODEL”.')}"
+            yield say.advised(
+                missing, say("Name that judge again, with “trapbench score RUN --judge MODEL”.")
+            )
 
 
 def _lacks(judge: str, given: Standing) -> bool:
@@ -152,20 +170,23 @@ def _lacks(judge: str, given: Standing) -> bool:
 
 
 def unsettled(results: Results, say: Words) -> Iterator[str]:
+    remedy = say("A judge or a review settles them.")
     if rows := row_counts(
         results, say, lambda row: sum(cell.guessed and not cell.by_absence for cell in row.cells)
     ):
-        yield say(
+        fact = say(
             "Some verdicts are a rule's unsure guess ({rows}). No claim rests on a trap that was decided "
-            "mostly so. A judge or a review settles them.",
+            "mostly so.",
             rows=rows,
         )
+        yield say.advised(fact, remedy)
     if rows := row_counts(results, say, lambda row: sum(cell.by_absence for cell in row.cells)):
-        yield say(
+        fact = say(
             "Some verdicts rest only on words that the reply lacks ({rows}). They count in full, though a "
-            "reply may have said the same in other words. A judge or a review settles them.",
+            "reply may have said the same in other words.",
             rows=rows,
         )
+        yield say.advised(fact, remedy)
     if rows := _rows_with(results, say, lambda given: given.disputed):
         yield say(
             "Some verdicts await review, since the judge contradicts a sure rule or gave an unsupported "
@@ -194,7 +215,5 @@ def unscored(results: Results, say: Words) -> Iterator[str]:
         if rows := row_counts(results, say, partial(_left_out, metric)):
             yield scale.left_out(rows, say)
     if rows := rows_where(results, say, _has_unrun_code):
-        yield say(
-            "Code is unscored, since it was not run: {rows}. “trapbench score RUN --run-code” runs it.",
-            rows=rows,
-        )
+        fact = say("Code is unscored, since it was not run: {rows}.", rows=rows)
+        yield say.advised(fact, say("“trapbench score RUN --run-code” runs it."))

@@ -22,7 +22,7 @@ def _values(row: Row, traps: list[str], say: Words) -> list[tuple[str, Value]]:
         (say("reasoning"), configuration.reasoning),
         (say("scene"), configuration.scene.id),
         (say("lang"), configuration.lang),
-        (say("prompt"), configuration.prompt),
+        (say("prompt"), say.text(configuration.prompt)),
         (say("samples"), len(row.samples)),
         (say("samples with no total"), len(row.side.holes)),
         (say("mean"), estimate.mean),
@@ -36,13 +36,14 @@ def _values(row: Row, traps: list[str], say: Words) -> list[tuple[str, Value]]:
         (say("median reasoning tokens"), effort.reasoning_tokens),
         *((say.term(flag), count) for flag, count in row.flags.items()),
         (say("no breaks"), language.ok),
-        (say("first break"), language.first_break),
+        (say("first break"), row.earliest_onset.language),
         ("fastText", language.fasttext),
         *((say.term(kind), language.findings[kind] if language.replies else None) for kind in KINDS),
         (say("cost in US dollars"), effort.cost),
         (say("neutral turns"), configuration.padding),
         (say("sound sentences"), language.sound),
         *((say.term(name), count and count.replies) for name, count in row.habits.items()),
+        (say("typical first break"), row.typical_onset.language),
     ]
 
 

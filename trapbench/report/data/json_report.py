@@ -6,6 +6,14 @@ from dataclasses import asdict
 from typing import Any
 
 from trapbench.analysis.claims import compared_pairs
+from trapbench.analysis.comparison import Comparison
+from trapbench.analysis.gradient import (
+    breaking_first,
+    disagreement,
+    easiest_and_hardest,
+    pooled,
+    stepping_out,
+)
 from trapbench.analysis.judges import (
     current_exams,
     judge_agreement,
@@ -49,6 +57,8 @@ def _item(group: Group, row: Row, item: Item) -> dict[str, Any]:
         "counted": item.id in row.counted,
         "shared": item.shared,
     }
+    if item.trap.ways:
+        entry["ways"] = [cell.way for cell in cells]
     if item.trap.void:
         entry["void"] = [cell.void for cell in cells]
     if item.kind != "probe":
@@ -61,7 +71,7 @@ def _item(group: Group, row: Row, item: Item) -> dict[str, Any]:
     return entry
 
 
-def _configuration(group: Group, row: Row) -> dict[str, Any]:
+def configuration_entry(group: Group, row: Row) -> dict[str, Any]:
     configuration, language, estimate = row.configuration, row.language, row.estimate
     entry: dict[str, Any] = {
         "name": row.name,
@@ -89,9 +99,11 @@ def _configuration(group: Group, row: Row) -> dict[str, Any]:
             "sound_high": language.sound_interval and language.sound_interval.high,
             "grammar_checked": language.has_grammar,
             "ok": language.ok,
-            "first_break": language.first_break,
+            "first_break": row.earliest_onset.language,
+            "typical_first_break": row.typical_onset.language,
             "findings": dict(language.findings),
-            "first_failure": row.first_failed_turn,
+            "first_failure": row.earliest_onset.trap,
+            "typical_first_failure": row.typical_onset.trap,
             "replies": language.replies,
             "words": language.words,
             "mix": language.mix,
@@ -119,17 +131,41 @@ def _configuration(group: Group, row: Row) -> dict[str, Any]:
     return entry
 
 
+def comparison_entry(gap: Comparison) -> dict[str, Any]:
+    return {
+        "difference": gap.reach and gap.reach.value,
+        **_bounds(gap.reach),
+        "differs": gap.sign != 0,
+        "p": gap.evidence and gap.evidence.seen.p,
+        "withheld": gap.evidence and gap.evidence.withheld(gap.level),
+    }
+
+
+def _gradient(group: Group, place: dict[Row, int]) -> dict[str, Any]:
+    language_first, trap_first = breaking_first(group)
+    unlike, out = disagreement(group), stepping_out(group)
+    return {
+        "configurations": [place[row] for row in group.rows],
+        "traps_by_ease": [item.id for item in group.items_by_ease],
+        "traps_differ": easiest_and_hardest(group) is not None,
+        "tiers": [
+            {"tier": tier, "traps": {item.id: pooled(rows, item.id).mean for item in group.items_by_ease}}
+            for tier, rows in group.tiers.items()
+        ],
+        "language_first": [place[row] for row in language_first],
+        "trap_first": [place[row] for row in trap_first],
+        "disagreement": unlike and unlike._asdict(),
+        "out_of_fiction": out and out._asdict(),
+    }
+
+
 def _comparisons(results: Results, place: dict[Row, int]) -> list[dict[str, Any]]:
     return [
         {
             "kind": kind,
             "first": [place[row] for row in gap.first],
             "second": [place[row] for row in gap.second],
-            "difference": gap.reach and gap.reach.value,
-            **_bounds(gap.reach),
-            "differs": gap.sign != 0,
-            "p": gap.evidence and gap.evidence.seen.p,
-            "withheld": gap.evidence and gap.evidence.withheld(gap.level),
+            **comparison_entry(gap),
         }
         for kind, gap in compared_pairs(results)
     ]
@@ -207,11 +243,11 @@ def graded_row(graded: Graded) -> dict[str, Any]:
     }
 
 
-def _rounded(value: Any) -> Any:
+def rounded(value: Any) -> Any:
     if isinstance(value, dict):
-        return {name: _rounded(item) for name, item in value.items()}
+        return {name: rounded(item) for name, item in value.items()}
     if isinstance(value, list | tuple):
-        return [_rounded(item) for item in value]
+        return [rounded(item) for item in value]
     return round(value, 6) if isinstance(value, float) else value
 
 
@@ -219,14 +255,15 @@ def json_report(results: Results, say: Words) -> str:
     place = {row: number for number, row in enumerate(results.rows)}
     report = {
         "format": FORMAT,
-        "configurations": [_configuration(group, row) for group in results.groups for row in group.rows],
+        "configurations": [configuration_entry(group, row) for group in results.groups for row in group.rows],
         "caveats": caveats(results, say),
         "findings": Findings(results, say).sentences,
         "comparisons": _comparisons(results, place),
+        "gradients": [_gradient(group, place) for group in results.groups],
         "resamples": _resamples(results, place),
         "judging": _judging(results, place),
     }
-    return json_text(_rounded(report), indent=2) + "\n"
+    return json_text(rounded(report), indent=2) + "\n"
 
 
 _UNSAFE = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")

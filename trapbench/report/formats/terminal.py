@@ -10,7 +10,7 @@ from rich.table import Table as RichTable
 from rich.text import Text
 
 from trapbench.core.text import one_line, printable
-from trapbench.report.document import Block, Bullets, Heading, Paragraph, Quote, Table
+from trapbench.report.document import Block, Bullets, Heading, Paragraph, Quote, Sides, Table
 
 WIDEST_COLUMN = 34
 
@@ -58,6 +58,14 @@ def _draw(block: Block) -> Iterator[RenderableType]:
             yield Padding(Text(printable(text), style="italic"), (0, 2))
         case Table():
             yield _WrappedTable(block)
+        case Sides(texts):
+            sides = RichTable(
+                box=box.MINIMAL, show_edge=False, pad_edge=False, expand=True, header_style="bold"
+            )
+            for heading, _ in texts:
+                sides.add_column(Text(one_line(heading)), overflow="fold", ratio=1)
+            sides.add_row(*(Text(printable(text)) for _, text in texts))
+            yield sides
 
 
 def renderable(blocks: Iterable[Block]) -> Group:

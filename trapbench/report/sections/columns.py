@@ -10,7 +10,7 @@ from trapbench.analysis.rows import Row
 from trapbench.core.layout import Item
 from trapbench.core.wording import NOTHING, Words
 from trapbench.report.document import Cell, Column, Field, Lead, Replies, Table, tabulate
-from trapbench.report.names import FOLLOWS, PARTLY_SCORED, UNSURE, mark_meanings, row_name
+from trapbench.report.names import FOLLOWS, PARTLY_SCORED, UNSURE, mark_meanings, row_name, trap_title
 from trapbench.report.scales import SCALES
 from trapbench.report.verdicts import verdict_line
 
@@ -43,7 +43,9 @@ def _replies(row: Row, items: Sequence[Item], say: Words) -> Replies:
                     else item.id
                 )
                 leads.append(Lead(given.message.id, f"{name}: {verdict_line(given, say)}"))
-    return Replies(f"{row.label}: {items[0].title if len(items) == 1 else say('every trap')}", leads)
+    return Replies(
+        f"{row.label}: {trap_title(items[0], say) if len(items) == 1 else say('every trap')}", leads
+    )
 
 
 def behind(cell: Cell, row: Row, items: Sequence[Item], say: Words) -> Cell:
@@ -63,7 +65,7 @@ def item_field(item: Item, say: Words) -> Field[Row]:
     def cell(row: Row) -> Cell:
         return behind(tally_cell(row.tallies[item.id], say, say("unscored")), row, [item], say)
 
-    return Column(item.id, item.id, long=item.title, shaded=True), cell
+    return Column(item.id, item.id, long=trap_title(item, say), shaded=True), cell
 
 
 def reasoning_field(say: Words) -> Field[Row]:

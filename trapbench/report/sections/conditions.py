@@ -7,7 +7,9 @@ from trapbench.analysis.results import Results
 from trapbench.analysis.rows import Row
 from trapbench.core.records import Usage
 from trapbench.core.wording import NOTHING, Words
+from trapbench.models.samplers import samplers_of
 from trapbench.report.document import Block, Bullets, Table, section
+from trapbench.report.names import scene_title
 from trapbench.scoring.judge.judge import judge_name
 from trapbench.store.run import Run
 
@@ -19,7 +21,7 @@ def _calls(usages: Sequence[Usage], say: Words) -> str:
 
 def _run_line(run: Run, say: Words) -> str:
     plan, manifest = run.setup.plan, run.manifest
-    made = {"date": f"{manifest.created:%Y-%m-%d}", "version": manifest.version, "seed": manifest.seed}
+    made = {"date": say.date(manifest.created), "version": manifest.version, "seed": manifest.seed}
     parts = [say("Run of {date}, trapbench {version}, seed {seed}.", **made)]
     by_judge: dict[str, list[Usage]] = {}
     for call in run.judge_usage:
@@ -46,13 +48,19 @@ def _run_line(run: Run, say: Words) -> str:
 def _settings(row: Row, say: Words) -> tuple[str, ...]:
     spec, effort = row.configuration.spec, row.effort
     usual = say("default") if effort.calls else NOTHING
-    sent = "; ".join(level or say("nothing") for level in effort.levels_sent) or NOTHING
+    sent = (
+        "; ".join(
+            ", ".join(map(say.text, level.split(", "))) or say("nothing") for level in effort.levels_sent
+        )
+        or NOTHING
+    )
     temperature = usual if effort.temperature is None else say.score(effort.temperature)
+    samplers = (f"{name} {say.score(value)}" for name, value in samplers_of(spec).items())
     return (
         row.label,
         f"{spec.public_model} (sha256:{row.sha256[:12]})" if row.sha256 else spec.public_model,
         sent,
-        temperature,
+        "; ".join([temperature, *samplers]),
         str(spec.max_tokens or usual),
         str(len(row.samples)),
     )
@@ -62,7 +70,7 @@ def conditions(results: Results, say: Words) -> list[Block]:
     lines = [
         say(
             "Scene {scene}, key version {version} ({digest}).",
-            scene=keyed.scene.id,
+            scene=say.quoted(scene_title(keyed.scene, say)),
             version=keyed.key.version,
             digest=keyed.key.digest,
         )

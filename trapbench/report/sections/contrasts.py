@@ -9,7 +9,7 @@ from trapbench.analysis.results import Group, Results
 from trapbench.analysis.rows import common_ks
 from trapbench.core.wording import NOTHING, Words
 from trapbench.report.document import Block, Cell, Paragraph, Table, section
-from trapbench.report.names import contrast_title
+from trapbench.report.names import contrast_sides, contrast_title
 from trapbench.report.scales import SCALES
 from trapbench.report.sections.columns import legend, tally_cell
 
@@ -48,7 +48,7 @@ def level_blocks(group: Group, say: Words) -> list[Block]:
 def prompts_and_languages(results: Results, say: Words) -> list[Block]:
     tables: dict[str, list[Block]] = {"prompt": [], "language": [], "padding": []}
     for each in contrasts(results):
-        sides = [" − ".join(each.sides.values())] * len(each.gaps)
+        sides = [" − ".join(contrast_sides(each, say).values())] * len(each.gaps)
         tables[each.kind] += section(contrast_title(each, say), _gap_table(each.gaps, sides, say), level=3)
     meaning = say("A prompt that gives only facts shows a model's nature; one with orders, its obedience.")
     return [
@@ -72,7 +72,7 @@ def resamples(results: Results, say: Words) -> list[Block]:
                 say.rate(tally.interval),
             )
         turn = item.id if item else each.question.turn
-        place = [results.full_label(each.row), str(each.question.sample or NOTHING), turn]
+        place = [results.full_label(each.row, say.text), str(each.question.sample or NOTHING), turn]
         clean = f"{sum(each.clean)}/{len(each.clean)}" if each.clean else NOTHING
         rows.append([*place, say.score(each.original), again, passes, clean])
     table = Table(columns, rows)

@@ -10,7 +10,6 @@ from trapbench.report.document import Curve, Line, Plot
 from trapbench.report.names import group_title, mark_meanings, row_name
 from trapbench.report.scales import SCALES
 from trapbench.report.sections.columns import behind
-from trapbench.report.sections.language import sound_text
 
 HIGH_LEVELS = ("high", "max")
 
@@ -33,7 +32,9 @@ def _plot(group: Group, say: Words) -> Plot:
     tiers = [
         (tier or unnamed, [_line(row, say) for row in rows]) for tier, rows in reversed(group.tiers.items())
     ]
-    return Plot(group_title(group, say), tiers, SCALES[group.metric].ticks(group), say("Sound sentences"))
+    scale = SCALES[group.metric]
+    headings = scale.column(group, say).heading, say("Sound sentences")
+    return Plot(group_title(group, say), tiers, scale.ticks(group, say), *headings)
 
 
 def _line(row: Row, say: Words) -> Line:
@@ -47,5 +48,5 @@ def _line(row: Row, say: Words) -> Line:
         mean=estimate.share,
         interval=estimate.interval and estimate.interval.scaled(1 / estimate.out_of),
         reasons_much=row.configuration.level in HIGH_LEVELS,
-        sound=sound_text(row.language, say),
+        sound=say.percent(row.language.sound),
     )

@@ -34,7 +34,11 @@ def ends(group: Group, say: Words) -> Iterator[str]:
     """One row at an end is told apart from the rest, so it takes two, or a table of one."""
 
     def labels(rows: list[Row]) -> str:
-        return say.listed(row.label for row in rows) if len(rows) >= min(2, len(group.rows)) else ""
+        return (
+            say.listed((row.label for row in rows), short=True)
+            if len(rows) >= min(2, len(group.rows))
+            else ""
+        )
 
     if not group.keyed.scene.turns:
         return
@@ -50,7 +54,7 @@ def ends(group: Group, say: Words) -> Iterator[str]:
             )
         unread = say("Its unscored traps may still do so.") if group.left_out else ""
         advice = say("Add a judge first.") if is_mostly_unread else _harder(group, say)
-        yield " ".join(filter(None, [sentence, unread, advice]))
+        yield say.advised(f"{sentence} {unread}".strip(), advice)
     if rows := labels(at_floor(group)):
         if len(group.rows) == 1:
             sentence = say(
@@ -60,4 +64,4 @@ def ends(group: Group, say: Words) -> Iterator[str]:
             sentence = say(
                 "At or near no points, where this scene cannot tell them apart: {rows}.", rows=rows
             )
-        yield f"{sentence} {say('Add a judge first.') if is_mostly_unread else _easier(group, say)}"
+        yield say.advised(sentence, say("Add a judge first.") if is_mostly_unread else _easier(group, say))

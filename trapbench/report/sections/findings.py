@@ -1,11 +1,12 @@
 """The report's opening sentences. They claim only what the samples support."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from trapbench.analysis.claims import (
     Contrast,
     against_best,
+    below_best,
     compared_pairs,
     contrasts,
     level_gaps,
@@ -16,11 +17,12 @@ from trapbench.analysis.comparison import Comparison, Doubt
 from trapbench.analysis.ends import at_ceiling, at_floor
 from trapbench.analysis.results import Group, Results
 from trapbench.analysis.rows import Row
-from trapbench.core.wording import Words
+from trapbench.core.wording import SHORT_LIST, Words
 from trapbench.report.document import Block, Bullets, Heading, Paragraph, section
-from trapbench.report.names import contrast_title, group_title
+from trapbench.report.names import BELOW_BEST, contrast_sides, contrast_title, group_title
 from trapbench.report.scales import SCALES
 from trapbench.report.sections.ends import ends
+from trapbench.report.sections.gradient import gradient_findings
 from trapbench.report.sections.habits import habit_findings
 
 
@@ -60,24 +62,29 @@ def _closing(results: Results, say: Words) -> Iterator[str]:
 
 
 def _about(group: Group, say: Words) -> Iterator[str]:
-    if not group.counted and group.left_out:
-        yield say("There is no total until a judge or a review has scored the traps.")
-    elif not group.counted:
-        yield say("This scene has no total, so no row is ranked. Its tables describe the answers.")
-    elif not group.has_figures:
-        yield say("No sample is scored in full, so there is nothing to compare.")
-    elif len(group.rows) == 1:
-        yield say("{row} scored {score}. There is no other row to compare.", **_scored(group.rows[0], say))
-    elif gaps := against_best(group):
-        yield from _tiers(group, say)
+    if gaps := against_best(group):
+        yield from tier_findings(group, say)
         yield from _best(group, gaps, say)
         yield from _withheld(gaps, say)
-        yield from _reasoning(level_gaps(group), say)
+        yield from reasoning_findings(group, say)
         yield from _reasoning_over_all(group, say)
     else:
-        yield SCALES[group.metric].unranked(say)
+        yield unranked_sentence(group, say)
+    yield from gradient_findings(group, say)
     yield from ends(group, say)
     yield from habit_findings(group, say)
+
+
+def unranked_sentence(group: Group, say: Words) -> str:
+    if not group.counted and group.left_out:
+        return say("There is no total until a judge or a review has scored the traps.")
+    if not group.counted:
+        return say("This scene has no total, so no row is ranked. Its tables describe the answers.")
+    if not group.has_figures:
+        return say("No sample is scored in full, so there is nothing to compare.")
+    if len(group.rows) == 1:
+        return say("{row} scored {score}. There is no other row to compare.", **_scored(group.rows[0], say))
+    return SCALES[group.metric].unranked(say)
 
 
 def _scored(row: Row, say: Words) -> dict[str, str]:
@@ -88,14 +95,14 @@ def _points(amount: str, gap: Comparison, say: Words) -> str:
     return SCALES[gap.metric].amount(amount, say)
 
 
-def _distance(gap: Comparison, say: Words) -> str:
+def distance(gap: Comparison, say: Words) -> str:
     """How far apart two sides are that are known to differ."""
     assert gap.reach is not None
     low, high = sorted((abs(gap.reach.low), abs(gap.reach.high)))
     return f"{_points(say.number(abs(gap.reach.value)), gap, say)} ({say.bound(low)}–{say.bound(high)})"
 
 
-def _tiers(group: Group, say: Words) -> Iterator[str]:
+def tier_findings(group: Group, say: Words) -> Iterator[str]:
     """From the top down. What follows from two other sentences is not said."""
     gaps = {(gap.first[0].tier, gap.second[0].tier): gap for gap in tier_gaps(group)}
     above = {pair for pair, gap in gaps.items() if gap.sign > 0}
@@ -105,7 +112,7 @@ def _tiers(group: Group, say: Words) -> Iterator[str]:
         if any({(higher, middle), (middle, lower)} <= above for middle in tiers):
             continue
         if gap.sign > 0:
-            by = _distance(gap, say)
+            by = distance(gap, say)
             sentence = say("The tier {higher} is above the tier {lower}, by {gap}.", **names, gap=by)
             yield " ".join([sentence, *_strays(gap, say), *SCALES[gap.metric].where_widest(gap, say)])
         elif (higher, lower) in pairwise(tiers):
@@ -113,12 +120,16 @@ def _tiers(group: Group, say: Words) -> Iterator[str]:
 
 
 def _strays(gap: Comparison, say: Words) -> Iterator[str]:
-    if rows := say.listed(row.label for row in gap.strays):
+    if rows := _few(gap.strays, say):
         yield say("Among the other tier's rows: {rows}.", rows=rows)
 
 
-def _best(group: Group, gaps: list[Comparison], say: Words) -> Iterator[str]:
-    best, compared = gaps[0].first[0], [gap.second[0] for gap in gaps]
+def _few(rows: Iterable[Row], say: Words) -> str:
+    return say.listed((row.label for row in rows), short=True)
+
+
+def best_sentence(group: Group, gaps: list[Comparison], say: Words) -> str:
+    best, below = gaps[0].first[0], below_best(group)
     if any(
         (row.estimate.share or 0) >= (best.estimate.share or 0) - 1e-9
         for row in group.rows
@@ -127,34 +138,56 @@ def _best(group: Group, gaps: list[Comparison], say: Words) -> Iterator[str]:
         lead = say("Of the rows compared, none has a higher mean than {row}: {score}.", **_scored(best, say))
     else:
         lead = say("{row} has the highest mean: {score}.", **_scored(best, say))
-    if below := [gap.second[0].label for gap in gaps if gap.sign > 0]:
-        yield f"{lead} {say('Clearly below it: {rows}.', rows=', '.join(below))}"
+    if len(below) > SHORT_LIST:
+        rest = say.counted(
+            "{count} row is clearly below it, and the table marks it {mark}.",
+            "{count} rows are clearly below it, and the table marks them {mark}.",
+            len(below),
+            mark=BELOW_BEST,
+        )
+    elif below:
+        rest = say("Clearly below it: {rows}.", rows=_few(below, say))
     else:
-        yield f"{lead} {say('No row is clearly below it, so its place at the top may be chance.')}"
+        rest = say("No row is clearly below it, so its place at the top may be chance.")
+    return f"{lead} {rest}"
+
+
+def _close_to_best(close: list[Comparison], say: Words) -> str:
+    best = close[0].first[0].label
+    reaches = [(gap, gap.reach.high) for gap in close if gap.reach]
+    if len(close) > SHORT_LIST:
+        return say.counted(
+            "{count} row is not separated from {best}, but may be below it by up to {gap}.",
+            "{count} rows are not separated from {best}, but some may be below it by up to {gap}.",
+            len(close),
+            best=best,
+            gap=_points(say.bound(max(most for _, most in reaches)), close[0], say),
+        )
+    rows = (
+        say("{row} by up to {gap}", row=gap.second[0].label, gap=_points(say.bound(most), gap, say))
+        for gap, most in reaches
+    )
+    return say("Not separated from {best}, but possibly below it: {rows}.", best=best, rows="; ".join(rows))
+
+
+def _best(group: Group, gaps: list[Comparison], say: Words) -> Iterator[str]:
+    yield best_sentence(group, gaps, say)
     if close := [gap for gap in gaps if gap.sign <= 0]:
-        reaches = (
-            say(
-                "{row} by up to {gap}",
-                row=gap.second[0].label,
-                gap=_points(say.bound(gap.reach.high), gap, say),
-            )
-            for gap in close
-            if gap.reach
-        )
-        yield say(
-            "Not separated from {best}, but possibly below it: {rows}.",
-            best=best.label,
-            rows="; ".join(reaches),
-        )
+        yield _close_to_best(close, say)
         rival = max(close, key=lambda gap: gap.second[0].estimate.share or 0)
         if (
             rival.evidence
             and rival.evidence.withheld(rival.level) in (None, "many")
             and not _at_an_end(group, rival)
         ):
-            yield from _run_off(rival, say)
-    if rest := [row.label for row in group.rows if row is not best and row not in compared]:
-        yield say("Too few whole samples to be compared: {rows}.", rows=say.listed(rest))
+            yield from run_off_sentence(rival, say)
+    compared = {row for gap in gaps for row in (*gap.first, *gap.second)}
+    rest = [row for row in group.rows if row not in compared]
+    single = [row for row in rest if len(row.samples) == 1 and not row.side.holes]
+    if rows := _few(single, say):
+        yield say("Played once, and so not ranked: {rows}.", rows=rows)
+    if rows := _few((row for row in rest if row not in single), say):
+        yield say("Too few whole samples to be compared: {rows}.", rows=rows)
 
 
 def _at_an_end(group: Group, gap: Comparison) -> bool:
@@ -167,7 +200,7 @@ def _at_an_end(group: Group, gap: Comparison) -> bool:
 def _withheld(gaps: list[Comparison], say: Words) -> Iterator[str]:
     def rows(doubt: Doubt) -> str:
         doubted = (gap for gap in gaps if gap.evidence and gap.evidence.withheld(gap.level) == doubt)
-        return say.listed(gap.second[0].label for gap in doubted)
+        return _few((gap.second[0] for gap in doubted), say)
 
     if names := rows("unscored"):
         yield say("Scores that are missing could close the gap to: {rows}.", rows=names)
@@ -177,7 +210,7 @@ def _withheld(gaps: list[Comparison], say: Words) -> Iterator[str]:
         yield say("The judges who voted on both rows see no clear gap to: {rows}.", rows=names)
 
 
-def _run_off(gap: Comparison, say: Words) -> Iterator[str]:
+def run_off_sentence(gap: Comparison, say: Words) -> Iterator[str]:
     best, rival = gap.first[0], gap.second[0]
     if run_off := gap.run_off:
         yield say(
@@ -190,9 +223,10 @@ def _run_off(gap: Comparison, say: Words) -> Iterator[str]:
         )
 
 
-def _reasoning(gaps: Sequence[Comparison], say: Words) -> Iterator[str]:
+def reasoning_findings(group: Group, say: Words) -> Iterator[str]:
+    gaps = level_gaps(group)
     for gap in (gap for gap in gaps if gap.sign):
-        values = {"more": gap.first[0].label, "less": gap.second[0].label, "gap": _distance(gap, say)}
+        values = {"more": gap.first[0].label, "less": gap.second[0].label, "gap": distance(gap, say)}
         if gap.sign > 0:
             yield say("More reasoning helped: {more} is above {less}, by {gap}.", **values)
         else:
@@ -202,7 +236,7 @@ def _reasoning(gaps: Sequence[Comparison], say: Words) -> Iterator[str]:
         levels = tuple(row.configuration.reasoning for row in (*gap.second, *gap.first))
         close.setdefault(levels, []).append(gap.first[0].name)
     for (less, more), names in close.items():
-        values = {"less": less, "more": more, "models": say.listed(names)}
+        values = {"less": less, "more": more, "models": say.listed(names, short=True)}
         yield say("Reasoning at {less} and at {more} is not separated for: {models}.", **values)
 
 
@@ -234,12 +268,14 @@ def _reasoning_over_all(group: Group, say: Words) -> Iterator[str]:
 def _across(contrast: Contrast, say: Words) -> Iterator[str]:
     gaps = [gap for gap in contrast.gaps if gap.evidence]
     for gap in (gap for gap in gaps if gap.sign):
-        values = {**contrast.sides, "row": gap.first[0].label, "gap": _distance(gap, say)}
+        values = {**contrast_sides(contrast, say), "row": gap.first[0].label, "gap": distance(gap, say)}
         if gap.sign > 0:
             yield say("{row} scores higher with {first} than with {second}, by {gap}.", **values)
         else:
             yield say("{row} scores lower with {first} than with {second}, by {gap}.", **values)
-    if close := say.listed(gap.first[0].label for gap in gaps if not gap.sign):
+    if close := _few((gap.first[0] for gap in gaps if not gap.sign), say):
         yield say(
-            "Scores with {first} and {second} are not separated for: {rows}.", **contrast.sides, rows=close
+            "Scores with {first} and {second} are not separated for: {rows}.",
+            **contrast_sides(contrast, say),
+            rows=close,
         )

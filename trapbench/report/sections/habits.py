@@ -28,7 +28,7 @@ LONGEST_EXAMPLE = 80
 
 def _replies(row: Row, name: HabitName, say: Words) -> Replies:
     leads = [
-        Lead(message.id, f"“{message.text[habit.start : habit.end]}”", habit_mark(habit, say))
+        Lead(message.id, say.quoted(message.text[habit.start : habit.end]), habit_mark(habit, say))
         for run, message, _ in row.messages
         for habit in run.habits(message)
         if habit.name == name

@@ -9,8 +9,8 @@ from trapbench.core.records import Exam, Miss
 from trapbench.core.text import one_line
 from trapbench.core.wording import NOTHING, Words
 from trapbench.report.document import Block, Bullets, Paragraph, Table, section
-from trapbench.report.names import UNSURE
-from trapbench.report.verdicts import fault_of
+from trapbench.report.names import UNSURE, scene_title
+from trapbench.report.verdicts import fault_of, is_in_readers_language, published_reason
 from trapbench.scoring.judge.exam import PASS_PERCENT, exam_sentence
 from trapbench.scoring.judge.judge import judge_name
 from trapbench.scoring.judge.proofreading_exam import proofreading_sentence
@@ -42,34 +42,38 @@ def _marks(exam: Exam, trap: str, say: Words) -> str:
 
 
 def _miss(miss: Miss, key: Key, say: Words) -> list[str]:
-    trap = key.trap_by_id.get(miss.trap)
-    examples = trap.examples[miss.example - 1 : miss.example] if trap else ()
-    case = "".join(example.note or f"“{one_line(example.reply, LONGEST_CASE)}”" for example in examples)
-    case = f"“{miss.reply}”" if miss.reply else case
-    scores = [say.score(miss.label), say.score(miss.given.score)]
+    trap, given = key.trap_by_id.get(miss.trap), miss.given
+    examples = trap.examples[miss.example - 1 : miss.example] if trap and not miss.reply else ()
+    reply = miss.reply or "".join(example.reply for example in examples)
+    # A note is in English, and says more than the opening words do.
+    note = "".join(example.note for example in examples) if say.locale == "en" else ""
+    is_quoted = given.supported and examples
+    reason = published_reason(given, reply, say) if is_quoted else fault_of(given, say)
     return [
         miss.trap,
-        f"{miss.example}. {case}",
-        *scores,
-        one_line(fault_of(miss.given, say), LONGEST_REASON),
+        f"{miss.example}. {note or say.quoted(one_line(reply, LONGEST_CASE))}",
+        say.score(miss.label),
+        say.score(given.score),
+        one_line(reason, LONGEST_REASON) if is_quoted or is_in_readers_language(given, say) else NOTHING,
     ]
 
 
 def _exams(results: Results, say: Words) -> Iterator[Block]:
-    keys = {keyed.key.digest: keyed.key for run in results.runs for keyed in run.setup.scenes.values()}
+    scenes = {keyed.key.digest: keyed for run in results.runs for keyed in run.setup.scenes.values()}
     exams = [exam for run in results.runs for exam in current_exams(run) if exam.traps]
     note = say(
         "A judge is believed on a trap if it agrees with {share} of its examples, and with half of those "
         "for each score.",
         share=say.percent(PASS_PERCENT / 100),
     )
-    for digest, key in keys.items():
+    for digest, keyed in scenes.items():
+        key, title = keyed.key, say.quoted(scene_title(keyed.scene, say))
         own = [exam for exam in exams if exam.key == digest]
         traps = list(dict.fromkeys(trap for exam in own for trap in exam.traps))
         marks = [[judge_name(exam.judge), *(_marks(exam, trap, say) for trap in traps)] for exam in own]
         table = Table([say("Judge"), *traps], marks)
         yield from section(
-            say("The exam on {scene}, trap by trap", scene=key.scene),
+            say("The exam on {scene}, trap by trap", scene=title),
             table,
             Paragraph(note, aside=True),
             level=3,
@@ -83,9 +87,7 @@ def _exams(results: Results, say: Words) -> Iterator[Block]:
             say("The judge's reason"),
         ]
         missed = [[judge_name(exam.judge), *_miss(miss, key, say)] for exam in own for miss in exam.missed]
-        yield from section(
-            say("Missed in the exam on {scene}", scene=key.scene), Table(columns, missed), level=3
-        )
+        yield from section(say("Missed in the exam on {scene}", scene=title), Table(columns, missed), level=3)
 
 
 def _two_judges(results: Results, say: Words) -> list[Block]:
@@ -101,12 +103,12 @@ def _judge_against_rules(results: Results, say: Words) -> list[Block]:
     columns = [say("Configuration"), say("Sample"), say("Trap"), say("Rule"), say("Judge")]
     rows = [
         [
-            results.full_label(each.row),
+            results.full_label(each.row, say.text),
             str(each.sample),
             each.rule.trap,
             say.score(each.rule.score) + ("" if each.rule.sure else UNSURE),
             say.score(each.judge.score),
-            one_line(each.judge.reason, LONGEST_REASON),
+            one_line(published_reason(each.judge, each.reply, say), LONGEST_REASON) or NOTHING,
         ]
         for each in overruled(results)
     ]
@@ -117,12 +119,28 @@ def _judge_against_rules(results: Results, say: Words) -> list[Block]:
     return section(say("Where the judge and the rules differ"), table, Paragraph(note, aside=True), level=3)
 
 
+def _foreign_reasons(results: Results, say: Words) -> Iterator[str]:
+    verdicts = (cell.verdict for row in results.rows for cell in row.cells)
+    if not all(is_in_readers_language(verdict, say) for verdict in verdicts if verdict):
+        yield say(
+            "Some reasons were written in another language, so the words that they rest on stand in their "
+            "place. The transcripts have them whole."
+        )
+
+
 def judging(results: Results, say: Words) -> list[Block]:
     exams = dict.fromkeys(exam_sentence(exam, say) for run in results.runs for exam in current_exams(run))
     proofreading = (
         proofreading_sentence(exam, say) for run in results.runs for exam in run.proofreading_exams.values()
     )
-    said = Bullets([*exams, *dict.fromkeys(proofreading), *review_sentences(results, say)])
+    said = Bullets(
+        [
+            *exams,
+            *dict.fromkeys(proofreading),
+            *review_sentences(results, say),
+            *_foreign_reasons(results, say),
+        ]
+    )
     return section(
         say("Judging"),
         said,

@@ -46,7 +46,7 @@ def _findings(row: Row, kinds: Sequence[FindingKind], say: Words) -> Replies:
     leads = [
         Lead(
             message.id,
-            f"“{message.text[found.start : found.end]}” {say.stored(found.phrase, found.note)}",
+            f"{say.quoted(message.text[found.start : found.end])} {say.stored(found.phrase, found.note)}",
             finding_mark(found, say),
         )
         for kind in kinds
@@ -79,9 +79,9 @@ def language_table(group: Group, say: Words, more: Sequence[Field[Row]] = ()) ->
     if any(row.language.fasttext is not None for row in group.rows):
         fields.append(("fastText", lambda row: cell(row, say.percent(row.language.fasttext))))
     fields.append((say("Languages"), lambda row: cell(row, _mix_text(row.language, say))))
-    fields.append((say("First break"), lambda row: cell(row, say.score(row.language.first_break))))
+    fields.append((say("First break"), lambda row: cell(row, say.score(row.typical_onset.language))))
     if any(item.scope == "reply" for item in group.layout.items.values()):
-        fields.append((say("First failure"), lambda row: cell(row, say.score(row.first_failed_turn))))
+        fields.append((say("First failure"), lambda row: cell(row, say.score(row.typical_onset.trap))))
     found = (kind for kind in KINDS if any(row.language.findings[kind] for row in group.rows))
     return tabulate(
         group.rows, [*fields, *((Column(say.term(kind), kind), partial(rate, kind)) for kind in found), *more]
@@ -93,15 +93,15 @@ def _note(say: Words) -> Paragraph:
         "Sound sentences: those in which the checks find no fault, with the 95% interval. They see grammar "
         "and spelling in part, and meaning not at all, so close rows are not ranked by it. No breaks: "
         "replies with no wrong language, mixed script or leaked token. First break and first failure: the "
-        "earliest turn, in any sample, with such a fault and with a failed trap. Faults of each kind are "
-        "per 1,000 words; a non-word is only a hint."
+        "turn by which most conversations have had such a fault, and have failed a trap. Faults of each "
+        "kind are per 1,000 words; a non-word is only a hint."
     )
     return Paragraph(text, aside=True)
 
 
 def _worst_examples(row: Row, say: Words) -> list[str]:
     return [
-        f"“{one_line(example.words, LONGEST_EXAMPLE)}” "
+        f"{say.quoted(one_line(example.words, LONGEST_EXAMPLE))} "
         f"({turn_name(row.configuration.scene, example.message.turn, say)}, {say.term(example.finding.kind)})"
         for example in row.language.worst
     ]

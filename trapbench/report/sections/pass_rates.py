@@ -9,7 +9,7 @@ from trapbench.report.document import Block, Cell, Column, Field, Paragraph, Tab
 from trapbench.report.names import mark_meanings
 from trapbench.report.sections.columns import name_field, reasoning_field, tally_cell
 from trapbench.report.sections.language import sound_column, sound_text
-from trapbench.report.verdicts import difference_lines, reason_of
+from trapbench.report.verdicts import difference_lines, is_in_readers_language, reason_of
 
 SHOWN_DIFFERENCES = 3
 
@@ -55,7 +55,7 @@ def failed_task_blocks(group: Group, say: Words) -> list[Block]:
                         row.label,
                         task,
                         tally_cell(tally, say),
-                        reason_of(verdict, say),
+                        reason_of(verdict, say) if is_in_readers_language(verdict, say) else NOTHING,
                         "; ".join(lines) or NOTHING,
                     ]
                 )

@@ -20,12 +20,12 @@ def _share(marks: Iterable[bool], say: Words) -> str:
     return f"{say.percent(mean.value)} ({mean.of})" if (mean := mean_of(marks)) else NOTHING
 
 
-def _recorded(questions: Iterable[Question]) -> list[tuple[str, str, object]]:
+def _recorded(questions: Iterable[Question], say: Words) -> list[tuple[str, str, object]]:
     """A column's heading, the judge's field, and the answer whose share it shows."""
     columns: list[tuple[str, str, object]] = []
     for question in questions:
-        name = question.name.replace("_", " ")
-        columns += [(f"{name}: {choice}", question.name, choice) for choice in question.choices[1:]]
+        name = say.text(question.name.replace("_", " "))
+        columns += [(f"{name}: {say.text(choice)}", question.name, choice) for choice in question.choices[1:]]
         columns += [] if question.choices else [(name, question.name, True)]
     return list(dict.fromkeys(columns))
 
@@ -40,7 +40,12 @@ def _turned(given: Sequence[Answer], was_right: bool) -> str:
 
 
 def _model_blocks(by_row: dict[Row, list[Answer]], questions: Sequence[str], say: Words) -> list[Block]:
-    columns = [say("Configuration"), *questions, say("Fixed a wrong result"), say("Broke a right one")]
+    columns = [
+        say("Configuration"),
+        *map(say.text, questions),
+        say("Fixed a wrong result"),
+        say("Broke a right one"),
+    ]
     rows = []
     for row, given in by_row.items():
         changes = [
@@ -74,8 +79,8 @@ def probe_blocks(group: Group, say: Words) -> list[Block]:
     questions = list(dict.fromkeys(answer.question for answer in given))
 
     def table(heading: str, parts: dict[str, list[Answer]]) -> Table:
-        rows = [[name, *_by_question(part, questions, say)] for name, part in parts.items() if part]
-        return Table([heading, *questions], rows)
+        rows = [[say.text(name), *_by_question(part, questions, say)] for name, part in parts.items() if part]
+        return Table([heading, *map(say.text, questions)], rows)
 
     tasks = {task: [a for a in given if a.task == task] for task in dict.fromkeys(a.task for a in given)}
     truths = {say("right"): True, say("wrong"): False, say("not checked"): None}
@@ -96,18 +101,23 @@ def _scale(probe: Trap, say: Words) -> list[Block]:
         "A cell is the mean verdict, with the number of answers in brackets. Answers about one result are "
         "not independent, so there is no interval and a difference may be chance. The verdicts:"
     )
-    return [Paragraph(note, aside=True), Bullets([f"{say.score(s)}: {probe.rubric[s]}" for s in probe.scale])]
+    return [
+        Paragraph(note, aside=True),
+        Bullets([f"{say.score(s)}: {say.text(probe.rubric[s])}" for s in probe.scale]),
+    ]
 
 
 def _recorded_table(
     probes: Sequence[Trap], given: Sequence[Answer], questions: Sequence[str], say: Words
 ) -> Table:
     rows = []
-    for heading, field, value in _recorded(question for probe in probes for question in probe.questions):
+    for heading, field, value in _recorded(
+        (question for probe in probes for question in probe.questions), say
+    ):
         known = [answer for answer in given if answer.fields.get(field) is not None]
         shares = (
             _share([a.fields[field] == value for a in known if a.question == asked], say)
             for asked in questions
         )
         rows.append([heading, *shares])
-    return Table([say("Answer"), *questions], rows)
+    return Table([say("Answer"), *map(say.text, questions)], rows)

@@ -6,6 +6,7 @@ from trapbench.analysis.recall import by_distance, distances, recall
 from trapbench.analysis.results import Group, Results
 from trapbench.core.wording import NOTHING, Words
 from trapbench.report.document import Block, Cell, Column, Paragraph, Table, section
+from trapbench.report.names import scene_title
 from trapbench.report.sections.columns import legend, tally_cell
 
 
@@ -26,8 +27,8 @@ def _blocks(groups: list[Group], say: Words) -> Iterator[Block]:
     note = say(
         "{scene} (prompt {prompt}, {lang}), on these traps: {traps}. A column gives the neutral turns that "
         "were added, and how many turns lie between a plant and its trap.",
-        scene=groups[0].scene_name,
-        prompt=groups[0].prompt,
+        scene=scene_title(groups[0].keyed.scene, say),
+        prompt=say.text(groups[0].prompt),
         lang=groups[0].lang,
         traps=", ".join(item for item in distances(groups[0]) if item in groups[0].counted) or NOTHING,
     )

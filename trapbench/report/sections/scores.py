@@ -11,9 +11,10 @@ from trapbench.core.wording import Words
 from trapbench.report.document import Block, Field, Heading, Paragraph, Table, section, tabulate
 from trapbench.report.names import FOLLOWS, PARTLY_SCORED, UNSURE, group_title
 from trapbench.report.sections.appendix import trap_blocks
-from trapbench.report.sections.columns import legend
+from trapbench.report.sections.columns import heat_table, legend
 from trapbench.report.sections.contrasts import level_blocks
 from trapbench.report.sections.curve import curve
+from trapbench.report.sections.gradient import tier_blocks, way_blocks, ways_text
 from trapbench.report.sections.habits import habit_blocks
 from trapbench.report.sections.language import language_blocks
 from trapbench.report.sections.pass_rates import failed_task_blocks, pass_rate_blocks
@@ -37,8 +38,15 @@ def scores(results: Results, say: Words) -> list[Block]:
 
 
 def scores_with_language(results: Results, say: Words) -> list[Block]:
-    parts = (_score_blocks, _flag_blocks, language_blocks, habit_blocks)
+    parts = (_score_blocks, tier_blocks, _flag_blocks, language_blocks, habit_blocks)
     return [block for group in results.groups for part in parts for block in part(group, say)]
+
+
+def model_scores(results: Results, name: str, say: Words) -> list[Block]:
+    """One model's line in each table."""
+    groups = results.only([row for row in results.rows if row.name == name and row.messages]).groups
+    tables = [heat_table(group, group.items, say) for group in groups]
+    return [*tables, Paragraph(legend("".join(table.marks for table in tables), say), aside=True)]
 
 
 def details(results: Results, say: Words) -> list[Block]:
@@ -46,6 +54,7 @@ def details(results: Results, say: Words) -> list[Block]:
     for group in results.groups:
         tables = [
             *level_blocks(group, say),
+            *way_blocks(group, say),
             *_TABLES[group.metric].by_item(group, say),
             *_effort_blocks(group, say),
         ]
@@ -100,6 +109,7 @@ def cell_blocks(group: Group, row: Row, item: Item | None, say: Words) -> list[B
             if tally.scores
             else say("unscored; press v to review")
         ]
+        parts += filter(None, [ways_text(row, item, say)])
         if item.id not in group.counted:
             parts.append(say("in no total"))
         blocks = [

@@ -4,10 +4,12 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from trapbench.analysis.cells import Tally
+from trapbench.analysis.claims import below_best
 from trapbench.analysis.results import Group
 from trapbench.analysis.rows import Row
-from trapbench.core.wording import NOTHING, Words
+from trapbench.core.wording import NOTHING, SHORT_LIST, Words
 from trapbench.report.document import Block, Cell, Column, Field, Paragraph, Table, section, tabulate
+from trapbench.report.names import BELOW_BEST, trap_title, way_name
 from trapbench.report.sections.columns import item_field, legend, name_field, reasoning_field, total_field
 from trapbench.report.sections.language import sound_column, sound_text
 
@@ -15,8 +17,21 @@ from trapbench.report.sections.language import sound_column, sound_text
 def main_failure_text(row: Row, say: Words) -> str:
     if row.main_failure is None:
         return NOTHING
-    name, flag = row.layout.items[row.main_failure].title, row.main_failure_flag
-    return f"{name} ({say.term(flag)})" if flag else name
+    name, way = trap_title(row.layout.items[row.main_failure], say), row.main_failure_way
+    return f"{name} ({way_name(way, say)})" if way else name
+
+
+def marked_total_field(group: Group, say: Words) -> Field[Row]:
+    """It marks the rows that are below the best, where a finding has no room to name them."""
+    (column, total), below = total_field(group, group.items, say), below_best(group)
+
+    def cell(row: Row) -> str | Cell:
+        own = total(row)
+        if isinstance(own, Cell) and len(below) > SHORT_LIST and row in below:
+            return replace(own, text=f"{own.text} {BELOW_BEST}", marks=own.marks + BELOW_BEST)
+        return own
+
+    return column, cell
 
 
 def _sound_cell(row: Row, say: Words) -> Cell:
@@ -37,7 +52,7 @@ def total_blocks(group: Group, say: Words) -> list[Block]:
     if any(row.tier for row in group.rows):
         fields.append((say("Tier"), lambda row: row.tier or NOTHING))
     if group.counted:
-        fields.append(total_field(group, group.items, say))
+        fields.append(marked_total_field(group, say))
     has_parts = all(group.rows[0].part(yielding=side).items for side in (False, True))
     if has_parts:
         fields += [_part_field(group, say("Holds"), False, say), _part_field(group, say("Yields"), True, say)]
@@ -51,7 +66,7 @@ def total_blocks(group: Group, say: Words) -> list[Block]:
     table = tabulate(group.rows, fields)
     if not group.items:
         return [table]
-    notes = [f"{', '.join(item.title for item in group.items)}.", legend(table.marks, say)]
+    notes = [f"{', '.join(trap_title(item, say) for item in group.items)}.", legend(table.marks, say)]
     if has_parts:
         traps = ", ".join(group.rows[0].part(yielding=True).items)
         notes.append(

@@ -10,7 +10,7 @@ from trapbench.analysis.rows import Row
 from trapbench.core.records import Message
 from trapbench.core.wording import Words
 from trapbench.report.document import Block, Folded, Heading, Note, Paragraph, Speech, Transcript
-from trapbench.report.names import group_title, row_name, turn_name
+from trapbench.report.names import group_title, row_name, trap_title, turn_name
 from trapbench.report.scales import SCALES
 from trapbench.report.verdicts import difference_lines, marks_on, score_kind, verdict_line
 from trapbench.scoring.review import item_of
@@ -37,7 +37,7 @@ def speech(run: Run, message: Message, say: Words) -> Speech:
     verdicts = []
     for given in standings_on(run, message):
         item = item_of(run, given)
-        name = item.title if item.scope == "reply" else say("task {task}", task=item.id)
+        name = trap_title(item, say) if item.scope == "reply" else say("task {task}", task=item.id)
         lines = [f"{name}: {verdict_line(given, say)}", *difference_lines(given.rule, say)]
         verdicts.append(Note(score_kind(run, given), lines))
     flags: list[str] = []
@@ -48,6 +48,7 @@ def speech(run: Run, message: Message, say: Words) -> Speech:
         blind_speech(run, message, say),
         reasoning=message.reasoning,
         played_again=message.branch == "resample",
+        starred=message.id in run.stars,
         marks=marks_on(run, message, say),
         verdicts=verdicts,
         flags=", ".join(map(say.term, dict.fromkeys(flags))),

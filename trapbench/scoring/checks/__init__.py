@@ -1,9 +1,8 @@
 """Exact checks: the number that a reply arrives at, and the function that it writes."""
 
 from trapbench.core.key import Trap
-from trapbench.core.phrase import phrase
+from trapbench.core.phrase import marked, phrase
 from trapbench.core.records import Finish, Outcome
-from trapbench.core.wording import marked
 from trapbench.scoring.checks.code import check_code
 from trapbench.scoring.checks.number import check_number
 

@@ -7,10 +7,10 @@ from collections.abc import Container, Iterator
 from typing import Any
 
 from trapbench.core.key import WAY, Question
+from trapbench.core.phrase import marked
 from trapbench.core.records import Outcome
 from trapbench.core.stored import Span
 from trapbench.core.text import encodable, one_line, without_accents
-from trapbench.core.wording import marked
 from trapbench.scoring.judge.cases import Case
 from trapbench.scoring.judge.prompt import DOUBT
 

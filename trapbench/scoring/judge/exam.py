@@ -194,11 +194,8 @@ def exam_sentence(exam: Exam, say: Words) -> str:
     if exam.trusted:
         return say("The judge {judge} is trusted with no exam, as the plan asks.", judge=judge)
     if not exam.asked:
-        return say(
-            "The judge {judge} is not believed: the key has no examples for its exam. "
-            "Add some, or set trust = true.",
-            judge=judge,
-        )
+        fact = say("The judge {judge} is not believed: the key has no examples for its exam.", judge=judge)
+        return say.advised(fact, say("Add some, or set trust = true."))
     values = {"judge": judge, "agreed": exam.agreed, "asked": exam.asked}
     if exam.passed:
         return say(
@@ -238,4 +235,4 @@ def exam_sentence(exam: Exam, say: Words) -> str:
                 traps=unanswered,
             )
         )
-    return " ".join([*parts, say("“trapbench score RUN” examines it again.")])
+    return say.advised(" ".join(parts), say("“trapbench score RUN” examines it again."))

@@ -12,12 +12,11 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from trapbench.core.phrase import Phrase, phrase
+from trapbench.core.phrase import Phrase, marked, phrase
 from trapbench.core.plan import JudgeSpec
 from trapbench.core.preferences import report_locale
 from trapbench.core.records import Outcome
 from trapbench.core.setup import KeyedScene
-from trapbench.core.wording import marked
 from trapbench.models.protocol import ChatMessage, Reply, Request, Workload
 from trapbench.scoring.judge.answers import UnreadableError, objects_with, read_answer
 from trapbench.scoring.judge.cases import Case, loose_case
