@@ -21,7 +21,7 @@ class Points:
         mean, holes = row.estimate.mean, row.side.holes
         text = self._with_interval(say.number(mean), row, say)
         if not holes:
-            return Cell(text, mean)
+            return Cell(text, mean, short=say.number(mean))
         span = f"{say.score(min(least for least, _ in holes))}–{say.score(max(most for _, most in holes))}"
         rest = say("{count} with no total: {span}", count=len(holes), span=span)
         if mean is None:

@@ -18,7 +18,7 @@ from trapbench.report.outlines import CLAIMS, write
 from trapbench.report.sections.curve import curve
 
 LEGEND = marked("● a sample (a digit: so many)  ╋ mean  ━ 95% interval")
-WIDEST_NAME, WIDEST_TIER, WIDEST_TOTAL = 24, 10, 16
+WIDEST_NAME, WIDEST_TIER, WIDEST_TOTAL = 24, 10, 18
 SOUND_WIDTH = 5
 
 

@@ -147,7 +147,9 @@ class FormDialog(ModalScreen[bool]):
             case Switches(label, switches):
                 return labelled(label, *map(self._widget, switches))
             case Entries(label, entries):
-                self._inputs |= {each.name: Input(each.value, each.hint, compact=True) for each in entries}
+                self._inputs |= {
+                    each.name: Input(each.value, each.hint, compact=True, classes="short") for each in entries
+                }
                 pairs = ((Label(each.label, classes="short"), self._inputs[each.name]) for each in entries)
                 return labelled(label, *chain.from_iterable(pairs))
             case Switch(name, label, value):

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from rich.cells import cell_len
 from textual import on
 from textual.message import Message
 
@@ -10,7 +11,7 @@ from trapbench.core.text import shortened
 from trapbench.report import document
 from trapbench.report.document import Column, Replies, Table
 
-NAME_AND_TOTAL, COMPACT_NAME = 40, 20
+NAME_AND_TOTAL, COMPACT_NAME, NARROWEST_NAME = 40, 20, 13
 
 
 @dataclass
@@ -78,9 +79,14 @@ class HeatGrid(TableGrid):
 
     def draw_cell(self, column: Column, heading: str, cell: document.Cell) -> Cell:
         if not column.shaded:
-            return Cell(shortened(cell.short or cell.text, COMPACT_NAME) if self._compact else cell.text)
+            return Cell((self._compact and cell.short) or cell.text)
         ink = "muted" if cell.value is None else self.heat(cell.value)
         return Cell((cell.short or cell.text).center(len(heading)), ink)
 
     def lay_out(self, headings: list[str], rows: list[list[Cell]]) -> None:
+        if self._compact:  # the names give way to the traps
+            columns = list(zip(headings, *([cell.text for cell in row] for row in rows), strict=True))
+            rest = sum(max(map(cell_len, column)) + 1 for column in columns[1:])
+            room = max(NARROWEST_NAME, min(COMPACT_NAME, self.size.width - rest - 2))
+            rows = [[Cell(shortened(name.text, room)), *cells] for name, *cells in rows]
         self.show_rows(headings, rows, widest=COMPACT_NAME if self._compact else 34, gap=0)

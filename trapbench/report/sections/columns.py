@@ -1,16 +1,25 @@
 """The columns that the score tables share, and the replies behind their cells."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
 from trapbench.analysis.cells import Tally
+from trapbench.analysis.claims import below_best
 from trapbench.analysis.results import Group
 from trapbench.analysis.rows import Row
 from trapbench.core.layout import Item
-from trapbench.core.wording import NOTHING, Words
+from trapbench.core.wording import NOTHING, SHORT_LIST, Words
 from trapbench.report.document import Cell, Column, Field, Lead, Replies, Table, tabulate
-from trapbench.report.names import FOLLOWS, PARTLY_SCORED, UNSURE, mark_meanings, row_name, trap_title
+from trapbench.report.names import (
+    BELOW_BEST,
+    FOLLOWS,
+    PARTLY_SCORED,
+    UNSURE,
+    mark_meanings,
+    row_name,
+    trap_title,
+)
 from trapbench.report.scales import SCALES
 from trapbench.report.verdicts import verdict_line
 
@@ -50,6 +59,18 @@ def _replies(row: Row, items: Sequence[Item], say: Words) -> Replies:
 
 def behind(cell: Cell, row: Row, items: Sequence[Item], say: Words) -> Cell:
     return replace(cell, replies=partial(_replies, row, items, say))
+
+
+def below_best_marker(group: Group) -> Callable[[Row, Cell], Cell]:
+    """It marks the rows that are below the best, where a finding has no room to name them."""
+    below = below_best(group)
+
+    def marked(row: Row, cell: Cell) -> Cell:
+        if len(below) > SHORT_LIST and row in below:
+            return replace(cell, text=f"{cell.text} {BELOW_BEST}", marks=cell.marks + BELOW_BEST)
+        return cell
+
+    return marked
 
 
 def name_field(items: Sequence[Item], say: Words) -> Field[Row]:

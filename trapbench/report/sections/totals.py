@@ -4,13 +4,20 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from trapbench.analysis.cells import Tally
-from trapbench.analysis.claims import below_best
 from trapbench.analysis.results import Group
 from trapbench.analysis.rows import Row
-from trapbench.core.wording import NOTHING, SHORT_LIST, Words
+from trapbench.core.wording import NOTHING, Words
 from trapbench.report.document import Block, Cell, Column, Field, Paragraph, Table, section, tabulate
-from trapbench.report.names import BELOW_BEST, trap_title, way_name
-from trapbench.report.sections.columns import item_field, legend, name_field, reasoning_field, total_field
+from trapbench.report.names import trap_title, way_name
+from trapbench.report.scales import SCALES
+from trapbench.report.sections.columns import (
+    behind,
+    below_best_marker,
+    item_field,
+    legend,
+    name_field,
+    reasoning_field,
+)
 from trapbench.report.sections.language import sound_column, sound_text
 
 
@@ -22,16 +29,10 @@ def main_failure_text(row: Row, say: Words) -> str:
 
 
 def marked_total_field(group: Group, say: Words) -> Field[Row]:
-    """It marks the rows that are below the best, where a finding has no room to name them."""
-    (column, total), below = total_field(group, group.items, say), below_best(group)
-
-    def cell(row: Row) -> str | Cell:
-        own = total(row)
-        if isinstance(own, Cell) and len(below) > SHORT_LIST and row in below:
-            return replace(own, text=f"{own.text} {BELOW_BEST}", marks=own.marks + BELOW_BEST)
-        return own
-
-    return column, cell
+    scale, mark = SCALES[group.metric], below_best_marker(group)
+    return scale.column(group, say), lambda row: behind(
+        mark(row, scale.total(row, say)), row, group.items, say
+    )
 
 
 def _sound_cell(row: Row, say: Words) -> Cell:
