@@ -53,7 +53,7 @@ async def test_one_turn_is_read_across_all_configurations(example):
     await until(example, lambda: screen_text(example.app).count("T5 Contradiction") == 4)
 
 
-@pytest.mark.parametrize(("downs", "name", "start"), [(0, "table.md", "# "), (1, "table.html", "<!doctype")])
+@pytest.mark.parametrize(("downs", "name", "start"), [(0, "table.md", "# "), (2, "table.html", "<!doctype")])
 async def test_export_writes_the_chosen_format(example, downs, name, start):
     await example.press("e", "tab", "enter", *["down"] * downs, "enter", "ctrl+s")
     await until(example, Path(name).exists)
@@ -71,7 +71,7 @@ async def test_help_and_the_palette_offer_the_screens_keys(example):
     await example.press("f1")
     await until(example, "Find words in all transcripts")
     await example.press("escape", "ctrl+p", *"Compare")
-    await until(example, "Read one turn across")
+    await until(example, "read one turn across")
     await example.press("enter")
     await until(example, "T1 across configurations")
 

@@ -34,7 +34,7 @@ async def test_a_run_is_set_up_saved_and_played_without_opening_a_file(service):
         await until(pilot, "Hrajeme spolu")
         await pilot.press("escape")
         await pick(pilot, "a", "good")
-        await pilot.press("tab", "tab", *"top", "tab", "tab", "space", "tab", "tab", "tab", "space", "enter")
+        await pilot.press("tab", *"top", "tab", "tab", "space", "tab", "tab", "tab", "space", "enter")
         await until(pilot, "100 calls")
         await until(pilot, "no small model")
         await pilot.click("#samples")

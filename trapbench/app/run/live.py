@@ -88,7 +88,7 @@ class LivePane(Pane):
         self._labels: list[str] = []
         self._label_width = WIDEST_LABEL
         self._rows: dict[tuple[Path, str], Row] = {}
-        self._configurations: list[Configuration] = []
+        self._listed: tuple[list[Configuration], int] = ([], 0)
         self._known: dict[str, tuple[object, Cell]] = {}
         self._drawn_version = self._read_version = -1
         self._moved = True
@@ -108,9 +108,6 @@ class LivePane(Pane):
             return super().row_at(grid, line)
         run, conversation = self._conversations[line]
         return self._rows.get((run.folder, conversation.configuration.id))
-
-    def on_resize(self) -> None:
-        self._configurations = []  # so that the names are fitted again
 
     def show_results(self, group: Group, title: str) -> None:
         self.group, every = group, self.session.results.rows
@@ -197,9 +194,9 @@ class LivePane(Pane):
 
     def _list_conversations(self) -> None:
         configurations = [each for run in self.session.runs for each in run.configurations.values()]
-        if configurations == self._configurations:
+        if (configurations, self.grid.size.width) == self._listed:
             return
-        self._configurations = configurations
+        self._listed = configurations, self.grid.size.width
         self._conversations = [
             (run, conversation)
             for run in self.session.runs
