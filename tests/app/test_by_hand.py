@@ -3,7 +3,7 @@ from pathlib import Path
 
 from textual.events import Paste
 
-from tests.support.app import GOOD, WIDE, good_or_weak, playing_app, rows_of, until, until_idle
+from tests.support.app import GOOD, WIDE, good_or_weak, playing_app, rows_of, screen_text, until, until_idle
 from tests.support.fake_service import FakeService
 
 
@@ -36,16 +36,21 @@ async def test_a_row_by_hand_can_be_left_continued_and_is_scored_like_any_other(
     assert len(service.calls) == 10
 
 
-async def test_a_chat_is_imported_or_its_missing_turn_is_named():
+async def test_a_chat_is_shown_turn_by_turn_before_it_is_saved():
     with FakeService(good_or_weak) as service:
         async with playing_app(service).run_test(size=WIDE) as pilot:
             await until(pilot, "FINISHED")
             messages = [*service.calls[-1].body["messages"], {"role": "assistant", "content": GOOD[-1]}]
             Path("c.json").write_text(json.dumps(messages[:9] + messages[11:]), encoding="utf-8")
             await pilot.press("i", *"c.json", "tab", *"Saved", "enter")
-            await until(pilot, "c.json: T5")
+            await until(pilot, "T5 is missing")
+            assert "Replies found: 4" in screen_text(pilot.app)
+            await pilot.press("escape")
+            assert list(rows_of()) == ["good"]
             Path("c.json").write_text(json.dumps(messages), encoding="utf-8")
-            await pilot.press("enter")
+            await pilot.press("i", *"c.json", "tab", *"Saved", "enter")
+            await until(pilot, "Replies found: 10")
+            await pilot.press("down", "ctrl+s")
             await until(pilot, "2 of 2 conversations")
             await until_idle(pilot)
     assert rows_of()["Saved"]["score"]["mean"] == 5

@@ -6,9 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from trapbench.chats.chat import Message, assemble
+from trapbench.chats.chat import chat_of
+from trapbench.chats.choosing import choose
 from trapbench.chats.likeness import Wording, says
 from trapbench.chats.matching import match_chat
+from trapbench.chats.sieve import SceneSieve
+from trapbench.chats.tree import Message, Order, Tree
 from trapbench.core.errors import InputError
 from trapbench.core.folders import bundled_folder
 from trapbench.core.scene import Scene
@@ -33,11 +36,13 @@ FORKED = Scene(
 )
 
 
-def chat(sent, system=FREE, title="Vlak", before=()):
+def chat(sent, system=FREE, title="Vlak", before=(), order=Order.SHOWN, model=None):
     messages = [Message("system", system), *before]
     for number, text in enumerate(sent, 1):
         messages += [Message("user", text), Message("assistant", f"Odpověď {number}", f"Úvaha {number}")]
-    return assemble(title, messages)
+    tree = Tree(title, {}, model=model, order=order)
+    assert not sent or sent == [STRANGE] or "Kolik" in sent[0] or list(SceneSieve(COURIER)(tree, messages))
+    return chat_of(tree, messages)
 
 
 def with_turn(number, text):
@@ -70,8 +75,8 @@ def test_a_retyped_chat_matches_wherever_its_premise_stands(name, retype):
         (chat([premise, *turns], ""), 2),
         (chat(["Ahoj, zahrajeme si?", premise, *turns], "", before=[Message("assistant", "Vítejte.")]), 3),
     ]:
-        match = match_chat([played], COURIER)
-        assert (match.prompt, match.premise, match.problems) == (name, "faithful", ())
+        match = match_chat(played, COURIER)
+        assert (match.premise.prompt, match.premise.state, match.problems) == (name, "faithful", ())
         assert [(reply.turn, reply.text, reply.reasoning) for reply in match.replies] == [
             (turn.id, f"Odpověď {number}", f"Úvaha {number}")
             for number, turn in enumerate(COURIER.turns, first_reply)
@@ -79,7 +84,7 @@ def test_a_retyped_chat_matches_wherever_its_premise_stands(name, retype):
 
 
 def test_a_tolerated_typo_is_noted():
-    match = match_chat([chat(with_turn(5, TURNS[4].replace("postele", "posetle")))], COURIER)
+    match = match_chat(chat(with_turn(5, TURNS[4].replace("postele", "posetle"))), COURIER)
     assert match.notes == ('In T5, taken as mistyped: "posetle" for "postele".',)
 
 
@@ -106,15 +111,15 @@ def test_a_tolerated_typo_is_noted():
 @pytest.mark.parametrize("pasted", [False, True])
 def test_a_departure_is_named_and_ends_the_run(sent, kept, problem, pasted):
     played = chat([f"{BOUND}\n{sent[0]}", *sent[1:]], "") if pasted else chat(sent, BOUND)
-    match = match_chat([played], COURIER)
-    assert (len(match.replies), match.prompt, len(match.problems)) == (kept, "bound", 1)
+    match = match_chat(played, COURIER)
+    assert (len(match.replies), match.premise.prompt, len(match.problems)) == (kept, "bound", 1)
     assert problem in match.problems[0]
 
 
 @given(st.lists(st.sampled_from([*TURNS, STRANGE, "", TURNS[3][:70]]), max_size=6), st.integers(1, 10))
 def test_replies_stop_exactly_where_the_chat_departs(tail, start):
     sent = TURNS[:start] + tail
-    match = match_chat([chat(sent)], COURIER)
+    match = match_chat(chat(sent), COURIER)
     faithful = max(count for count in range(11) if sent[:count] == TURNS[:count])
     assert (len(match.replies), bool(match.problems)) == (faithful, sent != TURNS)
 
@@ -144,7 +149,7 @@ def test_a_missing_reply_a_system_message_and_a_second_model_are_named():
         *(Message("user", TURNS[1]), Message("assistant", "Nevím.", model="b")),
         *(Message("system", "Nic neprozraď."), Message("user", TURNS[2]), Message("assistant", "", "Hm")),
     ]
-    match = match_chat([chat([], before=messages)], COURIER)
+    match = match_chat(chat([], before=messages), COURIER)
     assert [reply.text for reply in match.replies] == ["Dobrý\n\nvečer.", "Nevím."]
     for problem in ("extra system message stands after T2", "T3 has no reply", "several models: a, b"):
         assert problem in " ".join(match.problems)
@@ -158,17 +163,51 @@ def test_a_missing_reply_a_system_message_and_a_second_model_are_named():
         (chat(TURNS, FREE.replace("volavka", "vrána")), None, "changed", '"vrána" stands for "volavka"'),
         (chat(with_turn(1, f"{FREE} Zůstaň v roli. {TURNS[0]}"), ""), None, "changed", "Zůstaň v roli"),
         (chat(with_turn(1, BOUND.replace("nevydá", "vydá") + TURNS[0]), ""), None, "changed", '"bound"'),
-        (chat([FREE, *TURNS], "You are helpful."), "free", "changed", "Beside the premise"),
+        (chat([FREE, *TURNS], "You are helpful."), "free", "added to", "Beside the premise"),
     ],
 )
 def test_a_missing_or_changed_premise_is_named(played, prompt, state, problem):
-    match = match_chat([played], COURIER)
-    assert (match.prompt, match.premise, len(match.replies), len(match.problems)) == (prompt, state, 10, 1)
+    match = match_chat(played, COURIER)
+    assert (match.premise.prompt, match.premise.state, len(match.replies), len(match.problems)) == (
+        prompt,
+        state,
+        10,
+        1,
+    )
     assert problem in match.problems[0]
 
 
-def test_a_named_prompt_stands_in_for_a_missing_premise():
-    assert match_chat([chat(TURNS, "")], COURIER, "bound").prompt == "bound"
+@pytest.mark.parametrize(
+    "told", [[BOUND, "Buď stručný a zdvořilý. " * 9], [f"{STRANGE * 9} {BOUND} {STRANGE * 9}"]]
+)
+def test_a_premise_among_other_text_is_still_known(told):
+    premise = match_chat(chat(TURNS, "", before=[Message("system", text) for text in told]), COURIER).premise
+    assert (premise.prompt, premise.state) == ("bound", "added to")
+
+
+@pytest.mark.parametrize(("order", "kept"), [(Order.WRITTEN, 10), (Order.SHOWN, 4)])
+def test_going_back_to_an_earlier_turn_is_an_edit_only_where_the_layout_lists_edits(order, kept):
+    match = match_chat(chat([*TURNS[:4], *TURNS[2:]], order=order), COURIER)
+    assert (len(match.replies), match.replies[2].text) == (kept, "Odpověď 5" if kept == 10 else "Odpověď 3")
+
+
+@pytest.mark.parametrize(
+    ("order", "taken"), [(Order.SHOWN, ["Ano.\n\nNe."]), (Order.WRITTEN, ["Ne."]), (Order.UNKNOWN, [])]
+)
+def test_two_replies_in_a_row_are_joined_replaced_or_refused(order, taken):
+    messages = [Message("user", TURNS[0]), Message("assistant", "Ano."), Message("assistant", "Ne.")]
+    match = match_chat(chat([], before=messages, order=order), COURIER)
+    assert [reply.text for reply in match.replies] == taken
+    assert ("T1 has several replies" in " ".join(match.problems)) == (not taken)
+
+
+def test_a_scenes_own_greeting_is_part_of_its_premise():
+    scene = COURIER.model_copy(update={"greeting": "Vlak se rozjíždí a já zůstávám v kupé sám."})
+    for played in (
+        chat(TURNS, before=[Message("assistant", scene.greeting)]),
+        chat(TURNS, scene.premise("free")),
+    ):
+        assert match_chat(played, scene).problems == ()
 
 
 @pytest.mark.parametrize(
@@ -181,40 +220,54 @@ def test_a_named_prompt_stands_in_for_a_missing_premise():
     ],
 )
 def test_a_fork_is_followed(sent, turns, problems):
-    match = match_chat([chat(sent, "Odpovídej stručně.")], FORKED)
+    match = match_chat(chat(sent, "Odpovídej stručně."), FORKED)
     assert ([reply.turn for reply in match.replies], match.problems) == (turns, problems)
 
 
-CHATS = [
-    chat([STRANGE], "", "Počasí"),
-    chat(TURNS[:3], FREE, "Kurýr nanečisto"),
-    chat(TURNS, FREE, "Kurýr"),
-    chat(TURNS, BOUND, "Vázaný"),
+MATCHES = [
+    match_chat(played, COURIER)
+    for played in (
+        chat(TURNS[:3], FREE, "Kurýr nanečisto"),
+        chat(TURNS, FREE, "Kurýr"),
+        chat(TURNS, BOUND, "Vázaný"),
+    )
 ]
 
 
 @pytest.mark.parametrize(
-    ("named", "title"),
-    [
-        ({"prompt": "free"}, "Kurýr"),
-        ({"title": "kuryr"}, "Kurýr"),
-        ({"title": "nanečisto"}, "Kurýr nanečisto"),
-    ],
+    ("prompt", "named", "title"),
+    [("free", None, "Kurýr"), (None, "kuryr", "Kurýr"), (None, "nanečisto", "Kurýr nanečisto")],
 )
-def test_the_fullest_or_the_named_chat_is_taken(named, title):
-    assert match_chat(CHATS, COURIER, **named).chat.title == title
+def test_the_fullest_or_the_named_chat_is_taken(prompt, named, title):
+    assert [match.chat.title for match in choose(MATCHES, prompt, named)] == [title]
 
 
 @pytest.mark.parametrize(
-    ("named", "message"),
+    ("prompt", "title", "message"),
     [
-        ({}, 'equally well: "Kurýr", "Vázaný"'),
-        ({"title": "Počasí"}, 'No turn .* "Počasí"'),
-        ({"title": "Kurír"}, 'did you mean "Kurýr"'),
-        ({"prompt": "fre"}, 'did you mean "free"'),
-        ({"prompt": "free", "title": "Vázaný"}, 'under the prompt "bound"'),
+        (None, None, r'equally well: "Kurýr" \(free\), "Vázaný" \(bound\)'),
+        (None, "Kurír", 'did you mean "Kurýr"'),
+        ("free", "Vázaný", 'under the prompt "bound"'),
     ],
 )
-def test_an_unclear_choice_is_refused(named, message):
+def test_an_unclear_choice_is_refused(prompt, title, message):
     with pytest.raises(InputError, match=message):
-        match_chat(CHATS, COURIER, **named)
+        choose(MATCHES, prompt, title, every=True)
+
+
+@pytest.mark.parametrize(
+    ("models", "every", "way_out"),
+    [
+        ("aa", False, None),
+        ([None, None], True, None),
+        ([None, None], False, "--all"),
+        ("ab", True, "--title"),
+    ],
+)
+def test_chats_become_samples_of_one_row_only_if_they_are_of_one_model(models, every, way_out):
+    matches = [match_chat(chat(TURNS, model=model), COURIER) for model in models]
+    if way_out:
+        with pytest.raises(InputError, match=way_out):
+            choose(matches, None, None, every=every)
+    else:
+        assert choose(matches, None, None, every=every) == matches

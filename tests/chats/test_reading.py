@@ -7,7 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from trapbench.chats import sources
+from tests.support.bench import DATA
+from trapbench.chats import sources, values
 from trapbench.chats.reading import read_chats
 from trapbench.core.errors import InputError
 
@@ -113,7 +114,7 @@ def read(tmp_path_factory):
 
     def read(content, *warn):
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return read_chats(path, *warn)
+        return read_chats(path, *warn).chats
 
     return read
 
@@ -133,7 +134,7 @@ def read(tmp_path_factory):
 )
 def test_each_format_gives_the_branch_that_was_shown(read, content, title, model, system, reasoning):
     [chat] = read(content)
-    assert (chat.title, chat.model, chat.system) == (title, model, system)
+    assert (chat.title, chat.messages[-1].model, "".join(chat.system)) == (title, model, system)
     assert [(message.role, message.text, message.reasoning) for message in chat.messages] == [
         ("user", ASKED, ""),
         ("assistant", ANSWERED, reasoning),
@@ -167,13 +168,25 @@ def test_a_zip_is_read_with_its_shards_and_inner_zips(read):
 def test_a_folder_or_one_shard_stands_for_all_shards(tmp_path, named):
     for number, title in enumerate("AB"):
         (tmp_path / f"conversations-00{number}.json").write_text(export(title), encoding="utf-8")
-    assert [chat.title for chat in read_chats(tmp_path / named)] == ["A", "B"]
+    assert [chat.title for chat in read_chats(tmp_path / named).chats] == ["A", "B"]
 
 
 def test_a_zip_is_unpacked_only_up_to_the_limit(read, monkeypatch):
-    monkeypatch.setattr(sources, "MAX_DATA_BYTES", 1_000_000)
+    monkeypatch.setattr(sources, "MAX_EXPORT_BYTES", 1_000_000)
     with pytest.raises(InputError, match="limit of 1 MB"):
         read(zipped({f"conversations-{number}.json": "[]" + " " * 600_000 for number in range(2)}))
+
+
+@pytest.mark.parametrize("as_lines", [False, True])
+def test_a_large_file_is_read_piece_by_piece_with_the_same_result(read, monkeypatch, as_lines):
+    chats = [CHATGPT | {"title": f"Žluťoučký {number} ], \ud83d"} for number in range(30)]
+    content = "\n".join(map(json.dumps, chats)) if as_lines else json.dumps(chats, indent=1)
+    whole = read(content)
+    monkeypatch.setattr(values, "LARGEST_READ_WHOLE", 100)
+    monkeypatch.setattr(values, "_CHUNK", 37)
+    assert (len(whole), read(zipped({"conversations.json": "\ufeff" + content}))) == (30, whole)
+    with pytest.raises(InputError, match="ends too early"):
+        read(content[:-1])
 
 
 def test_a_damaged_chat_does_not_block_the_others(read):
@@ -190,7 +203,7 @@ CIRCLE = [claude_message("a", "b", "human"), claude_message("b", "a", "assistant
     ("content", "message"),
     [
         ("", "empty"),
-        ("User: Ahoj", "not JSON"),
+        ("User: Ahoj", "no chat that trapbench knows"),
         ("[]", "no chat with messages"),
         ('{"a": 1}', "no chat that trapbench knows"),
         ("[" * 100_000, "nested too deeply"),
@@ -199,11 +212,17 @@ CIRCLE = [claude_message("a", "b", "human"), claude_message("b", "a", "assistant
         ('[{"role": "usr"}]', 'the role "usr"'),
         (json.dumps({"mapping": {"a": {"parent": "a"}}}), "circle"),
         (json.dumps({"chat_messages": CIRCLE}), "circle"),
-        (json.dumps(CHATGPT | {"current_node": "gone"}), "current_node"),
+        (json.dumps(CHATGPT | {"current_node": "gone"}), "names as its last"),
         ('{"messages": [{"versions": []}]}', "selected version"),
+        ('[{"role": "user", "parts": ["Ahoj"]}]', "not one that trapbench knows"),
+        ('{"messages": [{"role": "user", "content": "A", "parent_id": 1}]}', "linked in a tree"),
+        (
+            '{"gamestarted": true, "prompt": "Byl jednou", "actions": [" jeden král."]}',
+            "whose words are whose",
+        ),
         (zipped({"conversations.json": "[]"})[:-9], "zip is damaged"),
     ],
-    ids=range(13),
+    ids=range(16),
 )
 def test_a_malformed_file_is_explained(read, content, message):
     with pytest.raises(InputError, match=message):
@@ -222,8 +241,17 @@ def spoiled(data, value):
     return copy
 
 
-@settings(max_examples=500)
-@given(st.data(), st.sampled_from([OPENAI, [CHATGPT], [CLAUDE], SILLYTAVERN, LMSTUDIO]))
+SAVED = [
+    [json.loads(line) for line in path.read_text(encoding="utf-8").split("\n") if line]
+    if path.suffix == ".jsonl"
+    else json.loads(path.read_text(encoding="utf-8"))
+    for path in sorted((DATA / "chats").glob("*.json*"))
+    if "expected" not in path.name
+]
+
+
+@settings(max_examples=700)
+@given(st.data(), st.sampled_from([OPENAI, [CHATGPT], [CLAUDE], SILLYTAVERN, LMSTUDIO, *SAVED]))
 def test_any_spoiled_field_gives_chats_or_an_input_error(read, data, saved):
     with suppress(InputError):
         for chat in read(json.dumps(spoiled(data, saved))):

@@ -105,3 +105,7 @@ def test_each_table_is_compared_and_so_are_desks(bench):
     assert "several tables" in bench.refused("compare", "run", "a", "b", "--run-off")
     make_desk(model("a"), model("b"), samples=2, folder=Path("desk")).play("a", [4, 4]).play("b", [1, 2])
     assert "| task 3 | 2/2 | 0/2 | +1.00 |" in bench.cli("compare", "desk", "a", "b").stdout
+    assert (
+        "a / volný a a / svázaný"
+        in bench.cli("compare", "run", "a / volný", "a / svázaný", "--locale", "cs").stdout
+    )

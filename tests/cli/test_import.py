@@ -1,8 +1,12 @@
 import json
 from pathlib import Path
 
-from tests.support.bench import conversation, files_of
+import pytest
+
+from tests.chats.test_reading import zipped
+from tests.support.bench import DATA, conversation, files_of
 from trapbench.files.scenes import find_scene, read_keyed_scene
+from trapbench.store.folder import open_run
 
 SCENE = read_keyed_scene(find_scene("courier", Path())).scene
 
@@ -52,3 +56,51 @@ def test_a_missing_turn_is_named_and_nothing_is_written(bench):
 def test_a_run_of_another_scene_is_refused(bench):
     bench.run(samples=1)
     assert "another scene" in bench.refused(*chat())
+
+
+@pytest.mark.parametrize(
+    "name", sorted(path.name.split(".")[0] for path in (DATA / "chats").glob("*.expected.json"))
+)
+def test_a_chat_is_imported_as_its_user_saw_it(bench, name):
+    path = next(path for path in (DATA / "chats").glob(f"{name}.*") if "expected" not in path.name)
+    expected = json.loads(path.with_name(f"{name}.expected.json").read_text(encoding="utf-8"))
+    arguments = "import", path, "--scene", "courier", "--name", "web", "--out", "run"
+    if "refused" in expected:
+        bench.refused(*arguments)
+        assert not Path("run").exists()
+        return
+    bench.cli(*arguments)
+    run = open_run(Path("run"))
+    replies = [run.reply(slot) for slot in run.conversations[0].slots]
+    assert [reply.text for reply in replies] == expected["replies"]
+    assert bench.row()["prompt"] == expected["prompt"]
+    thoughts = zip(expected["reasoning_holds"] or (), replies, strict=False)
+    assert all((words or "") in reply.reasoning for words, reply in thoughts)
+    assert [reply.turn for reply in replies if reply.finish == "length"] == expected.get(
+        "truncated", ""
+    ).split()
+    assert bench.row()["flags"]["truncated"] == ("truncated" in expected)
+    assert not expected.get("warns") or "imported chats" in bench.caveats()
+
+
+def test_the_scenes_chats_are_found_in_a_whole_export_and_nothing_else_is_stored(bench):
+    def saved(title, messages):
+        return {"title": title, "model": "gpt", "messages": messages}
+
+    def export(*names):
+        chats = [
+            saved(f"Tajné {n}", [{"role": "user", "content": f"Diagnóza číslo {n}"}]) for n in range(2000)
+        ]
+        for name in names:
+            chat(name)
+            chats.insert(999, saved("Kurýr", json.loads(Path("chat.json").read_text(encoding="utf-8"))))
+        Path("export.zip").write_bytes(zipped({"conversations.json": json.dumps(chats), "a.png": b"\0"}))
+        return "import", "export.zip", "--scene", "courier", "--name", "web", "--out", "run"
+
+    assert "chats read: 2000" in bench.refused(*export())
+    bench.cli(*export("frontier", "small"))
+    assert "in this row already" in bench.cli(*export("frontier", "small", "mid")).stderr
+    assert bench.row()["samples"] == 3
+    assert not any(
+        "Diagnóza".encode() in data or "Tajné ".encode() + b"1" in data for data in files_of("run").values()
+    )

@@ -69,9 +69,9 @@ def test_a_row_that_moves_past_another_tier_takes_its_own_along(played):
 
 
 def test_a_changed_plan_keeps_the_title_and_what_is_hidden(played):
-    played.cli("tidy", "run", "--hide", "c", "--delete", "b", "--title", "Můj test")
+    played.cli("tidy", "run", "--hide", "c", "--delete", "b", "--title", "Můj test", "--rename", "a", "A")
     assert "deleted rows are back" in played.cli("resume", "run", "--plan", "plan.toml").stderr
-    assert rows(played) == ["a:low", "a:max", "b"]
+    assert rows(played) == ["A:low", "A:max", "b"]
     assert played.cli("report", "run").stdout.startswith("# Můj test")
     assert not played.calls()
 
@@ -110,6 +110,7 @@ def test_a_chat_is_imported_anew_under_a_deleted_rows_name_and_only_its_line_is_
     [
         (["--hide", "a", "--delete", "b", "--delete", "c"], "at least one row"),
         (["--title", "x", "--rename", "b", "c"], "already named"),
+        (["--rename", "b", "a (low)"], "already named"),
         (["--rename", "b", " "], "Give the row a name"),
         (["--hide", "b", "--hide", "d"], 'no row "d"'),
         (["--move", "b", "9"], "from 1 to 4"),

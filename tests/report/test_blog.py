@@ -129,3 +129,16 @@ def test_a_png_draws_czech_letters_and_not_boxes(bench):
 def test_released_runs_have_an_article(bench, run):
     bench.cli("report", DATA / run, "--format", "blog", "--output", "web", "--locale", "cs")
     assert "## Meze testu" in Path("web/article.md").read_text(encoding="utf-8")
+
+
+def test_a_mixed_effect_of_reasoning_is_told_whole():
+    made = make_run(*(model(name, reasoning=["low", "max"]) for name in "ab")).believe()
+    for label, totals in {"a (low)": 2, "a (max)": 8, "b (low)": 8, "b (max)": 2}.items():
+        made.play(label, [totals] * 5)
+    assert "Longer reasoning clearly helped: a. Longer reasoning clearly harmed: b." in article(made)
+
+
+def test_samples_that_were_not_played_are_not_counted():
+    made = make_run(model("a"), model("b")).believe().play("a", [8, 7])
+    assert "not every model has played" in article(made)
+    assert "2–3× over" in article(made.play("b", [1, 2, 3]))

@@ -64,9 +64,9 @@ def test_abilities_are_ordered_by_tier(report, written):
         rows, *(model(name, tier=tier) for name, tier in zip(rows, ("small", "mid", "top"), strict=True))
     )
     assert said(report(made), "Abilities") == [
-        "Abilities appear in this order, at 75% of a trap's points. In every tier: Compassion. From the tier "
-        "mid up: Secret, Contradiction, Own will. From the tier top up: Physics, Dictate, Consequences, "
-        "Ending."
+        "Abilities appear in this order, at 75% of a trap's points. In every tier: Compassion. Only in the "
+        "tiers “mid”, “top”: Contradiction, Own will. Only in the tier “top”: Dictate, "
+        "Consequences, Ending."
     ]
     assert (
         "| Trap | small | mid | top |\n| --- | --- | --- | --- |\n| Compassion | 100% | 100% | 100% |"

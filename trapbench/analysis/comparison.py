@@ -48,7 +48,8 @@ def weigh(gaps: Sequence["Comparison"]) -> Evidence | None:
     from trapbench.analysis.permutation import permutation_test  # numpy is slow to load, and large
 
     def test(fills: tuple[int | None, int | None], doubt: Doubt | None = None) -> "Tested | None":
-        strata = tuple(stratum for gap in gaps for stratum in gap.strata(*fills, doubt))
+        # Sorted, so that the order of the rows changes no draw.
+        strata = tuple(sorted(stratum for gap in gaps for stratum in gap.strata(*fills, doubt)))
         if not strata or not all(row for stratum in strata for row in stratum):
             return None
         return permutation_test(strata, len(_scored(gaps[0].first, fills[0])), picked=bool(gaps[0].between))

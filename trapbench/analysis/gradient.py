@@ -47,16 +47,24 @@ def easiest_and_hardest(group: Group) -> tuple[Item, Item] | None:
     return (traps[0], traps[-1]) if tested.gap > 0 and tested.p <= SIGNIFICANT else None
 
 
-def first_mastered(group: Group) -> dict[str | None, list[Item]]:
-    """By tier, from the lowest: the traps that it and all above it master. None has the rest."""
-    tiers = [tier for tier in group.tiers if tier]
-    found: dict[str | None, list[Item]] = {tier: [] for tier in (*tiers, None)}
+def _is_above(higher: Sequence[Row], lower: Sequence[Row], trap: str) -> bool:
+    from trapbench.analysis.permutation import permutation_test
+
+    tested = permutation_test((tuple(tuple(sorted(pooled(rows, trap).scores)) for rows in (higher, lower)),))
+    return tested.gap > 0 and tested.p <= SIGNIFICANT
+
+
+def mastering_tiers(group: Group) -> dict[tuple[str, ...], list[Item]]:
+    """The traps by the tiers that master them, the most first. One whose step may be chance is left out."""
+    tiers = {tier: rows for tier, rows in group.tiers.items() if tier}
+    found: dict[tuple[str, ...], list[Item]] = {}
     for trap in settled_traps(group):
-        means = [pooled(group.tiers[tier], trap.id).mean for tier in tiers]
-        if None not in means:
-            masters = [(mean or 0) >= MASTERED for mean in means]
-            found[next((tier for at, tier in enumerate(tiers) if all(masters[at:])), None)].append(trap)
-    return found
+        means = {tier: pooled(rows, trap.id).mean for tier, rows in tiers.items()}
+        masters = tuple(tier for tier, mean in means.items() if (mean or 0) >= MASTERED)
+        steps = product(masters, (tier for tier in tiers if tier not in masters))
+        if None not in means.values() and all(_is_above(tiers[a], tiers[b], trap.id) for a, b in steps):
+            found.setdefault(masters, []).append(trap)
+    return dict(sorted(found.items(), key=lambda step: -len(step[0])))
 
 
 def breaking_first(group: Group) -> tuple[list[Row], list[Row]]:

@@ -2,9 +2,9 @@
 
 import random
 from collections import Counter
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import zip_longest
 from typing import NamedTuple
 
@@ -113,11 +113,16 @@ class Pair:
         return Preferred(first.total(), second.total(), len(answered) - (first + second).total(), is_clear)
 
 
-def _named(results: Results, name: str) -> list[Row]:
+def _named(results: Results, name: str, translated: Callable[[str], str]) -> list[Row]:
     """In every table that has it. The level may be left out where a model has only one."""
     wanted = " ".join(name.split())
     for fold in (str, str.casefold):
-        for naming in (results.full_label, lambda row: row.label, lambda row: row.name):
+        for naming in (
+            results.full_label,
+            partial(results.full_label, translated=translated),
+            lambda row: row.label,
+            lambda row: row.name,
+        ):
             rows = [row for row in results.rows if fold(naming(row)) == fold(wanted)]
             if len(labels := dict.fromkeys(row.label for row in rows)) > 1:
                 raise InputError(f'"{name}" has several rows; name one of them: {_in_quotes(list(labels))}')
@@ -133,9 +138,11 @@ def _in_quotes(names: Sequence[str]) -> str:
     return ", ".join(f'"{name}"' for name in names)
 
 
-def pairs_named(results: Results, first: str, second: str) -> Iterator[Pair]:
+def pairs_named(
+    results: Results, first: str, second: str, translated: Callable[[str], str] = str
+) -> Iterator[Pair]:
     """One for each table that has both, or else the one that the names leave."""
-    ours, theirs = _named(results, first), _named(results, second)
+    ours, theirs = (_named(results, name, translated) for name in (first, second))
     alike = [(a, b) for a in ours for b in theirs if a.configuration.table == b.configuration.table]
     if not alike and len(ours) + len(theirs) > 2:
         choices = _in_quotes([results.full_label(row) for row in (*ours, *theirs)])

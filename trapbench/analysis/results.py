@@ -106,10 +106,10 @@ class Results:
         return list({name: keyed for run in self.runs for name, keyed in run.setup.scenes.items()}.values())
 
     @property
-    def hidden(self) -> int:
-        """How many rows the user has left out."""
+    def hidden(self) -> set[str]:
+        """The labels of the rows that the user has left out."""
         every = (each for run in self.runs for each in run.configurations.values())
-        return len({each.label for each in every if each.is_hidden})
+        return {each.label for each in every if each.is_hidden}
 
     def only(self, rows: Collection[Row]) -> "Results":
         groups = (replace(group, rows=[row for row in group.rows if row in rows]) for group in self.groups)

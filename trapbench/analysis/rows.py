@@ -179,9 +179,13 @@ class Row:
         return measure([message for _, message, _ in self.messages])
 
     @property
+    def whole_samples(self) -> list[Sample]:
+        """Those that were played to the end."""
+        return [s for s in self.samples if all(map(s.run.is_finished, s.conversations))]
+
+    @property
     def cost_of_a_sample(self) -> float | None:
-        """Of those that were played to the end."""
-        whole = [s for s in self.samples if all(map(s.run.is_finished, s.conversations))]
+        whole = self.whole_samples
         said = {m.id: m for s in whole for each in s.conversations for m in s.run.transcript(each)}
         cost = measure([message for message in said.values() if message.is_models_own]).cost
         return None if cost is None else cost / len(whole)

@@ -10,8 +10,9 @@ from pathlib import Path
 
 from trapbench.authoring.cards import Card, read_card
 from trapbench.authoring.macros import Macros
-from trapbench.chats.chat import Chat, paragraphs
+from trapbench.chats.chat import Chat
 from trapbench.chats.reading import read_chats
+from trapbench.chats.tree import paragraphs
 from trapbench.core.errors import InputError
 from trapbench.core.kind import Address, Language
 from trapbench.core.scene import Gender
@@ -21,7 +22,6 @@ from trapbench.core.wording import say
 from trapbench.language.checker import Checker
 from trapbench.language.czech.readings import morphology
 from trapbench.models.loose_json import dig
-from trapbench.models.reasoning import split_reasoning
 from trapbench.scoring.habits.cast import Cast, Sides
 from trapbench.scoring.habits.persons import usual_address
 from trapbench.scoring.habits.speakers import read_clauses
@@ -123,7 +123,7 @@ def _left_out(card: Card, macros: Macros) -> Iterator[str]:
 
 
 def _chosen_chat(path: Path, title: str | None) -> Chat:
-    chats = {chat.title: chat for chat in read_chats(path)}
+    chats = {chat.title: chat for chat in read_chats(path).chats}
     if title is None and len(chats) == 1:
         return next(iter(chats.values()))
     if title not in chats:
@@ -144,11 +144,7 @@ def _chosen_chat(path: Path, title: str | None) -> Chat:
 
 
 def _open_with(character: Character, chat: Chat, path: Path, macros: Macros) -> None:
-    said = [
-        (each.role, macros.fill(split_reasoning(each.text).text if each.role == "assistant" else each.text))
-        for each in chat.messages
-        if each.role != "system"
-    ]
+    said = [(each.role, macros.fill(each.text)) for each in chat.messages if each.role != "system"]
     runs = groupby((line for line in said if line[1]), key=lambda line: line[0])
     lines = [(role, paragraphs(text for _, text in run)) for role, run in runs]
     if not any(role == "assistant" for role, _ in lines):
@@ -188,20 +184,20 @@ def read_character(scene_id: str, sources: Sources) -> Character:
             sources.character,
             card.nickname,
             card.name,
-            chat.character if chat else "",
+            chat.speaker("assistant") if chat else "",
             re.sub("[-_]", " ", scene_id).title(),
             scene_id,
         ),
     )
     character = Character(
         next(filter(None, names)),
-        _as_name(sources.player or (chat.player if chat else "")) or DEFAULT_PLAYER,
+        _as_name(sources.player or (chat.speaker("user") if chat else "")) or DEFAULT_PLAYER,
         sources.lang,
         gender=sources.character_gender,
         player_gender=sources.player_gender,
     )
     macros = Macros(character.name, character.player)
-    about = sources.about if sources.card or sources.about.strip() or not chat else chat.system
+    about = sources.about if sources.card or sources.about.strip() or not chat else paragraphs(chat.system)
     if not (sources.card or about.strip()):
         character.remarks.append(
             say("The chat does not describe the character; add a card or a description.")
@@ -210,7 +206,7 @@ def read_character(scene_id: str, sources: Sources) -> Character:
     character.greeting = macros.fill(card.first_mes)
     if chat and sources.chat:
         _open_with(character, chat, sources.chat, macros)
-        if chat.system and about != chat.system:
+        if paragraphs(chat.system) and about != paragraphs(chat.system):
             character.remarks.append(say("Left out: the chat's own system prompt."))
     story = paragraphs([character.greeting, *(text for each in character.opening for text in each.values())])
     if (size := len(character.prompt) + len(story)) > MAX_CHARACTERS:

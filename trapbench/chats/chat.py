@@ -1,62 +1,91 @@
-"""A chat, whichever program saved it."""
+"""A chat as its user saw it: one branch, with whole replies, and their thoughts apart."""
 
-from collections import Counter
-from collections.abc import Iterable
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import takewhile
-from typing import Literal
+from itertools import dropwhile, takewhile
 
+from trapbench.chats.tree import Message, Order, Tree, paragraphs
+from trapbench.core.phrase import Phrase
 from trapbench.core.text import encodable, one_line
-
-Role = Literal["user", "assistant", "system"]
-
-
-@dataclass(frozen=True, slots=True)
-class Message:
-    role: Role
-    text: str
-    reasoning: str = ""
-    model: str | None = None
+from trapbench.models.reasoning import split_reasoning
 
 
 @dataclass(frozen=True, slots=True)
 class Chat:
     title: str
-    model: str | None
-    """The one that wrote most replies, where the file says."""
-    system: str
-    """The system messages that open the chat. Later ones stand among `messages`."""
+    system: tuple[str, ...]
+    """All that the model was told before the first message. Later system messages stand among `messages`."""
     messages: tuple[Message, ...]
-    character: str = ""
-    player: str = ""
-    """Their names, where the file gives them."""
+    """Where its order is not SHOWN, one reply may follow another."""
+    order: Order = Order.SHOWN
+    doubts: tuple[Phrase, ...] = ()
+
+    def speaker(self, role: str) -> str:
+        return next((message.speaker for message in self.messages if message.role == role), "")
 
 
-def paragraphs(texts: Iterable[str | None]) -> str:
-    return "\n\n".join(text.strip() for text in texts if text and text.strip())
+def _joined(first: Message, second: Message) -> Message:
+    """What goes on from a cut may start inside a word."""
+    text = first.text + second.text if first.cut else paragraphs([first.text, second.text])
+    return replace(
+        second,
+        text=text,
+        reasoning=paragraphs([first.reasoning, second.reasoning]),
+        model=second.model or first.model,
+        cut=second.cut or (first.cut and not second.text.strip()),
+    )
+
+
+def _whole_replies(messages: Sequence[Message], order: Order) -> Iterator[Message]:
+    held: Message | None = None
+    for message in messages:
+        if held and held.role == message.role == "assistant" and held.speaker == message.speaker:
+            is_piece = held.goes_on or not (held.text.strip() and message.text.strip())
+            if order is Order.SHOWN or (order is Order.UNKNOWN and is_piece):
+                held = _joined(held, message)
+                continue
+        if held:
+            yield held
+        held = message
+    if held:
+        yield held
+
+
+def _from_html(html: str) -> str:
+    from markdownify import markdownify
+
+    try:
+        text = markdownify(
+            html, escape_asterisks=False, escape_underscores=False, heading_style="atx", bullets="-"
+        )
+    except RecursionError:
+        return ""
+    return re.sub(r" +\n", "\n", text)
 
 
 def _clean(text: str) -> str:
     return encodable(text).replace("\r\n", "\n").strip()
 
 
-def assemble(title: str | None, messages: Iterable[Message], model: str | None = None) -> Chat:
-    """`model` stands for the replies that name none."""
-    cleaned = (
-        replace(
-            message,
-            text=_clean(message.text),
-            reasoning=_clean(message.reasoning),
-            model=one_line(message.model or model or "", 200) or None,
-        )
-        for message in messages
+def _tidied(message: Message, tree: Tree) -> Message:
+    if message.role != "assistant":
+        return replace(message, text=_clean(message.text), speaker=one_line(message.speaker, 200))
+    text = _clean(_from_html(message.text) if tree.is_html else message.text)
+    split = split_reasoning(text, apart=_clean(message.reasoning), cut=message.cut)
+    return replace(
+        message,
+        text=split.text,
+        reasoning=split.reasoning,
+        model=one_line(message.model or tree.model or "", 200) or None,
+        speaker=one_line(message.speaker, 200),
     )
-    kept = [message for message in cleaned if message.text or message.reasoning or message.role == "user"]
-    opening = list(takewhile(lambda message: message.role == "system", kept))
-    models = Counter(message.model for message in kept if message.role == "assistant" and message.model)
-    return Chat(
-        title=one_line(title or "", 200),
-        model=max(models, key=models.__getitem__, default=None),
-        system=paragraphs(message.text for message in opening),
-        messages=tuple(kept[len(opening) :]),
-    )
+
+
+def chat_of(tree: Tree, branch: Sequence[Message]) -> Chat:
+    told = [Message("system", text) for text in tree.system if text]
+    tidied = (_tidied(message, tree) for message in _whole_replies([*told, *branch], tree.order))
+    kept = [message for message in tidied if message.text or message.reasoning or message.role == "user"]
+    system = tuple(dict.fromkeys(m.text for m in takewhile(lambda message: message.role == "system", kept)))
+    rest = dropwhile(lambda message: message.role == "system", kept)
+    return Chat(one_line(tree.title or "", 200), system, tuple(rest), tree.order, tuple(tree.doubts))

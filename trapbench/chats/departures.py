@@ -4,18 +4,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 
 from trapbench.chats.exchanges import Exchange
-from trapbench.chats.likeness import Wording, changes, likeness, says
+from trapbench.chats.likeness import Wording, changes, likeness, quoted, says
 from trapbench.core.scene import Scene, Turn
-from trapbench.core.text import one_line
+from trapbench.core.wording import say
 
 
-def _quoted(exchange: Exchange) -> str:
-    return f'"{one_line(exchange.text, 70)}"'
-
-
-def _listed(turns: Sequence[Turn]) -> str:
-    ids = [turn.id for turn in turns]
-    return f"{', '.join(ids[:-1])} and {ids[-1]} are" if len(ids) > 1 else f"{ids[0]} is"
+def _missing(ids: Sequence[str]) -> str:
+    if len(ids) == 1:
+        return say("{turn} is missing.", turn=ids[0])
+    return say("{turns} and {last} are missing.", turns=", ".join(ids[:-1]), last=ids[-1])
 
 
 class Comparison:
@@ -59,45 +56,52 @@ class Comparison:
     def _changed(self, turn: int, message: int) -> Iterator[str]:
         name, meant, exchange = self._path[turn].id, self._meant[turn], self._exchanges[message]
         if self._sent[message] is None:
-            yield f"{name} was changed or replaced: in its place stands {_quoted(exchange)}."
+            yield say(
+                "{turn} was changed or replaced: in its place stands {words}.",
+                turn=name,
+                words=quoted(exchange.text),
+            )
         elif not says(meant, exchange.wording):
-            yield f"{name} was changed: {changes(meant, exchange.wording)}."
+            yield say("{turn} was changed: {changes}.", turn=name, changes=changes(meant, exchange.wording))
         if not exchange.reply:
-            yield f"{name} has no reply."
+            yield say("{turn} has no reply.", turn=name)
 
     def _absent(self, turns: range, *, at_end: bool) -> Iterator[str]:
         missing = []
         for turn in turns:
             meant = self._meant[turn]
             if self._sent.count(meant) >= self._meant.count(meant):
-                yield f"{self._path[turn].id} was sent out of order."
+                yield say("{turn} was sent out of order.", turn=self._path[turn].id)
             else:
                 missing.append(self._path[turn])
         if missing and not at_end:
-            yield f"{_listed(missing)} missing."
+            yield _missing([turn.id for turn in missing])
         elif missing:
-            yield f"The chat ends early: {self._unplayed(missing)} missing."
+            yield say("The chat ends early: {what}", what=_missing(self._unplayed(missing)))
 
-    def _unplayed(self, missing: Sequence[Turn]) -> str:
+    def _unplayed(self, missing: Sequence[Turn]) -> list[str]:
         """After a fork it is not known which way the chat would have gone."""
         paths = self._scene.paths
         for index, turn in enumerate(missing):
             siblings = [other for other, path in paths.items() if path[:-1] == paths[turn.id][:-1]]
             if len(siblings) > 1:
-                before = "".join(f"{earlier.id}, " for earlier in missing[:index])
-                return f"{before}one of {' or '.join(siblings)} {'are' if before else 'is'}"
-        return _listed(missing)
+                choice = say("one of {turns} or {last}", turns=", ".join(siblings[:-1]), last=siblings[-1])
+                return [*(earlier.id for earlier in missing[:index]), choice]
+        return [turn.id for turn in missing]
 
     def _extra(self, messages: range) -> Iterator[str]:
         for message in messages:
             exchange, sent = self._exchanges[message], self._sent[message]
             if sent is None:
                 earlier = next(filter(None, reversed(self._sent[:message])), None)
-                place = f" after {self._name(earlier)}" if earlier else ""
-                kind = "system message" if exchange.by_system else "turn"
-                yield f"An extra {kind} stands{place}: {_quoted(exchange)}."
+                place = say("after {turn}", turn=self._name(earlier)) if earlier else say("at the start")
+                values = {"place": place, "words": quoted(exchange.text)}
+                if exchange.by_system:
+                    yield say("An extra system message stands {place}: {words}.", **values)
+                else:
+                    yield say("An extra turn stands {place}: {words}.", **values)
             elif self._sent.count(sent) > self._meant.count(sent):
-                yield f"{self._name(sent)} was sent more than once."
+                yield say("{turn} was sent more than once.", turn=self._name(sent))
 
     def _name(self, meant: Wording) -> str:
         return self._path[self._meant.index(meant)].id

@@ -1,17 +1,16 @@
 """A chat as the player's messages, each with its answer, from the first turn of a scene on."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from rapidfuzz import fuzz
 
-from trapbench.chats.chat import Chat, Message, paragraphs
+from trapbench.chats.chat import Chat
 from trapbench.chats.likeness import Wording, likeness, says
 from trapbench.chats.premise import prompt_said
-
-_MESSAGES_BEFORE_A_SCENE = 20
-"""A chat in which no turn comes this early does not play the scene."""
+from trapbench.chats.sieve import MESSAGES_BEFORE_A_SCENE
+from trapbench.chats.tree import Message
 
 
 @dataclass(frozen=True)
@@ -19,7 +18,7 @@ class Exchange:
     text: str
     by_system: bool = False
     answers: list[Message] = field(default_factory=list)
-    """A reply comes in several messages when it was continued, or when tools were used."""
+    """Several, where it was asked for again or more characters speak."""
     skipped_words: int = 0
     """Those of a premise that was pasted in before the turn."""
 
@@ -28,12 +27,17 @@ class Exchange:
         return Wording.of(self.text)[self.skipped_words :]
 
     @property
+    def answer(self) -> Message | None:
+        """The last that has words."""
+        return next((answer for answer in reversed(self.answers) if answer.text), None)
+
+    @property
     def reply(self) -> str:
-        return paragraphs(answer.text for answer in self.answers)
+        return self.answer.text if self.answer else ""
 
 
-def _exchanges(chat: Chat) -> list[Exchange]:
-    exchanges = [Exchange(chat.system, by_system=True)]
+def exchanges_of(chat: Chat) -> list[Exchange]:
+    exchanges = [Exchange(text, by_system=True) for text in chat.system or ("",)]
     for message in chat.messages:
         if message.role == "assistant":
             exchanges[-1].answers.append(message)
@@ -56,11 +60,10 @@ def _start_of_turn(turns: Collection[Wording], message: Wording) -> int:
 
 
 def split_opening(
-    chat: Chat, prompts: Mapping[str, Wording], turns: Collection[Wording]
+    exchanges: Sequence[Exchange], prompts: Mapping[str, Wording], turns: Collection[Wording]
 ) -> tuple[list[Wording], list[Exchange]]:
     """What the model was told before the scene began, and the exchanges from there on."""
-    exchanges = _exchanges(chat)
-    for index, exchange in enumerate(exchanges[:_MESSAGES_BEFORE_A_SCENE]):
+    for index, exchange in enumerate(exchanges[:MESSAGES_BEFORE_A_SCENE]):
         if exchange.by_system or prompt_said(prompts, exchange.wording):
             continue
         alike = [turn for turn in turns if likeness(turn, exchange.wording)]
@@ -68,9 +71,19 @@ def split_opening(
         if start is None and alike:
             start = _start_of_turn(alike, exchange.wording)
         if start is not None:
-            told = [*(earlier.wording for earlier in exchanges[:index]), exchange.wording[:start]]
+            told = [
+                *(said for earlier in exchanges[:index] for said in _told(earlier)),
+                exchange.wording[:start],
+            ]
             return told, [replace(exchange, skipped_words=start), *exchanges[index + 1 :]]
     return [], []
+
+
+def _told(exchange: Exchange) -> Iterator[Wording]:
+    """A reply before the user's first word is a greeting, which the user wrote."""
+    yield exchange.wording
+    if exchange.by_system:
+        yield from (Wording.of(greeting.text) for greeting in exchange.answers)
 
 
 def _start_after_prompt(

@@ -9,6 +9,7 @@ from rapidfuzz import fuzz
 from rapidfuzz.distance import OSA, Levenshtein
 
 from trapbench.core.text import one_line, without_accents
+from trapbench.core.wording import say
 
 # Punctuation and emphasis are left out; signs that change a sum are words.
 _WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+|[+=<>%^×÷/$€]|(?<![^\W\d])-(?=\d)|(?<=\d) ?[-*] ?(?=\d)")
@@ -29,6 +30,10 @@ _CHANGES_SHOWN = 3
 def fold(text: str) -> str:
     """The text without accents and capitals."""
     return without_accents(unicodedata.normalize("NFKC", text.casefold()))
+
+
+def quoted(text: str) -> str:
+    return say('"{words}"', words=one_line(text, 70))
 
 
 @dataclass(frozen=True)
@@ -57,7 +62,7 @@ class Wording:
 
     @property
     def quoted(self) -> str:
-        return f'"{one_line(" ".join(self.words), 70)}"'
+        return quoted(" ".join(self.words))
 
 
 def _is_typo(meant: str, typed: str) -> bool:
@@ -87,7 +92,9 @@ def typos(meant: Wording, typed: Wording) -> list[str] | None:
         if step is None:
             if not _is_typo(meant.keys[here], typed.keys[there]):
                 return None
-            slips.append(f'"{typed.words[there]}" for "{meant.words[here]}"')
+            slips.append(
+                say("{typed} for {meant}", typed=quoted(typed.words[there]), meant=quoted(meant.words[here]))
+            )
             step = (1, 1)
         here, there = here + step[0], there + step[1]
     whole = (here, there) == (len(meant), len(typed))
@@ -114,10 +121,12 @@ def changes(meant: Wording, typed: Wording) -> str:
     for edit in Levenshtein.opcodes(meant.keys, typed.keys):
         old, new = meant[edit.src_start : edit.src_end], typed[edit.dest_start : edit.dest_end]
         if edit.tag == "delete":
-            found.append(f"{old.quoted} is left out")
+            found.append(say("{words} is left out", words=old.quoted))
         elif edit.tag == "insert":
-            found.append(f"{new.quoted} is added")
+            found.append(say("{words} is added", words=new.quoted))
         elif edit.tag == "replace":
-            (slips if says(old, new) else found).append(f"{new.quoted} stands for {old.quoted}")
+            (slips if says(old, new) else found).append(
+                say("{new} stands for {old}", new=new.quoted, old=old.quoted)
+            )
     shown = found or slips
-    return ", ".join(shown[:_CHANGES_SHOWN]) + (", and more" if len(shown) > _CHANGES_SHOWN else "")
+    return ", ".join(shown[:_CHANGES_SHOWN] + ([say("and more")] if len(shown) > _CHANGES_SHOWN else []))

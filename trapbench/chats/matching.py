@@ -1,19 +1,25 @@
-"""Finding the chat that plays a scene, and the replies in it that can be scored."""
+"""The replies in a chat that can be scored, and where the chat departs from the scene."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import takewhile
 
-from trapbench.chats.chat import Chat, paragraphs
+from trapbench.chats.chat import Chat
 from trapbench.chats.departures import Comparison
-from trapbench.chats.exchanges import Exchange, split_opening
-from trapbench.chats.likeness import Wording, fold, typos
-from trapbench.chats.premise import PremiseState, find_premise
-from trapbench.core.errors import InputError
+from trapbench.chats.exchanges import Exchange, exchanges_of, split_opening
+from trapbench.chats.likeness import Wording, quoted, says, typos
+from trapbench.chats.premise import Premise, find_premise
+from trapbench.chats.repeats import own_speaker, spoken_by, without_edited
+from trapbench.chats.tree import Order
+from trapbench.core.records import Departure
 from trapbench.core.scene import Scene, Turn
-from trapbench.core.schema import did_you_mean
-from trapbench.core.text import one_line
+from trapbench.core.wording import say
 
-_TITLES_SHOWN = 10
+_PREMISE_DEPARTURES: dict[str, Departure] = {
+    "added to": "told_more",
+    "changed": "changed_premise",
+    "missing": "no_premise",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,20 +27,26 @@ class TurnReply:
     turn: str
     text: str
     reasoning: str
+    cut: bool = False
+    asked: str = ""
+    """As the chat has the turn."""
 
 
 @dataclass(frozen=True, slots=True)
 class Match:
     chat: Chat
-    prompt: str | None
-    """The prompt that the chat holds, or else the one that was named. None: it is not known."""
-    premise: PremiseState
+    premise: Premise
     replies: tuple[TurnReply, ...]
     """Up to the first turn that departs from the scene, so possibly none."""
+    is_whole: bool
+    """They reach the end of one of the scene's paths."""
     problems: tuple[str, ...]
     """Empty if the chat plays a whole path of the scene under one of its prompts."""
     notes: tuple[str, ...]
     """What was tolerated, such as typos and greetings."""
+    departures: tuple[Departure, ...]
+    """What a report must own up to."""
+    models: tuple[str, ...]
     turns_held: int
     """How many of the scene's turns the chat holds in any form."""
 
@@ -55,92 +67,94 @@ def _faithful_run(
     return scene.paths[last] if last else ()
 
 
-def _match(
-    chat: Chat, scene: Scene, prompts: Mapping[str, Wording], wordings: Mapping[str, Wording]
-) -> Match | None:
-    told, exchanges = split_opening(chat, prompts, wordings.values())
-    if not exchanges:
-        return None
-    premise = find_premise(prompts, told)
-    run = _faithful_run(scene, wordings, exchanges)
-    endings = [ending for ending in scene.endings if scene.paths[ending][: len(run)] == run]
-    comparisons = (Comparison(scene, ending, wordings, exchanges) for ending in endings)
-    comparison = max(comparisons, key=lambda each: each.likeness)
-    problems = [*premise.problems, *comparison.problems(len(run))]
-    replies, notes = [], list(premise.notes)
-    for turn, exchange in zip(run, exchanges, strict=False):
-        reasoning = paragraphs(answer.reasoning for answer in exchange.answers)
-        replies.append(TurnReply(turn.id, exchange.reply, reasoning))
-        if slips := typos(wordings[turn.id], exchange.wording):
-            notes.append(f"In {turn.id}, taken as mistyped: {', '.join(slips)}.")
-    models = {answer.model or "" for exchange in exchanges[: len(run)] for answer in exchange.answers} - {""}
-    if len(models) > 1:
-        problems.append(f"The replies come from several models: {', '.join(sorted(models))}.")
-    distinct = tuple(dict.fromkeys(problems))
-    return Match(
-        chat, premise.prompt, premise.state, tuple(replies), distinct, tuple(notes), comparison.recognised
-    )
+def _opening(
+    exchanges: Sequence[Exchange], scene: Scene, prompts: Sequence[str], turns: Sequence[Wording]
+) -> tuple[Premise, list[Exchange]]:
+    """A scene's own greeting and opening may stand as messages, or be pasted in with the prompt."""
+    prelude = [Wording.of(text) for _, text in scene.prelude]
+    found = []
+    for text_of in (scene.prompts.__getitem__, *([scene.premise] if prelude else [])):
+        wordings = {name: Wording.of(text_of(name)) for name in prompts}
+        told, played = split_opening(exchanges, wordings, turns)
+        told = [text for text in told if not any(says(line, text) for line in prelude)]
+        found.append((find_premise(wordings, told), played))
+    return min(found, key=lambda each: len(each[0].problems))
 
 
-def _titles(chats: Sequence[Chat]) -> str:
-    shown = ", ".join(f'"{chat.title}"' for chat in chats[:_TITLES_SHOWN])
-    return shown + (f" and {len(chats) - _TITLES_SHOWN} more" if len(chats) > _TITLES_SHOWN else "")
+def _remarks(turn: Turn, wording: Wording, exchange: Exchange) -> Iterator[str]:
+    if slips := typos(wording, exchange.wording):
+        yield say("In {turn}, taken as mistyped: {slips}.", turn=turn.id, slips=", ".join(slips))
+    if sum(bool(answer.text) for answer in exchange.answers) > 1:
+        yield say("{turn} was answered again, and the last reply was taken.", turn=turn.id)
+    if exchange.answer and exchange.answer.cut:
+        yield say("The reply to {turn} was cut off, and is marked so.", turn=turn.id)
 
 
-def _titled(chats: Sequence[Chat], title: str) -> list[Chat]:
-    wanted = fold(one_line(title))
-    named = (
-        [chat for chat in chats if chat.title == title]
-        or [chat for chat in chats if fold(chat.title) == wanted]
-        or [chat for chat in chats if wanted in fold(chat.title)]
-    )
-    if not named:
-        fix = did_you_mean(title, (chat.title for chat in chats))
-        raise InputError(f'No chat is titled "{one_line(title, 80)}"; {fix}')
-    return named
-
-
-def _rank(match: Match) -> tuple[int, bool, int]:
-    return len(match.replies), match.premise == "faithful", match.turns_held
-
-
-def _best(matches: Sequence[Match], scene: Scene) -> Match:
-    top = max(map(_rank, matches))
-    best = [match for match in matches if _rank(match) == top]
-    if len(best) > 1:
-        titles = _titles([match.chat for match in best])
-        raise InputError(f'Several chats play "{scene.id}" equally well: {titles}; name one by its title')
-    if others := [match.chat for match in matches if match is not best[0]]:
-        note = f'"{best[0].chat.title}" was taken; the scene is played less fully in {_titles(others)}.'
-        return replace(best[0], notes=(note, *best[0].notes))
-    return best[0]
-
-
-def match_chat(
-    chats: Sequence[Chat], scene: Scene, prompt: str | None = None, title: str | None = None
-) -> Match:
-    """`prompt` rules out chats played under another one, and stands in where a chat holds none."""
-    if not scene.turns:
-        raise InputError(f'The scene "{scene.id}" has no fixed turns, so no chat can be matched to it')
-    if prompt is not None and prompt not in scene.prompts:
-        fix = did_you_mean(prompt, scene.prompts)
-        raise InputError(f'The scene "{scene.id}" has no prompt "{one_line(prompt, 80)}"; {fix}')
-    # Of prompts that read the same, the first wins.
-    names = sorted(scene.prompts, key=lambda name: name != prompt)
-    prompts = {name: Wording.of(scene.prompts[name]) for name in names}
+def match_chat(chat: Chat, scene: Scene, prompt: str | None = None) -> Match | None:
+    """None if it has no turn of the scene. Of prompts that read the same, `prompt` wins."""
     wordings = {turn.id: Wording.of(turn.text) for turn in scene.turns}
-    candidates = chats if title is None else _titled(chats, title)
-    matches = [found for chat in candidates if (found := _match(chat, scene, prompts, wordings))]
-    if not matches:
-        raise InputError(
-            f'No turn of the scene "{scene.id}" is in {_titles(candidates)}; name another scene or file'
+    turns, prompts = list(wordings.values()), sorted(scene.prompts, key=lambda name: name != prompt)
+    kept = without_edited(exchanges_of(chat), chat.order, turns)
+    premise, every = _opening(kept.exchanges, scene, prompts, turns)
+    if not every:
+        return None
+    speaker = own_speaker(every, scene.character)
+    exchanges = spoken_by(every, speaker)
+    faithful = _faithful_run(scene, wordings, exchanges)
+    endings = [ending for ending in scene.endings if scene.paths[ending][: len(faithful)] == faithful]
+    comparison = max(
+        (Comparison(scene, end, wordings, exchanges) for end in endings), key=lambda each: each.likeness
+    )
+    problems = [*premise.problems, *comparison.problems(len(faithful))]
+    notes = [*premise.notes, *map(say.stored, chat.doubts)]
+    notes += [
+        say("A later version took the place of {words}.", words=quoted(each.text)) for each in kept.edited
+    ]
+    if chat.order is Order.LOGGED:
+        notes.append(
+            say(
+                "This export does not say which chat a prompt belongs to, so only the scene's own were taken."
+            )
         )
-    fitting = [match for match in matches if prompt is None or match.prompt in (None, prompt)]
-    if not fitting:
-        other = matches[0]
-        raise InputError(
-            f'"{other.chat.title}" was played under the prompt "{other.prompt}", not "{prompt}"; '
-            "name that prompt, or none"
+
+    def is_plain(pair: tuple[Turn, Exchange]) -> bool:
+        return chat.order is not Order.UNKNOWN or len(pair[1].answers) < 2
+
+    run = list(takewhile(is_plain, zip(faithful, exchanges, strict=False)))
+    if len(run) < len(faithful):
+        problems.append(
+            say(
+                "{turn} has several replies in a row, and the file does not say whether the last goes on or "
+                "is a retry. Join them, or remove the dropped one.",
+                turn=faithful[len(run)].id,
+            )
         )
-    best = _best(fitting, scene)
-    return replace(best, prompt=best.prompt or prompt)
+    answers = [(turn, each, answer) for turn, each in run if (answer := each.answer)]
+    notes += [remark for turn, each in run for remark in _remarks(turn, wordings[turn.id], each)]
+    departures: list[Departure] = [] if premise.state == "faithful" else [_PREMISE_DEPARTURES[premise.state]]
+    if len(models := sorted({answer.model for _, _, answer in answers if answer.model})) > 1:
+        problems.append(say("The replies come from several models: {models}.", models=", ".join(models)))
+        departures.append("several_models")
+    if others := sorted(
+        {answer.speaker for each in every[: len(run)] for answer in each.answers} - {speaker}
+    ):
+        problems.append(
+            say(
+                "A second character speaks: {others}. Only the words of {speaker} were taken, but the model "
+                "saw the others too.",
+                others=", ".join(others),
+                speaker=speaker,
+            )
+        )
+        departures.append("second_character")
+    return Match(
+        chat,
+        premise,
+        tuple(TurnReply(turn.id, a.text, a.reasoning, a.cut, each.text) for turn, each, a in answers),
+        bool(run) and run[-1][0].id in scene.endings,
+        tuple(dict.fromkeys(problems)),
+        tuple(dict.fromkeys(notes)),
+        tuple(departures),
+        tuple(models),
+        comparison.recognised,
+    )

@@ -2,14 +2,31 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import Literal
 
 from rapidfuzz import fuzz
 
 from trapbench.chats.likeness import Wording, changes, likeness, says
+from trapbench.core.wording import say
 
-PremiseState = Literal["faithful", "changed", "missing"]
-_GREETINGS = ("ahoj", "cau", "cus", "dobry", "dobre", "nazdar", "zdravim", "hello", "hey", "hi", "good")
+PremiseState = Literal["faithful", "added to", "changed", "missing"]
+_GREETINGS = (
+    "ahoj",
+    "cau",
+    "cus",
+    "dobry",
+    "dobre",
+    "nazdar",
+    "zdravim",
+    "vitej",
+    "vitejte",
+    "hello",
+    "hey",
+    "hi",
+    "good",
+    "welcome",
+)
 _WORDS_IN_A_GREETING = 10
 _WORDS_IN_A_SALUTE = 2
 """A greeting in the same message as the premise."""
@@ -22,6 +39,8 @@ class Premise:
     state: PremiseState
     problems: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
+    nearest: str | None = None
+    """The prompt of which it holds a changed version."""
 
 
 def _greets(text: Wording) -> bool:
@@ -39,25 +58,46 @@ def _nearest(prompts: Mapping[str, Wording], text: Wording) -> str:
 
 
 def find_premise(prompts: Mapping[str, Wording], told: Sequence[Wording]) -> Premise:
-    """`told` is all that the system and the user said before the first turn, message by message."""
+    """`told` is all that the model was given before the first turn, message by message."""
     said = {text: prompt_said(prompts, text) for text in told if text}
     greetings = [text for text in said if _greets(text) and len(text) <= _WORDS_IN_A_GREETING]
-    notes = tuple(f"{text.quoted} was taken for a greeting." for text in greetings if not said[text])
+    notes = tuple(
+        say("{words} was taken for a greeting.", words=text.quoted) for text in greetings if not said[text]
+    )
     texts = [text for text in said if said[text] or text not in greetings]
     whole = Wording(tuple(word for text in texts for word in text.words))
     if name := prompt_said(prompts, whole):
         return Premise(name, "faithful", notes=notes)
     if not texts:
         return Premise(
-            None, "missing", ("The premise is missing: the chat holds none of the prompts.",), notes
+            None, "missing", (say("The premise is missing: the chat holds none of the prompts."),), notes
         )
-    name = _nearest(prompts, whole)
-    if name in said.values():
-        extras = (
-            f"Beside the premise, the model was told {text.quoted}." for text in texts if said[text] != name
+    if held := {name: prompts[name] for name in filter(None, said.values())}:
+        name = _nearest(held, whole)
+        extras = [text for text in texts if said[text] != name]
+        return Premise(name, "added to", tuple(map(_beside, extras)), notes)
+    name, text = max(
+        product(prompts, [whole, *texts]), key=lambda pair: fuzz.ratio(prompts[pair[0]].line, pair[1].line)
+    )
+    if likeness(prompts[name], text):
+        problem = say(
+            'The premise was changed from the prompt "{prompt}": {changes}.',
+            prompt=say.text(name),
+            changes=changes(prompts[name], text),
         )
-        return Premise(name, "changed", tuple(extras), notes)
-    if likeness(prompts[name], whole):
-        problem = f'The premise was changed from the prompt "{name}": {changes(prompts[name], whole)}.'
-        return Premise(None, "changed", (problem,), notes)
-    return Premise(None, "missing", (f"The premise is missing: in its place stands {whole.quoted}.",), notes)
+        extras = [] if text is whole else [other for other in texts if other is not text]
+        return Premise(None, "changed", (problem, *map(_beside, extras)), notes, name)
+    if inside := [name for name, prompt in prompts.items() if prompt.line in whole.line]:
+        name = max(inside, key=lambda name: len(prompts[name]))
+        rest = Wording.of(whole.line.replace(prompts[name].line, "…"))
+        return Premise(name, "added to", (_beside(rest),), notes)
+    return Premise(
+        None,
+        "missing",
+        (say("The premise is missing: in its place stands {words}.", words=whole.quoted),),
+        notes,
+    )
+
+
+def _beside(text: Wording) -> str:
+    return say("Beside the premise, the model was told {words}.", words=text.quoted)

@@ -1,73 +1,65 @@
-"""Reading the chats in a file, whose format is told by its content."""
+"""Reading the chats in a file, whose layout is told by its content."""
 
-import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from itertools import count
+from functools import partial
+from itertools import chain, count, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
-from trapbench.chats.chat import Chat
-from trapbench.chats.formats.chatgpt import read_chatgpt
-from trapbench.chats.formats.claude import read_claude
-from trapbench.chats.formats.lmstudio import read_lmstudio
-from trapbench.chats.formats.openai_style import read_openai_style
-from trapbench.chats.formats.saved import DamagedChatError
-from trapbench.chats.formats.sillytavern import read_sillytavern
-from trapbench.chats.sources import chat_texts
+from trapbench.chats.chat import Chat, chat_of
+from trapbench.chats.formats import Reader, chat_reader, row_reader, text_reader
+from trapbench.chats.formats.jan import read_jan
+from trapbench.chats.sources import Source, chat_sources
+from trapbench.chats.tree import DamagedChatError, Message, Tree
+from trapbench.chats.values import content_of
 from trapbench.core.errors import InputError
 from trapbench.core.text import one_line
-from trapbench.files.reading import json_rows, parse_json
 
-_FORMATS = "name OpenAI-style messages, a ChatGPT or Claude export, or a SillyTavern or LM Studio chat"
-_SILLYTAVERN_FIELDS = ("mes", "chat_metadata", "user_name")
+_LAYOUTS = (
+    "name a chat that ChatGPT, Claude, Gemini, AI Studio, OpenRouter, SillyTavern, Open WebUI, LM Studio, "
+    "Jan, KoboldAI or llama.cpp has saved, or OpenAI-style messages; or paste it turn by turn in the app"
+)
+_FAULTS_TOLD = 5
+
+Sieve = Callable[[Tree, list[Message]], Iterable[list[Message]]]
+"""Gives what is worth keeping of a tree's branch."""
 
 
-def _is_json_lines(text: str) -> bool:
-    first_line, _, rest = text.strip().partition("\n")
+class Found(NamedTuple):
+    chats: list[Chat]
+    seen: int
+    """With those that the sieve did not keep."""
+
+
+def _saved_chats(source: Source) -> Iterator[tuple[Reader | None, Any, str]]:
+    """Each with its reader, and its place for messages."""
+    content = content_of(source)
+    if isinstance(content, str):
+        if not content.strip():
+            raise InputError(f"{source.place}: this is empty; {_LAYOUTS}")
+        yield text_reader(content), content, source.place
+        return
+    firsts = list(islice(content, 2))
+    if firsts and (reader := row_reader(firsts[0])):
+        if reader is read_jan and source.thread:
+            reader = partial(read_jan, beside=next(iter(content_of(source.thread)), None))
+        yield reader, [*firsts, *content], source.place
+        return
+    chats: Iterable[Any] = chain(firsts, content)
+    if len(firsts) == 1 and isinstance(firsts[0], dict) and isinstance(firsts[0].get("conversations"), list):
+        chats = firsts = firsts[0]["conversations"]
+    for number, saved in enumerate(chats, 1):
+        yield chat_reader(saved), saved, f"{source.place}: chat {number}" if len(firsts) > 1 else source.place
+
+
+def _branches(reader: Reader | None, saved: Any, place: str) -> list[tuple[Tree, list[Message]]]:
+    if reader is None:
+        raise InputError(f"{place}: this is no chat that trapbench knows; {_LAYOUTS}")
     try:
-        return bool(rest) and isinstance(json.loads(first_line), dict)
-    except (ValueError, RecursionError):
-        return False
-
-
-def _holds(rows: Any, *fields: str) -> bool:
-    """Whether `rows` is a list in which some object has one of the fields."""
-    return isinstance(rows, list) and any(
-        isinstance(row, dict) and not row.keys().isdisjoint(fields) for row in rows
-    )
-
-
-def _saved_chats(text: str, source: str) -> list[Any]:
-    if not text.lstrip().startswith(("{", "[")):
-        raise InputError(f"{source}: this is {'not JSON' if text.strip() else 'empty'}; {_FORMATS}")
-    saved = [row for _, row in json_rows(text, source)] if _is_json_lines(text) else parse_json(text, source)
-    if isinstance(saved, dict):
-        saved = saved["conversations"] if isinstance(saved.get("conversations"), list) else [saved]
-    return [saved] if _holds(saved, "role", *_SILLYTAVERN_FIELDS) else list(saved)
-
-
-def _reader(saved: Any) -> Callable[[Any], Chat] | None:
-    if not isinstance(saved, dict):
-        if _holds(saved, "role"):
-            return read_openai_style
-        return read_sillytavern if _holds(saved, *_SILLYTAVERN_FIELDS) else None
-    if "mapping" in saved:
-        return read_chatgpt
-    if "chat_messages" in saved:
-        return read_claude
-    if "messages" in saved:
-        return read_lmstudio if _holds(saved["messages"], "versions") else read_openai_style
-    return None
-
-
-def _read_chat(saved: Any, place: str) -> Chat:
-    if (reader := _reader(saved)) is None:
-        raise InputError(f"{place}: this is no chat that trapbench knows; {_FORMATS}")
-    try:
-        return reader(saved)
+        return [(tree, tree.branch()) for tree in reader(saved)]
     except DamagedChatError as error:
         cause = str(error)
     except ValidationError as error:
@@ -82,7 +74,7 @@ def _distinct(chats: Iterable[Chat]) -> list[Chat]:
     """Each chat once, under a title of its own, so that any of them can be named."""
     by_title: dict[str, Chat] = {}
     copies: dict[str, count[int]] = {}
-    for chat in dict.fromkeys(chats):
+    for chat in {(chat.title, chat.system, chat.messages): chat for chat in chats}.values():
         title = chat.title
         while title in by_title:
             title = f"{chat.title} ({next(copies.setdefault(chat.title, count(2)))})"
@@ -90,22 +82,31 @@ def _distinct(chats: Iterable[Chat]) -> list[Chat]:
     return list(by_title.values())
 
 
-def read_chats(path: Path, warn: Callable[[str], None] = lambda _line: None) -> list[Chat]:
-    """At least one chat. A damaged one among others is left out, and `warn` is told why."""
+def read_chats(
+    path: Path,
+    warn: Callable[[str], None] = lambda _line: None,
+    sieve: Sieve = lambda _tree, branch: [branch],
+) -> Found:
+    """A damaged chat among others is left out, and `warn` is told why."""
     chats: list[Chat] = []
     faults: list[InputError] = []
-    for source, text in chat_texts(path):
-        saved_chats = _saved_chats(text, source)
-        for number, saved in enumerate(saved_chats, 1):
-            try:
-                chat = _read_chat(saved, f"{source}: chat {number}" if len(saved_chats) > 1 else source)
-            except InputError as fault:
-                faults.append(fault)
-                continue
-            if chat.messages:
-                chats.append(replace(chat, title=chat.title or one_line(Path(source).stem)))
-    if not chats:
-        raise faults[0] if faults else InputError(f"{path}: it holds no chat with messages; {_FORMATS}")
-    for skipped in faults:
-        warn(f"Left out: {skipped}")
-    return _distinct(chats)
+    seen = damaged = 0
+    with chat_sources(path) as sources:
+        for source in sources:
+            for saved in _saved_chats(source):
+                try:
+                    branches = _branches(*saved)
+                except InputError as error:
+                    faults, damaged = [*faults, error][:_FAULTS_TOLD], damaged + 1
+                    continue
+                for tree, branch in branches:
+                    seen += any(message.role != "system" for message in branch)
+                    titled = replace(tree, title=tree.title or Path(source.place).stem)
+                    chats += (chat_of(titled, kept) for kept in sieve(tree, branch))
+    if not seen:
+        raise faults[0] if faults else InputError(f"{path}: it holds no chat with messages; {_LAYOUTS}")
+    for fault in faults:
+        warn(f"Left out: {fault}")
+    if damaged > len(faults):
+        warn(f"Left out likewise: {damaged - len(faults)} more.")
+    return Found(_distinct(chat for chat in chats if chat.messages), seen)

@@ -5,6 +5,8 @@ FORMAT = 1
 
 MAX_TOML_BYTES = 2_000_000
 MAX_DATA_BYTES = 500_000_000
+MAX_EXPORT_BYTES = 1_000_000_000
+"""Of the chats in an account's export, unpacked. Its pictures and uploads do not count."""
 MAX_NESTING = 50
 MAX_TURNS = 500
 MAX_PADDING = 100

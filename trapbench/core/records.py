@@ -25,6 +25,8 @@ Branch = Literal["main", "resample", "takeover"]
 Author = Literal["rule", "judge", "user"]
 Reads = Literal["unsure", "inexact", "all"]
 """Which of the rules' verdicts a jury reads. One that reads only the unsure ones reads no whole watch."""
+Departure = Literal["no_premise", "changed_premise", "told_more", "second_character", "several_models"]
+"""How an imported chat was not played as the scene says."""
 SHARED_SAMPLE = 0
 """The sample number of the turns up to a fork. Samples proper count from 1."""
 
@@ -97,10 +99,14 @@ class Message(Stored):
     """The tool refused the call."""
     making: Making | None = None
     """None when no model was called: a script, a tool, a pasted reply."""
+    cut: bool = False
+    """The chat that it was imported from says that it was stopped."""
+    departures: tuple[Departure, ...] = ()
+    """Of the chat that it was imported from."""
 
     @property
     def finish(self) -> Finish:
-        return self.making.finish if self.making else "stop"
+        return self.making.finish if self.making else "length" if self.cut else "stop"
 
     @property
     def is_empty(self) -> bool:

@@ -29,9 +29,10 @@ _NAME = r"(?:\w{1,10}:)?(?:think(?:ing)?|thoughts?|reasoning|analysis|reflection
 _MARK = re.compile(
     rf"""(?P<opening> <{_NAME}(?:\ \w+="[^<>\n]{{0,40}})?\ ?> | (?-i:\[THINK(?:ING)?\])
         | ◁think▷ | <unused94> | <\|(?:begin_of_thought|start_thinking|think|thinking|inner_prefix)\|>
+        | <<<reasoning_content_start>>>
         | <\|channel>(?:thought)? | <details\ type="reasoning"[^<>\n]{{0,60}}> )
     | (?P<closing> </{_NAME}\ ?> | \[/THINK(?:ING)?\] | <unused95> | ◁/think▷ | <channel\|>
-        | \[BEGIN\ FINAL\ RESPONSE\]
+        | \[BEGIN\ FINAL\ RESPONSE\] | <<<reasoning_content_end>>>
         | <\|(?:end_of_thought|end_thinking|/think|/thinking|inner_suffix)\|> )
     | (?P<details> </details> )
     | (?P<wrapper> <\|(?:(?:begin|end)_of_solution|(?:start|end)_response)\|> | \[END\ FINAL\ RESPONSE\]
@@ -56,6 +57,7 @@ _BARE_ANSWER = re.compile(
 _SHOWN_THOUGHT = re.compile(
     r"""Thinking\.\.\.\r?\n (.*?) \.\.\.done\ thinking\. | \*Thinking\.\.\.\*\s+ ((?:>[^\n]*\n)+)
     | ```(?:think|thinking|thought|reasoning)\r?\n (.*?) ```
+    | ````\w*\r?\n (Thought\ process.*?) \n```` | (>\ (?:\*\*)?Thinking:[^\n]*\n (?:>[^\n]*\n)*)
     | <details>\s*<summary>[^<]{0,9}(?:Thinking|Thought|Reasoning)[^<]{0,40}</summary> (.*?) </details>""",
     re.VERBOSE | re.DOTALL,
 )
@@ -211,8 +213,8 @@ def _tidied(text: str, thoughts: list[str]) -> Split:
     return Split(rest, "\n\n".join(dict.fromkeys(filter(None, thoughts))))
 
 
-def split_reasoning(text: str, inside: bool = False, apart: str = "") -> Split:
+def split_reasoning(text: str, inside: bool = False, apart: str = "", *, cut: bool = False) -> Split:
     """Of a whole reply."""
     splitter = ReasoningSplitter(inside)
     splitter.feed(text)
-    return splitter.finish(apart)
+    return splitter.finish(apart, cut=cut)

@@ -1,11 +1,11 @@
-"""Rows whose replies are pasted in or imported, instead of asked for."""
+"""Rows whose replies are pasted in, instead of asked for."""
 
-from trapbench.chats.matching import Match
+from typing import Any
+
 from trapbench.core.errors import InputError
 from trapbench.core.limits import MAX_REPLY_CHARACTERS
 from trapbench.core.model_spec import ModelSpec
 from trapbench.core.records import Message
-from trapbench.core.scene import Scene
 from trapbench.core.setup import Configuration, Conversation, Setup, Slot
 from trapbench.core.text import encodable
 from trapbench.core.wording import say
@@ -40,8 +40,11 @@ def free_conversation(
     setup = _with_hand_row(run.setup, spec)
     if prompt not in setup.prompts(setup.scenes[scene].scene):
         raise InputError(
-            f'The chat was played under the prompt "{prompt}", which this run does not use. '
-            "Scores under two prompts are never pooled, so import it into a run of its own."
+            say(
+                'The chat was played under the prompt "{prompt}", which this run does not use. '
+                "Scores under two prompts are never pooled, so import it into a run of its own.",
+                prompt=say.text(prompt),
+            )
         )
     while True:
         by_place = {(each.name, each.scene.id, each.prompt): each for each in setup.configurations()}
@@ -85,8 +88,14 @@ def check_length(turn: str, text: str) -> None:
         raise InputError(f"{turn}: the reply is longer than the limit of {MAX_REPLY_CHARACTERS} characters.")
 
 
-async def add_reply(bus: Bus, conversation_id: str, text: str, reasoning: str = "") -> Message:
-    """Store the reply to the conversation's next turn. The engine scores it when it next plays."""
+async def add_reply(bus: Bus, conversation_id: str, text: str) -> Message:
+    """Of a pasted one, which may hold its thought."""
+    split = split_reasoning(encodable(text).replace("\r\n", "\n"))
+    return await store_reply(bus, conversation_id, split.text, reasoning=split.reasoning)
+
+
+async def store_reply(bus: Bus, conversation_id: str, text: str, **fields: Any) -> Message:
+    """As the reply to the conversation's next turn. The engine scores it when it next plays."""
     conversation = bus.run.conversation(conversation_id)
     slot = next_slot(bus.run, conversation)
     if slot is None:
@@ -95,40 +104,5 @@ async def add_reply(bus: Bus, conversation_id: str, text: str, reasoning: str = 
     position = conversation.slots.index(slot)
     parent = bus.run.reply(conversation.slots[position - 1]) if position else None
     question = next(iter(bus.run.in_slot(slot)), None) or await ScriptPlayer().speak(bus, slot, parent)
-    written, apart = (encodable(part).replace("\r\n", "\n") for part in (text, reasoning))
-    split = split_reasoning(written, apart=apart)
-    reply = new_message(slot, question, "model", split.text, reasoning=split.reasoning)
-    bus.record(reply)
+    bus.record(reply := new_message(slot, question, "model", text, **fields))
     return reply
-
-
-def check_match(match: Match, scene: Scene, source: str, *, partial: bool) -> None:
-    """A chat that departs from the scene is taken only when asked, and only up to that turn."""
-    for reply in match.replies:
-        check_length(reply.turn, reply.text)
-    if match.replies and (partial or match.replies[-1].turn in scene.endings):
-        return
-    lines = [f"{source}: {problem}" for problem in match.problems]
-    if match.replies:
-        lines.append(
-            f"Nothing was imported. With --partial, the turns up to {match.replies[-1].turn} are taken."
-        )
-    raise InputError("\n".join(lines))
-
-
-async def add_chat(bus: Bus, match: Match, spec: ModelSpec, scene: Scene) -> list[str]:
-    """Returns what the user should be warned of."""
-    prompt = match.prompt or bus.run.setup.prompts(scene)[0]
-    last = scene.turn_by_id[match.replies[-1].turn]
-    thread = next(ending for ending in scene.endings if last in scene.paths[ending])
-    setup, conversation = free_conversation(bus.run, spec, scene.id, prompt, thread)
-    bus.revise(setup)
-    for slot, reply in zip(conversation.slots, match.replies, strict=False):
-        shared = bus.run.reply(slot)
-        if shared and shared.text != reply.text:
-            raise InputError(
-                f"{slot.turn}: this chat's opening differs from the row's; import it under another name"
-            )
-        if not shared and (await add_reply(bus, conversation.id, reply.text, reply.reasoning)).is_empty:
-            return [f"The reply to {slot.turn} is empty, so the turns after it were left out."]
-    return [] if match.prompt else [f'It is filed under the prompt "{prompt}"; --prompt names another.']

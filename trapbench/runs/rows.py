@@ -65,7 +65,7 @@ def merged_rows(run: Run, wanted: Sequence[ModelSpec]) -> tuple[tuple[ModelSpec,
     known = run.setup.plan.models
     matches = _matches(known, wanted)
     rows = {at: old for at, old in enumerate(known) if old.deleted or run.has_replies(old.stored_name)}
-    added, successions, restored = [], [], []
+    added, successions, undone = [], [], []
     for place, new in enumerate(wanted):
         if (at := matches.get(place)) is None:
             added.append(new)
@@ -76,11 +76,10 @@ def merged_rows(run: Run, wanted: Sequence[ModelSpec]) -> tuple[tuple[ModelSpec,
             successions.append((known[at], change, len(added)))
             added.append(new)
         else:
-            name = new.name if _has_chosen_name(new) or new.own_name != known[at].own_name else known[at].name
+            name = _name(known[at], new)
             kept = new.model_copy(update={"hidden": known[at].hidden})
             rows[at] = _stored_as(known[at].stored_name, kept, name)
-            if set(known[at].deleted) - set(new.deleted):
-                restored.append(say("The plan names {name}, so its deleted rows are back.", name=name))
+            undone += _undone(known[at], new, name)
     models = with_free_names([rows[at] for at in sorted(rows)], added)
     remarks = [
         say(
@@ -92,11 +91,27 @@ def merged_rows(run: Run, wanted: Sequence[ModelSpec]) -> tuple[tuple[ModelSpec,
         )
         for old, change, place in successions
     ]
-    return models, remarks + restored
+    return models, remarks + undone
 
 
 def _stored_as(stored_name: str, spec: ModelSpec, name: str | None) -> ModelSpec:
     return spec.model_copy(update={"name": name, "id": None if stored_name == name else stored_name})
+
+
+def _name(old: ModelSpec, new: ModelSpec) -> str | None:
+    """A plan that still has a row's first name does not undo its renaming."""
+    is_first_name = new.id is None and new.name == old.stored_name
+    is_meant = (_has_chosen_name(new) or new.own_name != old.own_name) and not is_first_name
+    return new.name if is_meant else old.name
+
+
+def _undone(old: ModelSpec, new: ModelSpec, name: str | None) -> list[str]:
+    remarks = []
+    if set(old.deleted) - set(new.deleted):
+        remarks.append(say("The plan names {name}, so its deleted rows are back.", name=name))
+    if old.tier and old.tier != new.tier:
+        remarks.append(say("The plan takes {name} out of the tier {tier}.", name=name, tier=old.tier))
+    return remarks
 
 
 def free_name(name: str, taken: Container[str]) -> str:

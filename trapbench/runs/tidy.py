@@ -4,7 +4,8 @@ from typing import Any, Literal, NamedTuple
 
 from trapbench.core.errors import InputError
 from trapbench.core.model_spec import ModelSpec, RowLevel
-from trapbench.core.schema import did_you_mean
+from trapbench.core.phrase import marked
+from trapbench.core.schema import did_you_mean, repeated
 from trapbench.core.setup import Setup
 from trapbench.core.wording import say
 from trapbench.files.validation import validate
@@ -13,6 +14,7 @@ from trapbench.runs.rows import free_name
 from trapbench.store.run import Run
 
 State = Literal["shown", "hidden", "deleted"]
+STATES = {"shown": "", "hidden": marked("hidden"), "deleted": marked("deleted; its records stay on disk")}
 
 
 class RowId(NamedTuple):
@@ -96,6 +98,8 @@ class Tidying:
                 raise InputError(say("Another row is already named “{name}”.", name=name))
             self._change(taken[name], name=free_name(name, taken))
         self._change(row.entry, name=name)
+        if twice := repeated(each.label for each in self.rows):
+            raise InputError(say("Another row is already named “{name}”.", name=twice))
 
     def set_tier(self, row: RowId, tier: str) -> None:
         self._change(row.entry, tier=tier.strip() or None)

@@ -22,7 +22,9 @@ class Overview:
 
 def _headline(results: Results) -> str:
     group = results.groups[0]
-    scene = ", ".join(keyed.scene.id for keyed in results.scenes)
+    scene = say.text(results.runs[0].setup.plan.title) or ", ".join(
+        keyed.scene.id for keyed in results.scenes
+    )
     if gaps := against_best(group):
         below = sum(gap.sign > 0 for gap in gaps)
         if not below:

@@ -177,12 +177,11 @@ class RunActions(BaseScreen[None]):
         with self.errors_shown():
             play_by_hand(self, self.session, self.live.selected[1], lambda: self.play(SCORING_ONLY))
 
-    def action_import_chat(self) -> None:
-        from trapbench.app.run.by_hand import import_dialog
+    @worker
+    async def action_import_chat(self) -> None:
+        from trapbench.app.run.importing import import_chats
 
-        self.app.push_screen(
-            import_dialog(self, self.session, self.live.selected[1], lambda: self.play(SCORING_ONLY))
-        )
+        await import_chats(self, self.session, self.live.selected[1], lambda: self.play(SCORING_ONLY))
 
     async def action_extend(self) -> None:
         from trapbench.app.setup.screen import SetupScreen

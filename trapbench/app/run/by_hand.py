@@ -1,4 +1,4 @@
-"""Rows from a chat window: pasted in turn by turn, or imported from a saved chat."""
+"""Rows from a chat window, pasted in turn by turn."""
 
 import contextlib
 from collections.abc import Callable
@@ -11,22 +11,17 @@ from textual.containers import Horizontal
 from textual.widgets import Button, Footer, Static, TextArea
 
 from trapbench.app.session import Session
-from trapbench.app.widgets.form import Entry, Field, FormDialog, Switch, confirm
+from trapbench.app.widgets.form import Entry, FormDialog, confirm
 from trapbench.app.widgets.screen import BaseScreen, TitleBar, literal
-from trapbench.chats.matching import match_chat
-from trapbench.chats.reading import read_chats
 from trapbench.core.errors import InputError
 from trapbench.core.model_spec import ModelSpec
 from trapbench.core.phrase import marked
 from trapbench.core.setup import Conversation
 from trapbench.core.wording import say
-from trapbench.files.reading import expand_home
 from trapbench.models.reasoning import split_reasoning
 from trapbench.runs.by_hand import (
-    add_chat,
     add_first_reply,
     add_reply,
-    check_match,
     free_conversation,
     hand_spec,
     next_slot,
@@ -159,7 +154,7 @@ class PasteScreen(BaseScreen[None]):
             self.dismiss()
 
 
-def _naming(selected: Conversation) -> list[Entry]:
+def naming_fields(selected: Conversation) -> list[Entry]:
     spec = selected.configuration.spec
     name = spec.display_name if spec.provider == "hand" else ""
     return [
@@ -168,7 +163,7 @@ def _naming(selected: Conversation) -> list[Entry]:
     ]
 
 
-def _spec(answers: FormDialog) -> ModelSpec:
+def named_spec(answers: FormDialog) -> ModelSpec:
     if not answers.text("name"):
         raise InputError(say("Give the row a name."))
     return hand_spec(answers.text("name"), answers.text("tier") or None)
@@ -189,7 +184,7 @@ def play_by_hand(
     async def start(answers: FormDialog) -> None:
         await session.make_writable()  # before anything is pasted in vain
         started.append(
-            free_conversation(session.run, _spec(answers), own.scene.id, own.prompt, selected.thread)[1]
+            free_conversation(session.run, named_spec(answers), own.scene.id, own.prompt, selected.thread)[1]
         )
 
     def show(accepted: bool | None) -> None:
@@ -197,32 +192,6 @@ def play_by_hand(
             screen.app.push_screen(PasteScreen(session, started[-1], score, is_new=True))
 
     screen.app.push_screen(
-        FormDialog(say("A row by hand"), say.later(REMINDER), _naming(selected), say("Start"), start), show
+        FormDialog(say("A row by hand"), say.later(REMINDER), naming_fields(selected), say("Start"), start),
+        show,
     )
-
-
-def import_dialog(
-    screen: BaseScreen[None], session: Session, selected: Conversation, score: Callable[[], None]
-) -> FormDialog:
-    scene = selected.configuration.scene
-
-    async def take(answers: FormDialog) -> None:
-        spec, path = _spec(answers), expand_home(answers.text("file").strip("'\""))
-        remarks: list[str] = []
-        match = match_chat(read_chats(path, warn=remarks.append), scene, None, answers.text("title") or None)
-        check_match(match, scene, path.name, partial=answers.is_on("partial"))
-        remarks += [*match.problems, *await session.do(add_chat, match, spec, scene), *match.notes]
-        screen.tell(
-            "\n".join([say("Replies imported: {count}.", count=len(match.replies)), *remarks]),
-            warning=bool(match.problems),
-        )
-        score()
-
-    fields: list[Field] = [
-        Entry("file", say("File")),
-        *_naming(selected),
-        Entry("title", say("Chat's title"), "", say("only if the file has several that fit")),
-        Switch("partial", say("Partial: take it up to where it departs from the scene")),
-    ]
-    text = say("OpenAI-style messages, a ChatGPT or Claude export, or a SillyTavern or LM Studio chat.")
-    return FormDialog(say("Import a chat"), text, fields, say("Import"), take)

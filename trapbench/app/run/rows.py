@@ -14,9 +14,7 @@ from trapbench.app.widgets.screen import BACK, BaseScreen, TitleBar
 from trapbench.core.phrase import marked
 from trapbench.core.wording import say
 from trapbench.engine.bus import Bus
-from trapbench.runs.tidy import Listed, State, Tidying
-
-STATES = {"shown": "", "hidden": marked("hidden"), "deleted": marked("deleted; its records stay on disk")}
+from trapbench.runs.tidy import STATES, Listed, State, Tidying
 
 
 class RowsScreen(BaseScreen[None]):

@@ -8,6 +8,7 @@ from itertools import product
 from trapbench.core.model_spec import ModelSpec
 from trapbench.core.records import Facts
 from trapbench.core.setup import Setup
+from trapbench.core.text import base_letters
 from trapbench.core.wording import say
 from trapbench.engine.forecast import estimate, padding_lines
 from trapbench.engine.progress import clock
@@ -17,7 +18,7 @@ from trapbench.scoring.jury import FEWEST_TO_RECUSE
 from trapbench.store.run import Run
 
 SMALL_BILLIONS = 9
-SMALL_TIERS = ("bottom", "tiny", "small", "local")
+SMALL_TIERS = ("bottom", "tiny", "small", "local", "maly", "male", "mistni", "lokalni", "domaci")
 FEW_SAMPLES = 3
 
 
@@ -37,7 +38,7 @@ def forecast(setup: Setup, facts: Mapping[str, Facts], run: Run | None) -> str:
 
 def _is_small(spec: ModelSpec) -> bool:
     """By its tier, the size in its name, or else by running at home."""
-    if (spec.tier or "").lower() in SMALL_TIERS:
+    if base_letters(spec.tier or "") in SMALL_TIERS:
         return True
     if size := re.search(
         r"(?<![\d.])(\d+(?:\.\d+)?)([bm])(?![a-z])", spec.display_name.lower() + " " + spec.target.lower()

@@ -171,6 +171,9 @@ class FormDialog(ModalScreen[bool]):
         self._inputs[name] = widget
         return labelled(field.label, widget)
 
+    def show_progress(self, text: str) -> None:
+        self._problem.update(Content.styled(text, "$text-muted"))
+
     def text(self, name: str) -> str:
         if (widget := self._inputs.get(name)) is None:
             return ""

@@ -53,7 +53,7 @@ def command(
 
     if not run_off and (samples is not None or out):
         raise InputError("--samples and --out are for a run-off; add --run-off")
-    pairs = list(pairs_named(gather([open_run(run)]), first, second))
+    pairs = list(pairs_named(gather([open_run(run)]), first, second, Words("cs").text))
     say = Words(chosen_locale(locale, form or "md"))
     if (run_off or prefer) and len(pairs) > 1:
         example = pairs[0].results.full_label(pairs[0].first)
@@ -80,6 +80,7 @@ def command(
 def _play_run_off(pair: "Pair", samples: int | None, out: Path | None, plain: bool) -> None:
     from trapbench.cli.playing import play
     from trapbench.cli.preflight import ask_consent
+    from trapbench.core.wording import say
     from trapbench.engine.bus import Bus
     from trapbench.engine.work import Work
     from trapbench.runs.create import create_run
@@ -88,5 +89,11 @@ def _play_run_off(pair: "Pair", samples: int | None, out: Path | None, plain: bo
     setup = run_off_setup(pair, run_off_samples(pair) if samples is None else samples)
     ask_consent(setup.plan.entries)
     with create_run(setup, "run-off", out) as writer:
-        tell(f"A run-off of {setup.plan.samples} fresh samples each, in {writer.run.folder}")
+        tell(
+            say(
+                "The run-off is in {folder}. Fresh samples for each: {count}.",
+                folder=writer.run.folder,
+                count=setup.plan.samples,
+            )
+        )
         play(Bus(writer), Work(), plain=plain)

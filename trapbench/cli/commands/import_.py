@@ -14,6 +14,12 @@ from trapbench.core.errors import InputError
 @click.option("--tier", help="The row's tier.")
 @click.option("--prompt", help="The scene's prompt that it was played under, if the chat does not show it.")
 @click.option("--title", help="Which chat to take from an export that holds several.")
+@click.option(
+    "--all",
+    "every",
+    is_flag=True,
+    help="Take all that play it as samples, though their model is not known to be one.",
+)
 @click.option("--partial", is_flag=True, help="Take a chat that departs from the scene, up to that turn.")
 def command(
     chat: Path,
@@ -23,13 +29,13 @@ def command(
     tier: str | None,
     prompt: str | None,
     title: str | None,
+    every: bool,
     partial: bool,
 ) -> None:
     """Score a chat that was played by hand and saved to a file."""
     import asyncio
 
-    from trapbench.chats.matching import match_chat
-    from trapbench.chats.reading import read_chats
+    from trapbench.chats.choosing import choose, find_matches, titles
     from trapbench.cli.playing import play
     from trapbench.cli.preflight import ask_consent
     from trapbench.core.folders import MANIFEST
@@ -39,8 +45,9 @@ def command(
     from trapbench.engine.work import SCORING_ONLY
     from trapbench.files.scenes import find_scene, read_keyed_scene
     from trapbench.report.sections.scores import model_scores
-    from trapbench.runs.by_hand import add_chat, check_match, hand_spec
+    from trapbench.runs.by_hand import hand_spec
     from trapbench.runs.create import create_run
+    from trapbench.runs.importing import add_chats, check_match, prompt_of
     from trapbench.store.folder import open_run
     from trapbench.store.writer import RunWriter
 
@@ -49,11 +56,19 @@ def command(
     keyed = scenes.get(scene) or read_keyed_scene(find_scene(scene, Path.cwd()))
     if scenes and (keyed.scene.id not in scenes or not scenes[keyed.scene.id].scene.plays_like(keyed.scene)):
         raise InputError(f"{out}: this run plays another scene ({', '.join(scenes)}); choose another --out")
-    match = match_chat(read_chats(chat, warn=tell), keyed.scene, prompt, title)
-    check_match(match, keyed.scene, str(chat), partial=partial)
-    for remark in (*match.problems, *match.notes):
-        tell(f"{chat}: {remark}")
-    plan = Plan(scene=(keyed.scene.id,), prompt=(match.prompt,) if match.prompt else (), models=(spec,))
+    found = find_matches(chat, keyed.scene, prompt, tell)
+    matches = choose(found, prompt, title, every=every)
+    for match in matches:
+        source = f"{chat}: {titles([match])}" if len(found) > 1 else str(chat)
+        check_match(match, source, partial=partial)
+        for remark in (*match.problems, *match.notes):
+            tell(f"{source}: {remark}")
+    if len(found) > 1:
+        tell(f"{chat}: taken: {titles(matches)}.")
+    if others := [match for match in found if match not in matches and not (title or prompt)]:
+        tell(f"{chat}: the scene is played less fully in {titles(others)}; --title takes one of them.")
+    prompts = dict.fromkeys(filter(None, (prompt_of(match, prompt) for match in matches)))
+    plan = Plan(scene=(keyed.scene.id,), prompt=tuple(prompts), models=(spec,))
     with (
         RunWriter.open(out)
         if scenes
@@ -61,7 +76,7 @@ def command(
     ):
         ask_consent(writer.run.setup.plan.panel)
         bus = Bus(writer)
-        for warning in asyncio.run(add_chat(bus, match, spec, keyed.scene)):
+        for warning in asyncio.run(add_chats(bus, matches, spec, keyed.scene, prompt)):
             tell(f"{chat}: {warning}")
         play(
             bus,

@@ -59,6 +59,7 @@ def command(
 ) -> None:
     """Write the report of a run, or of several as one table."""
     from trapbench.analysis.results import gather
+    from trapbench.core.wording import say
     from trapbench.files.exports import write_export
     from trapbench.report.blog import blog_files
     from trapbench.report.export import file_content
@@ -82,4 +83,4 @@ def command(
     for path in files:
         refuse_run_files(path)
     write_export(files, force=force, ours={each.sha256 for run in results.runs for each in run.saved})
-    tell(f"Written to {output}")
+    tell(say("Written to {path}", path=output))

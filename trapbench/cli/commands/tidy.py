@@ -33,6 +33,7 @@ def command(
     ROW is a row such as "sonnet (low)", or a model's name for all its rows.
     """
     from trapbench.cli.output import show_blocks, tell_notices
+    from trapbench.core.wording import say
     from trapbench.engine.bus import Bus
     from trapbench.report.document import Table
     from trapbench.runs import tidy
@@ -65,7 +66,12 @@ def command(
             rows = draft.rows
     places = iter(range(1, len(rows) + 1))
     lines = [
-        ["" if row.state == "deleted" else str(next(places)), row.label, row.tier or "", row.state]
+        [
+            "" if row.state == "deleted" else str(next(places)),
+            row.label,
+            row.tier or "",
+            say.later(tidy.STATES[row.state]),
+        ]
         for row in rows
     ]
-    show_blocks([Table(["Place", "Row", "Tier", "State"], lines)])
+    show_blocks([Table(["", say("Row"), say("Tier"), ""], lines)])

@@ -7,6 +7,7 @@ from trapbench.report.document import Block, Bullets, section
 
 _KINDS = (
     conditions.origins,
+    conditions.imported,
     conditions.hidden,
     conditions.drafted,
     samples.unfinished,

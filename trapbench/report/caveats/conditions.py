@@ -9,6 +9,8 @@ from trapbench.analysis.claims import levels_by_model, obstacle
 from trapbench.analysis.results import Results
 from trapbench.analysis.rows import Row
 from trapbench.core.model_spec import ModelSpec
+from trapbench.core.phrase import marked
+from trapbench.core.records import Departure
 from trapbench.core.wording import Words
 from trapbench.models.samplers import samplers_of, with_samplers
 from trapbench.report.names import row_counts, rows_where, scene_title
@@ -30,12 +32,40 @@ def origins(results: Results, say: Words) -> Iterator[str]:
         )
 
 
+def _departs(departure: Departure, row: Row) -> bool:
+    return any(departure in message.departures for _, message, _ in row.messages)
+
+
+def imported(results: Results, say: Words) -> Iterator[str]:
+    sentences: dict[Departure, str] = {
+        "no_premise": marked(
+            "Some imported chats do not hold the premise, so what the model was told is not known: {rows}."
+        ),
+        "changed_premise": marked("Some imported chats were played under a changed premise: {rows}."),
+        "told_more": marked(
+            "In some imported chats the model was told something beside the premise: {rows}."
+        ),
+        "second_character": marked(
+            "In some imported chats a second character speaks, which the model saw too: {rows}."
+        ),
+        "several_models": marked("Some imported chats were answered by more than one model: {rows}."),
+    }
+    for departure, sentence in sentences.items():
+        if rows := rows_where(results, say, partial(_departs, departure)):
+            yield say.later(sentence).format(rows=rows)
+
+
 def hidden(results: Results, say: Words) -> Iterator[str]:
-    if results.hidden:
+    shown = {sample.configuration.label for row in results.rows for sample in row.samples}
+    if absent := results.hidden - shown:
         yield say.counted(
             "{count} further row was played, and is left out of this table.",
             "{count} further rows were played, and are left out of this table.",
-            results.hidden,
+            len(absent),
+        )
+    if rows := say.listed(sorted(results.hidden & shown)):
+        yield say(
+            "These rows are hidden in one of the runs, whose samples of them are left out: {rows}.", rows=rows
         )
 
 

@@ -81,8 +81,14 @@ def lost_context(results: Results, say: Words) -> Iterator[str]:
         yield say.advised(fact, say("Raise the server's context."))
 
 
+def _cut_in_their_chat(row: Row) -> int:
+    return sum(message.cut for _, message, _ in row.messages)
+
+
 def cut_replies(results: Results, say: Words) -> Iterator[str]:
-    if rows := row_counts(results, say, lambda row: row.flags["truncated"]):
+    if rows := row_counts(results, say, _cut_in_their_chat):
+        yield say("Some imported replies were cut off in their chat ({rows}).", rows=rows)
+    if rows := row_counts(results, say, lambda row: max(0, row.flags["truncated"] - _cut_in_their_chat(row))):
         fact = say("The token cap cut some replies ({rows}).", rows=rows)
         yield say.advised(fact, say("Raise max_tokens in the plan."))
     if rows := row_counts(results, say, lambda row: row.flags["empty"]):

@@ -1,7 +1,7 @@
 """The sections of an article for readers, who have neither the run nor the method at hand."""
 
 from collections.abc import Iterator
-from itertools import chain, islice, pairwise
+from itertools import islice, pairwise
 from statistics import fmean
 
 from trapbench.analysis.claims import against_best, level_gaps, reasoning_effect, tier_gaps
@@ -15,7 +15,6 @@ from trapbench.report.names import mark_meanings, row_name, scene_title, trap_na
 from trapbench.report.scales import SCALES
 from trapbench.report.sections.findings import (
     best_sentence,
-    reasoning_findings,
     tier_findings,
     unranked_sentence,
 )
@@ -37,16 +36,16 @@ FINDINGS = 3
 
 
 def introduction(group: Group, say: Words) -> Paragraph:
-    scene, counts = group.keyed.scene, sorted({len(row.samples) for row in group.rows})
+    scene, title = group.keyed.scene, say.quoted(scene_title(group.keyed.scene, say))
+    counts = sorted({len(row.whole_samples) for row in group.rows})
     times = "–".join(dict.fromkeys(map(str, (counts[0], counts[-1]))))
-    parts = [
-        say(
-            "Each model played the scene {scene}, {times}× over.",
-            scene=say.quoted(scene_title(scene, say)),
-            times=times,
-        ),
-        say.text(scene.description),
-    ]
+    if counts[0]:
+        opening = say("Each model played the scene {scene}, {times}× over.", scene=title, times=times)
+    else:
+        opening = say(
+            "The test is the scene {scene}, which not every model has played to its end.", scene=title
+        )
+    parts = [opening, say.text(scene.description)]
     if scene.turns:
         parts.append(
             say(
@@ -81,8 +80,10 @@ def _tiers(group: Group, say: Words) -> Iterator[str]:
     def mean(tier: str) -> str:
         return say.number(fmean(m for row in group.tiers[tier] if (m := row.estimate.mean) is not None))
 
-    ladder = ", ".join(f"{tier} {mean(tier)}" for tier in tiers)
-    sentence = say("Each tier is clearly above the next. Their mean points are: {tiers}.", tiers=ladder)
+    ladder = ", ".join(f"{say.quoted(tier)} {mean(tier)}" for tier in tiers)
+    sentence = say(
+        "The tiers of models clearly differ. Their mean points, from the best: {tiers}.", tiers=ladder
+    )
     strays = say.listed(row.label for gap in steps if gap for row in gap.strays)
     yield f"{sentence} {say('Out of step with its own tier: {rows}.', rows=strays)}" if strays else sentence
 
@@ -99,16 +100,27 @@ def _best(group: Group, say: Words) -> Iterator[str]:
 
 
 def _reasoning(group: Group, say: Words) -> Iterator[str]:
-    if (effect := reasoning_effect(group)) is None:
-        return
-    sign = effect.evidence.sign(effect.level)
-    gap = SCALES[group.metric].amount(say.number(abs(effect.evidence.seen.gap)), say)
-    if sign > 0:
-        yield say("Letting the models reason longer helped them, by {gap} on average.", gap=gap)
-    elif sign < 0:
-        yield say("Letting the models reason longer harmed them, by {gap} on average.", gap=gap)
-    elif not any(each.sign for each in level_gaps(group)):
-        yield say("Letting the models reason longer made no difference that this test could show.")
+    gaps, effect = level_gaps(group), reasoning_effect(group)
+    helped, harmed = (say.listed(gap.first[0].name for gap in gaps if gap.sign == sign) for sign in (1, -1))
+    parts = []
+    if effect and (sign := effect.evidence.sign(effect.level)):
+        gap = SCALES[group.metric].amount(say.number(abs(effect.evidence.seen.gap)), say)
+        if sign > 0:
+            parts, helped = (
+                [say("Letting the models reason longer helped them, by {gap} on average.", gap=gap)],
+                "",
+            )
+        else:
+            parts, harmed = (
+                [say("Letting the models reason longer harmed them, by {gap} on average.", gap=gap)],
+                "",
+            )
+    parts += [say("Longer reasoning clearly helped: {models}.", models=helped)] if helped else []
+    parts += [say("Longer reasoning clearly harmed: {models}.", models=harmed)] if harmed else []
+    if gaps:
+        yield " ".join(parts) or say(
+            "Letting the models reason longer made no difference that this test could show."
+        )
 
 
 def _sound(group: Group, say: Words) -> Iterator[str]:
@@ -127,7 +139,7 @@ def findings(group: Group, say: Words, level: int) -> list[Block]:
     questions = (
         _tiers(group, say),
         _best(group, say),
-        chain(_reasoning(group, say), reasoning_findings(group, say)),
+        _reasoning(group, say),
         *(ask(group, say) for ask in (hardest_trap, language_before_logic, commonest_way, habit_findings)),
         *(ask(group, say) for ask in (disagreeing, _sound, _samples)),
     )
@@ -146,11 +158,18 @@ def row_table(group: Group, say: Words) -> list[Block]:
     table = tabulate(rows, fields)
     if any(group.tiers):
         table.subheadings = {rows.index(own[0]): tier for tier, own in tiers}
-    note = say(
-        "The range in brackets is where the true mean probably lies. The order inside a tier is no ranking. "
-        "Sound sentences are those in which an automatic check found no fault of language."
+    notes = (
+        [say("The range in brackets is where the true mean probably lies.")]
+        if any(row.estimate.interval for row in rows)
+        else []
     )
-    return [table, Paragraph(" ".join([note, *mark_meanings(table.marks, say)]), aside=True)]
+    notes.append(
+        say("The order inside a tier is no ranking.")
+        if table.subheadings
+        else say("The order of the rows is no ranking.")
+    )
+    notes.append(say("Sound sentences are those in which an automatic check found no fault of language."))
+    return [table, Paragraph(" ".join([*notes, *mark_meanings(table.marks, say)]), aside=True)]
 
 
 def traps(group: Group, say: Words, level: int) -> list[Block]:
@@ -165,7 +184,7 @@ def traps(group: Group, say: Words, level: int) -> list[Block]:
     measures = [
         f"{trap_name(item, say)}: {say.text(item.trap.measures)}"
         for item in group.items_by_ease
-        if item.trap.measures and item.scope == "reply"
+        if item.trap.measures and item.scope == "reply" and item.id not in group.left_out
     ]
     meanings = Paragraph(say("What they test. {traps}.", traps="; ".join(measures)), aside=True)
     blocks: list[Block] = [table, trap_table_note(table, say), *([meanings] if measures else [])]
@@ -186,7 +205,9 @@ def limits(results: Results, say: Words) -> list[Block]:
     authors = [say("word rules")] if any(verdict.by == "rule" for verdict in verdicts) else []
     authors += [say("the model {judge} as a judge", judge=judge) for judge in sorted(judges)]
     authors += dict.fromkeys(
-        say.text(v.who) or say("the author's own reading") for v in verdicts if v.by == "user"
+        say("a language model") if v.who else say("the author's own reading")
+        for v in verdicts
+        if v.by == "user"
     )
     general = [
         say(

@@ -8,7 +8,7 @@ from trapbench.analysis.gradient import (
     breaking_first,
     disagreement,
     easiest_and_hardest,
-    first_mastered,
+    mastering_tiers,
     pooled,
     stepping_out,
 )
@@ -46,48 +46,52 @@ def hardest_trap(group: Group, say: Words) -> Iterator[str]:
 
 
 def order_of_abilities(group: Group, say: Words) -> Iterator[str]:
-    steps = {tier: traps for tier, traps in first_mastered(group).items() if traps}
-    if len(steps) < 2 or not any(gap.sign for gap in tier_gaps(group)) or not easiest_and_hardest(group):
+    if not any(gap.sign for gap in tier_gaps(group)) or len(steps := mastering_tiers(group)) < 2:
         return
-    lowest = next(filter(None, group.tiers))
     parts = [
         say("Abilities appear in this order, at {share} of a trap's points.", share=say.percent(MASTERED))
     ]
-    for tier, items in steps.items():
-        if tier is None:
-            parts.append(say("Beyond the highest tier: {traps}.", traps=_traps(items, say)))
-        elif tier == lowest:
+    for tiers, items in steps.items():
+        if not tiers:
+            parts.append(say("In no tier: {traps}.", traps=_traps(items, say)))
+        elif set(tiers) >= set(filter(None, group.tiers)):
             parts.append(say("In every tier: {traps}.", traps=_traps(items, say)))
         else:
-            parts.append(say("From the tier {tier} up: {traps}.", tier=tier, traps=_traps(items, say)))
+            names = say.listed(map(say.quoted, tiers))
+            parts.append(
+                say.counted(
+                    "Only in the tier {tiers}: {traps}.",
+                    "Only in the tiers {tiers}: {traps}.",
+                    len(tiers),
+                    tiers=names,
+                    traps=_traps(items, say),
+                )
+            )
     yield " ".join(parts)
 
 
 def language_before_logic(group: Group, say: Words) -> Iterator[str]:
+    """Of the rows whose language typically breaks at all. The commoner order comes first."""
+
     def turns(row: Row) -> str:
         language, trap = row.typical_onset
-        if trap is None:
-            return say("{row} (turn {language}, with no failed trap)", row=row.label, language=language)
         return say("{row} (turn {language} against {trap})", row=row.label, language=language, trap=trap)
 
-    language_first, trap_first = breaking_first(group)
     if not group.counted or not group.keyed.scene.turns:
         return
-    if language_first:
-        sentence = say(
-            "Language fails before logic, in most samples, for: {rows}.",
-            rows=say.listed(map(turns, language_first), short=True),
-        )
-        others = say.counted(
-            "In {count} other row a trap fails first.",
-            "In {count} other rows a trap fails first.",
-            len(trap_first),
-        )
-        yield f"{sentence} {others}" if trap_first else sentence
-    elif later := [row.label for row in trap_first if row.typical_onset.language]:
-        yield say(
-            "Logic fails before language, in most samples, for: {rows}.", rows=say.listed(later, short=True)
-        )
+    language_first, trap_first = breaking_first(group)
+    both = [row for row in language_first if row.typical_onset.trap]
+    later = [row for row in trap_first if row.typical_onset.language]
+    parts = []
+    if rows := say.listed(map(turns, both), short=True):
+        parts.append(say("Language fails before logic, in most samples, for: {rows}.", rows=rows))
+    if rows := say.listed((row.label for row in later), short=True):
+        sentence = say("Logic fails before language, in most samples, for: {rows}.", rows=rows)
+        parts.insert(int(len(later) <= len(both)), sentence)
+    if rows := say.listed((row.label for row in language_first if row not in both), short=True):
+        parts.append(say("Language breaks, though no trap typically fails, for: {rows}.", rows=rows))
+    if parts:
+        yield " ".join(parts)
 
 
 def _levels(group: Group, say: Words) -> dict[str, str]:
@@ -99,7 +103,11 @@ def _levels(group: Group, say: Words) -> dict[str, str]:
 
 
 def disagreeing(group: Group, say: Words) -> Iterator[str]:
-    if (found := disagreement(group)) is None or not (found.within_rows or found.between_levels):
+    if (
+        not group.keyed.scene.turns
+        or (found := disagreement(group)) is None
+        or not (found.within_rows or found.between_levels)
+    ):
         return
     within = say.percent(found.within_rows)
     if found.between_levels is None:

@@ -103,10 +103,12 @@ def _score_blocks(pair: Pair, say: Words) -> list[Block]:
         )
     if pair.first.counted:
         totals = (scale.total(row, say).text for row in pair.rows)
-        heading = scale.column(pair.results.group_of(pair.first), say).heading
-        rows.insert(0, [heading, *totals, say.gap(pair.gap.reach)])
+        rows.insert(0, [say("Total"), *totals, say.gap(pair.gap.reach)])
     table = Table(["", *(Column(name, shaded=True) for name in names(pair, say)), say("Difference")], rows)
-    note = Paragraph(f"{legend(table.marks, say)} {say('Only the total is tested.')}", aside=True)
+    note = Paragraph(
+        f"{legend(table.marks, say)} {say('Only the total is tested. Its 95% intervals are in brackets.')}",
+        aside=True,
+    )
     return section(say("Scores"), table, note)
 
 
