@@ -24,7 +24,7 @@ _SPACE = "▁"
 _HEADS = 2
 
 
-def random_model(path, architecture="llama", template=CHATML, context=4096):
+def random_model(path, architecture="llama", template=CHATML, context=4096, **sampling):
     """Writes lowercase letters without end, each depending on all that came before."""
     tokens = _tokens([])
     generator = np.random.default_rng(7)
@@ -37,7 +37,15 @@ def random_model(path, architecture="llama", template=CHATML, context=4096):
     output = np.zeros((len(tokens), width))
     output[tokens.index("<0x61>") :][:26] = np.concatenate([directions := weights(13, width), -directions])
     tensors = {"token_embd": generator.normal(0, 0.1, (len(tokens), width)), "output": output}
-    _write(path, architecture, tokens, template, context, tensors | _layers(architecture, width, weights))
+    _write(
+        path,
+        architecture,
+        tokens,
+        template,
+        context,
+        tensors | _layers(architecture, width, weights),
+        sampling,
+    )
     return path
 
 
@@ -128,7 +136,7 @@ def _layers(architecture, width, weights):
     return tensors | {"token_embd_norm" if architecture == "lfm2" else "output_norm": ones}
 
 
-def _write(path, architecture, tokens, template, context, tensors):
+def _write(path, architecture, tokens, template, context, tensors, sampling=None):
     width = tensors["output"].shape[1]
     writer = gguf.GGUFWriter(path, architecture)
     writer.add_context_length(context)
@@ -154,6 +162,10 @@ def _write(path, architecture, tokens, template, context, tensors):
     writer.add_token_scores([0.0] * len(tokens))
     writer.add_bos_token_id(tokens.index("<s>"))
     writer.add_eos_token_id(tokens.index(END))
+    for name, value in (sampling or {}).items():
+        (writer.add_float32 if isinstance(value, float) else writer.add_int32)(
+            f"general.sampling.{name}", value
+        )
     if template:
         writer.add_chat_template(template)
     for name, values in tensors.items():

@@ -6,7 +6,6 @@ from itertools import count
 from trapbench.models.gguf.messages import Failed, Finished, Job, Sampling, Setup, Wrote
 from trapbench.models.gguf.prepare import inspect_file
 from trapbench.models.gguf.worker.scheduler import Scheduler
-from trapbench.models.protocol import ChatMessage, Request
 
 
 @dataclass
@@ -46,9 +45,3 @@ class Bench:
         answer = self.submit(request, **options)
         self.drain()
         return answer
-
-
-def chat(*texts, system="Be brief.", **fields):
-    """A request whose messages are the user's and the model's in turn."""
-    roles = ("user", "assistant")
-    return Request(system, tuple(ChatMessage(roles[at % 2], text) for at, text in enumerate(texts)), **fields)

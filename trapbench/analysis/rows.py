@@ -16,7 +16,7 @@ from trapbench.analysis.onsets import Onset, onsets, typical
 from trapbench.core.key import OTHER_WAY
 from trapbench.core.layout import Layout
 from trapbench.core.readings import FlagName, HabitName
-from trapbench.core.records import Message
+from trapbench.core.records import Engine, Message
 from trapbench.core.setup import Configuration
 from trapbench.store.run import Run
 
@@ -64,6 +64,12 @@ class Row:
         """Of the model's file."""
         facts = self.runs[0].facts.get(self.configuration.spec.stored_name)
         return facts.sha256 if facts else None
+
+    @property
+    def engines(self) -> list[Engine]:
+        """Of a local model. A run that was resumed elsewhere may have had several."""
+        served = (message.making.served_by for _, message, _ in self.messages if message.making)
+        return list(dict.fromkeys(each.engine for each in served if each.engine))
 
     @property
     def side(self) -> Side:

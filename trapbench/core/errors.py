@@ -24,6 +24,10 @@ class CallFailedError(ModelError):
     """One call failed for good. Its conversation stops; the model's other conversations go on."""
 
 
+class ContextFullError(CallFailedError):
+    """The conversation no longer fits the context that its server has."""
+
+
 class ModelUnavailableError(ModelError):
     """No call to this model can succeed now: a wrong key, a broken file, spent credit."""
 

@@ -16,3 +16,5 @@ MAX_JUDGES = 15
 MAX_CONVERSATIONS = 100_000
 MAX_REPLY_CHARACTERS = 200_000
 MAX_REPLY_TOKENS = 32_000
+MAX_LAYERS = 999
+"""More than any model has, so it stands for all of them."""

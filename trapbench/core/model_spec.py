@@ -6,7 +6,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 from pydantic import Field, JsonValue, field_validator, model_validator
 
-from trapbench.core.limits import MAX_REPLY_TOKENS, MAX_SAMPLES
+from trapbench.core.limits import MAX_LAYERS, MAX_REPLY_TOKENS, MAX_SAMPLES
 from trapbench.core.schema import Count, Keyword, Label, Many, Number, Text, Written, did_you_mean
 from trapbench.core.secrets import SECRET_NAME, hiding_keys, is_variable_name, without_keys
 
@@ -15,6 +15,12 @@ LEVELS: tuple[Level, ...] = get_args(Level)
 
 RowLevel = Literal[Level, "default"]
 """Tells apart the rows of one entry."""
+
+EngineName = Literal["llama-cpp-python", "llama-server"]
+CacheType = Literal["f32", "f16", "bf16", "q8_0", "q5_1", "q5_0", "q4_1", "q4_0", "iq4_nl"]
+Layers = Number[Annotated[int, Field(ge=0, le=MAX_LAYERS)]]
+ENGINE_FIELDS = ("engine", "gpu_layers", "cache_type", "cpu_experts")
+"""How a local model is run."""
 
 LOCAL_PROVIDERS = ("gguf", "hf")
 HTTP_PROVIDERS = (
@@ -72,6 +78,12 @@ class ModelSpec(Written):
     context: Count | None = None
     """Tokens of context for one conversation, where we set it. Left out: sized for the scene."""
     threads: Annotated[Count, Field(le=1024)] | None = None
+    engine: Keyword[EngineName] | None = None
+    """Left out: the one that suits the model and is faster on this machine."""
+    gpu_layers: Layers | None = None
+    cache_type: Keyword[CacheType] | None = None
+    cpu_experts: Layers | None = None
+    """The number of layers whose experts stay on the CPU."""
     timeout: Number[Annotated[float, Field(gt=0)]] | None = None
     """Seconds of silence after which a call counts as stalled."""
     price: WrittenPrice | None = None
@@ -100,6 +112,11 @@ class ModelSpec(Written):
         raise ValueError(
             f'there is no provider "{hiding_keys(provider)}"; {did_you_mean(provider, callable_providers)}'
         )
+
+    @field_validator("gpu_layers", "cpu_experts", mode="before")
+    @classmethod
+    def _count_all_layers(cls, layers: Any) -> Any:
+        return MAX_LAYERS if str(layers).strip().lower() == "all" else layers
 
     @field_validator("reasoning")
     @classmethod
@@ -147,6 +164,9 @@ class ModelSpec(Written):
             raise ValueError('base_url: a "server:" model needs one, such as "http://127.0.0.1:8000/v1"')
         if self.provider in LOCAL_PROVIDERS and self.base_url:
             raise ValueError('base_url: a GGUF file has no address; remove it, or use "server:"')
+        for name in ENGINE_FIELDS:
+            if getattr(self, name) is not None and self.provider not in LOCAL_PROVIDERS:
+                raise ValueError(f'{name}: only a "gguf:" or "hf:" model takes it; remove it')
         return self
 
     @property

@@ -53,6 +53,21 @@ class Usage(Stored):
     """In US dollars."""
 
 
+class Engine(Stored):
+    """What ran a local model. None is "not known"."""
+
+    name: str
+    version: str | None = None
+    gpu_layers: int | None = None
+    layers: int | None = None
+    gpu_bytes: int | None = None
+    """Of weights. A layer counts as on the GPU even when its experts are not."""
+    cache_type: str | None = None
+    """As the plan sets it."""
+    cpu_experts: int | None = None
+    """Likewise."""
+
+
 class Served(Stored):
     """Who answered, as far as that is known."""
 
@@ -62,6 +77,7 @@ class Served(Stored):
     """The host to which a router passed the call."""
     address: str = ""
     """A code for the server's address."""
+    engine: Engine | None = None
 
 
 class Making(Stored):

@@ -101,7 +101,9 @@ class Caller:
             "usage": making.usage.model_copy(update={"cost": cost_of(making.usage, self._meter.price)})
         }
         if self.facts and self.facts.sha256:
-            learnt["served_by"] = Served(model=f"sha256:{self.facts.sha256[:12]}")
+            learnt["served_by"] = Served(
+                model=f"sha256:{self.facts.sha256[:12]}", engine=making.served_by.engine
+            )
         return replace(reply, making=making.model_copy(update=learnt))
 
     def check(self, *, needs_tools: bool = False) -> None:

@@ -60,7 +60,7 @@ class _Engine:
             served = [
                 each for each in self._run.configurations.values() if "player" in each.layout.plan_fields
             ]
-            workload = replace(workload_of(served, fixed_text), levels=(plan.player.level,))
+            workload = replace(workload_of(served, fixed_text), levels=(plan.player.level,), has_tools=False)
             self._player = Caller(bus, plan.player, workload, plan.player.concurrency)
         self._panel = Panel(
             bus,

@@ -189,4 +189,5 @@ def workload_of(
         max(texts, key=len),
         max(each.layout.most_replies for each in configurations),
         tuple(dict.fromkeys(each.level for each in configurations)),
+        has_tools=any("player" in each.layout.plan_fields for each in configurations),
     )

@@ -15,13 +15,22 @@ class Identity(NamedTuple):
     request: str
     max_tokens: int
     reasoning_tokens: int | None
+    cache_type: str
 
     @classmethod
     def of(cls, spec: ModelSpec) -> "Identity":
         server = Address.of(spec).server if spec.provider in HTTP_PROVIDERS else ""
         request = json.dumps(spec.request, sort_keys=True)
         cap = spec.max_tokens or DEFAULT_REPLY_TOKENS
-        return cls(spec.model, server, spec.temperature, request, cap, spec.reasoning_tokens)
+        return cls(
+            spec.model,
+            server,
+            spec.temperature,
+            request,
+            cap,
+            spec.reasoning_tokens,
+            spec.cache_type or "f16",
+        )
 
     def differences(self, other: "Identity") -> list[str]:
         return [

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager, nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal, Protocol
 
@@ -21,7 +21,7 @@ class ChatMessage:
     answers_call: str | None = None
     failed: bool = False
     reasoning: str = ""
-    """Sent back only where a service demands it."""
+    """Sent back where a service demands it, and to a template between the tool calls of a turn."""
     replay: Any = None
     shared: tuple[int, ...] | None = None
     """Where the pieces of its text end that other requests open with too. None: the request will go on."""
@@ -56,6 +56,12 @@ class Request:
     temperature: float | None = None
     """A preference, used when the plan sets none and the service takes one."""
 
+    @property
+    def with_current_thoughts(self) -> tuple[ChatMessage, ...]:
+        """The messages, with no reasoning from before the user last spoke."""
+        last = max(at for at, message in enumerate(self.messages) if message.role == "user")
+        return (*(replace(each, reasoning="") for each in self.messages[:last]), *self.messages[last:])
+
 
 @dataclass(frozen=True, slots=True)
 class Delta:
@@ -85,6 +91,7 @@ class Workload:
     replies: int = 1
     """Replies of the model in that conversation."""
     levels: tuple[Level | None, ...] = (None,)
+    has_tools: bool = False
 
 
 @dataclass(slots=True)

@@ -22,6 +22,8 @@ MARKERS: dict[str, Markers] = {
     ),
     "gemini": Markers("<thought>", "</thought>"),
     "kimi": Markers("◁think▷", "◁/think▷"),
+    "cohere": Markers("<|START_THINKING|>", "<|END_THINKING|>"),
+    "apertus": Markers("<|inner_prefix|>", "<|inner_suffix|>"),
 }
 """By family, as chat templates write them. DeepSeek, GLM and many others use Qwen's."""
 
@@ -35,8 +37,8 @@ _MARK = re.compile(
         | \[BEGIN\ FINAL\ RESPONSE\] | <<<reasoning_content_end>>>
         | <\|(?:end_of_thought|end_thinking|/think|/thinking|inner_suffix)\|> )
     | (?P<details> </details> )
-    | (?P<wrapper> <\|(?:(?:begin|end)_of_solution|(?:start|end)_response)\|> | \[END\ FINAL\ RESPONSE\]
-        | </?(?:answer|output)> )
+    | (?P<wrapper> <\|(?:(?:begin|end)_of_solution|(?:start|end)_(?:response|text))\|>
+        | \[END\ FINAL\ RESPONSE\] | </?(?:answer|output|response)> )
     | (?P<header> <\|(?:start|channel)\|> ) | (?P<message> <\|message\|> )
     | (?P<end> <\|(?:end|return)\|> )""",
     re.VERBOSE | re.IGNORECASE,

@@ -8,8 +8,8 @@ _CUTS, _PENALTIES = ("top_p", "top_k", "min_p"), ("presence_penalty", "frequency
 _LLAMA_CPP = (*_CUTS, "repeat_penalty", *_PENALTIES)
 _VLLM = (*_CUTS, "repetition_penalty", *_PENALTIES)
 SAMPLERS: dict[str, tuple[str, ...]] = {
-    "gguf": _CUTS,
-    "hf": _CUTS,
+    "gguf": (*_CUTS, "repeat_penalty"),
+    "hf": (*_CUTS, "repeat_penalty"),
     "openai": ("top_p",),
     "anthropic": ("top_p", "top_k"),
     "openrouter": _VLLM,

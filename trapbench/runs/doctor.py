@@ -90,7 +90,7 @@ def _question(plan: Plan, spec: ModelSpec) -> Request:
 async def _try_one(spec: ModelSpec, announce: Callable[[str], None], question: Request) -> str:
     """Make one tiny call, at the last reasoning level that the plan names."""
     level = spec.reasoning[-1] if spec.reasoning else None
-    workload = Workload(fixed_text=QUESTION, levels=(level,))
+    workload = Workload(fixed_text=QUESTION, levels=(level,), has_tools=bool(question.tools))
     model = open_model(
         spec.model_copy(update={"max_tokens": TINY_REPLY_TOKENS}), Surroundings(workload, announce=announce)
     )

@@ -1,5 +1,6 @@
 """Batching and caching must change nothing: each reply is checked against a computation from scratch."""
 
+import re
 from dataclasses import replace
 from itertools import pairwise
 
@@ -7,10 +8,12 @@ import llama_cpp
 import numpy as np
 import pytest
 
+from tests.support.gguf_requests import chat
 from tests.support.gguf_tiny import CHATML, random_model
-from tests.support.gguf_worker import Bench, chat
+from tests.support.gguf_worker import Bench
 from trapbench.models.gguf.messages import Failed, Finished
-from trapbench.models.gguf.worker import cache, scheduler
+from trapbench.models.gguf.prepare import inspect_file
+from trapbench.models.gguf.worker import cache, machine, scheduler, weights
 from trapbench.models.gguf.worker.context import Context, NoRoomError
 from trapbench.models.gguf.worker.machine import threads_for
 from trapbench.models.gguf.worker.pace import Pace
@@ -162,10 +165,10 @@ def test_the_batch_narrows_when_memory_runs_short(tmp_path, monkeypatch):
 
 
 def test_memory_that_cannot_be_had_ends_only_the_long_conversation(tmp_path, monkeypatch):
-    def scarce(weights, width, cells):
+    def scarce(loaded, width, cells):
         if cells > 256:
             raise NoRoomError
-        return Context(weights, width, cells)
+        return Context(loaded, width, cells)
 
     monkeypatch.setattr(cache, "Context", scarce)
     path = random_model(tmp_path / "m.gguf")
@@ -242,3 +245,43 @@ def test_cancelling_frees_the_sequence(tmp_path):
 )
 def test_threads_give_way_to_other_programs(most, cpus, taken, threads):
     assert threads_for(most, cpus, taken) == threads
+
+
+def test_a_sliding_window_is_not_kept_at_full_length_and_goes_back_by_a_checkpoint(tmp_path, capfd):
+    path = random_model(tmp_path / "m.gguf", "gemma3")
+    bench = Bench(path)
+    first = bench.ask(chat("x" * 900, conversation="c"), max_tokens=400, continues=True)
+    second = bench.ask(chat("x" * 900, "The reply, without its thought.", "Go on.", conversation="c"))
+
+    assert set(re.findall(r"creating +SWA KV cache, size = (\d+)", capfd.readouterr().err)) <= {
+        "256",
+        "512",
+        "768",
+    }
+    assert bench.scheduler._cache.context.earliest_position(0) > 0
+    assert second.end.cached_tokens == first.end.prompt_tokens - 16
+    assert_all_explained(path, [[first, second]])
+
+
+@pytest.mark.parametrize(
+    ("free", "asked", "layers", "is_told"),
+    [(8e9, None, 3, False), (1e9, None, 0, True), (1e9, 2, 2, False), (8e9, 999, 3, False), (0, 2, 0, False)],
+)
+def test_the_gpu_takes_the_whole_model_or_none_of_it_unless_the_plan_says(
+    tmp_path, monkeypatch, free, asked, layers, is_told
+):
+    monkeypatch.setattr(weights, "free_gpu_memory", lambda: free)
+    loaded = weights.Weights(inspect_file(random_model(tmp_path / "m.gguf")), asked).loaded
+
+    assert (loaded.engine.gpu_layers, loaded.engine.layers) == (layers, 3)
+    assert ("llama-server" in loaded.remark) == is_told
+
+
+def test_efficiency_cores_and_second_threads_are_not_counted(tmp_path, monkeypatch):
+    files = {f"system/cpu/cpu{cpu}/topology/thread_siblings_list": f"{cpu // 2}\n" for cpu in range(8)}
+    for name, content in (files | {"cpu_core/cpus": "0-3,6\n"}).items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(content, encoding="ascii")
+    monkeypatch.setattr(machine, "_DEVICES", tmp_path)
+
+    assert machine._performance_cores() == 3

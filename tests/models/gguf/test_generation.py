@@ -2,8 +2,9 @@ import json
 
 import pytest
 
+from tests.support.gguf_requests import chat
 from tests.support.gguf_tiny import ALWAYS_THINKING, CHATML, END, THINKING, random_model, reciting_model
-from tests.support.gguf_worker import Bench, chat
+from tests.support.gguf_worker import Bench
 from trapbench.models.reasoning import MARKERS, split_reasoning
 
 VERDICT = {

@@ -54,3 +54,8 @@ def test_a_split_model_needs_every_part_and_opens_by_its_first(tmp_path):
 def test_a_file_without_a_template_is_refused(tmp_path):
     with pytest.raises(ModelUnavailableError, match="no chat template"):
         inspect_file(random_model(tmp_path / "m.gguf", template=None))
+
+
+def test_a_draft_model_is_refused_under_any_name(tmp_path):
+    with pytest.raises(ModelUnavailableError, match="no model, but a draft"):
+        inspect_file(random_model(tmp_path / "m.gguf", architecture="eagle3"))

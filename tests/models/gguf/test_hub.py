@@ -2,11 +2,13 @@
 
 import hashlib
 import json
+import random
+import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from huggingface_hub import constants, hf_api
+from huggingface_hub import constants, file_download, hf_api
 
 from trapbench.core.errors import ModelUnavailableError
 from trapbench.models.gguf import hub
@@ -21,12 +23,14 @@ REPOSITORIES = {
         "Q8_0/big-Q8_0-00002-of-00002.gguf": b"two",
     },
     "maker/other": {"config.json": b'{"model_type": "gpt2"}', "model.safetensors": b"weights"},
+    "maker/long": {"long.gguf": random.Random(1).randbytes(400_000)},
 }
 
 
 class Hub(BaseHTTPRequestHandler):
     def do_GET(self):
-        self.wfile.write(self.do_HEAD())
+        body = self.do_HEAD()
+        self.wfile.write(body[: self.server.breaks_after])
 
     def do_HEAD(self):
         self.server.asked.append(self.path)
@@ -35,12 +39,16 @@ class Hub(BaseHTTPRequestHandler):
         if files and parts[2:]:
             body = files["/".join(parts[4:])]
         else:
-            siblings = [{"rfilename": name, "size": 2_800_000_000} for name in files or ()]
+            siblings = [{"rfilename": name} for name in files or ()]
             body = json.dumps({"id": "/".join(parts), "sha": COMMIT, "siblings": siblings}).encode()
-        self.send_response(200 if files else 404)
+        etag, start = hashlib.sha256(body).hexdigest(), int(self.headers.get("Range", "bytes=0-")[6:-1])
+        if self.command == "GET" and parts[2:]:
+            self.server.starts.append(start)
+        body = body[start:]
+        self.send_response(self.server.refusal or (404 if not files else 206 if start else 200))
         headers = {
             "Content-Length": len(body),
-            "ETag": hashlib.sha1(body).hexdigest(),
+            "ETag": etag,
             "X-Repo-Commit": COMMIT,
         }
         for name, value in (headers | ({} if files else {"X-Error-Code": "RepoNotFound"})).items():
@@ -55,7 +63,7 @@ class Hub(BaseHTTPRequestHandler):
 @pytest.fixture
 def server(tmp_path, monkeypatch):
     with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
-        server.asked = []
+        server.asked, server.starts, server.breaks_after, server.refusal = [], [], None, None
         address = f"http://127.0.0.1:{server.server_port}"
         monkeypatch.setenv("NO_PROXY", "127.0.0.1")
         monkeypatch.setattr(constants, "ENDPOINT", address)
@@ -75,7 +83,7 @@ def test_a_split_model_is_downloaded_whole_and_then_needs_no_hub(server, capfd):
 
     assert [part.read_bytes() for part in sorted(path.parent.iterdir())] == [b"one", b"two"]
     assert path.read_bytes() == b"one"
-    assert ["2.8 GB" in line for line in lines] == [True, True]
+    assert [line.startswith("Downloading Q8_0/big") for line in lines] == [True, True]
     assert "%" not in capfd.readouterr().err
 
     server.asked.clear()
@@ -145,3 +153,42 @@ def test_the_quantisation_picks_the_file(quant, chosen):
     ]
 
     assert choose_file(names, quant) == chosen
+
+
+@pytest.mark.parametrize(
+    "draft", ["eagle3-m-Q8_0.gguf", "DFlash-m-Q4_0.gguf", "m-dspark-Q4_K_M.gguf", "m-Q8_0-MTP.gguf"]
+)
+def test_a_draft_is_never_taken_for_the_model(draft):
+    assert choose_file([draft, "m-MTP-Q5_K.gguf"], "") == "m-MTP-Q5_K.gguf"
+
+
+@pytest.fixture
+def stopped(server, tmp_path, monkeypatch):
+    """The part that a broken download has left, beside one that the hub's own client has."""
+    server.breaks_after = 300_000
+    with monkeypatch.context() as patch:
+        patch.setattr(file_download.time, "sleep", lambda _seconds: sys.exit("stopped"))
+        with pytest.raises(SystemExit):
+            fetch("maker/long", print)
+    server.breaks_after = None
+    (part,) = tmp_path.rglob("*.incomplete")
+    part.with_name(f"{part.name.partition('.')[0]}.0123abcd.incomplete").write_bytes(b"debris")
+    return part
+
+
+@pytest.mark.parametrize("is_damaged", [False, True])
+def test_a_stopped_download_goes_on_and_leaves_nothing_behind(server, stopped, tmp_path, is_damaged):
+    kept = stopped.stat().st_size
+    if is_damaged:
+        stopped.write_bytes(bytes(kept))
+
+    assert fetch("maker/long", print).read_bytes() == REPOSITORIES["maker/long"]["long.gguf"]
+    assert kept > 200_000
+    assert server.starts == ([0, kept, 0] if is_damaged else [0, kept])
+    assert list(tmp_path.rglob("*.incomplete")) == []
+
+
+def test_a_spent_allowance_is_named(server):
+    server.refusal = 402
+    with pytest.raises(ModelUnavailableError, match="download allowance"):
+        fetch("maker/long", print)

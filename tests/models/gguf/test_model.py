@@ -4,52 +4,25 @@ import asyncio
 import json
 import subprocess
 import sys
-from contextlib import asynccontextmanager
 from pathlib import Path
 
 import psutil
 import pytest
 
+from tests.support.gguf_model import ENDLESS, PLAYS_FOR_EVER, has_ended, ignore, opened, streaming
 from tests.support.gguf_real import SMOL, smol_gguf
+from tests.support.gguf_requests import chat
 from tests.support.gguf_tiny import END, THINKING, WITH_TOOLS, random_model, reciting_model
-from tests.support.gguf_worker import chat
 from trapbench.core.errors import CallFailedError, ModelUnavailableError
-from trapbench.core.model_spec import ModelSpec
-from trapbench.models import open_model
-from trapbench.models.gguf import model as gguf_model
-from trapbench.models.protocol import Surroundings, Tool, Workload
-
-ENDLESS = 30_000
+from trapbench.models.protocol import Tool
 
 pytestmark = pytest.mark.slow
-
-
-@asynccontextmanager
-async def opened(target, logs=None, conversations=1, **fields):
-    spec = ModelSpec(model=target if isinstance(target, str) else f"gguf:{target}", threads=1, **fields)
-    model = open_model(spec, Surroundings(Workload(conversations), logs))
-    try:
-        yield model
-    finally:
-        await model.close()
-
-
-def ignore(_delta):
-    pass
 
 
 def workers(parent=None):
     return [
         child for child in psutil.Process(parent).children() if "gguf.worker" in " ".join(child.cmdline())
     ]
-
-
-async def streaming(model):
-    """A reply that has begun and will not end."""
-    begun = asyncio.Event()
-    call = asyncio.create_task(model.reply(chat("Hi"), lambda _delta: begun.set()))
-    await begun.wait()
-    return call
 
 
 async def test_the_real_model_answers_and_judges():
@@ -149,32 +122,14 @@ async def test_the_worker_gets_no_keys_and_no_modules_from_the_current_folder(tm
         call.cancel()
 
 
-PLAYS_FOR_EVER = """
-import asyncio, sys
-from trapbench.core.model_spec import ModelSpec
-from trapbench.models import open_model
-from trapbench.models.protocol import ChatMessage, Request, Surroundings
-
-async def main():
-    model = open_model(ModelSpec(model=sys.argv[1], max_tokens=2, threads=1), Surroundings())
-    await model.reply(Request("", (ChatMessage("user", "Hi"),)), lambda delta: None)
-    print(sorted({"llama_cpp", "numpy"} & set(sys.modules)), flush=True)
-    await asyncio.Event().wait()
-
-asyncio.run(main())
-"""
-
-
-def has_ended(process):
-    try:
-        process.wait(0.1)
-    except psutil.TimeoutExpired:
-        return process.status() == psutil.STATUS_ZOMBIE  # in a container nothing may reap an orphan
-    return True
-
-
 def test_the_worker_alone_imports_llama_cpp_and_dies_with_its_parent(tmp_path):
-    command = [sys.executable, "-c", PLAYS_FOR_EVER, f"gguf:{random_model(tmp_path / 'm.gguf')}"]
+    command = [
+        sys.executable,
+        "-c",
+        PLAYS_FOR_EVER,
+        f"gguf:{random_model(tmp_path / 'm.gguf')}",
+        "llama-cpp-python",
+    ]
     with subprocess.Popen(command, stdout=subprocess.PIPE, cwd=Path(__file__).parents[3]) as parent:
         imported = parent.stdout.readline().strip()
         (worker,) = workers(parent.pid)
@@ -196,14 +151,28 @@ async def test_a_missing_file_fails_when_it_is_described(tmp_path):
             await model.describe()
 
 
-async def test_without_the_extra_the_message_says_what_to_install(tmp_path, monkeypatch):
-    monkeypatch.setattr(gguf_model, "find_spec", lambda _name: None)
-    async with opened(tmp_path / "m.gguf") as model:
-        with pytest.raises(ModelUnavailableError, match=r'pip install "\.\[local\]"'):
-            await model.describe()
-
-
 async def test_a_request_field_that_would_be_ignored_is_refused(tmp_path):
     async with opened(tmp_path / "m.gguf", request={"top_q": 1}) as model:
         with pytest.raises(ModelUnavailableError, match=r"request\.top_q cannot be used"):
             await model.describe()
+
+
+async def test_the_files_own_sampling_is_used_unless_the_plan_sets_another(tmp_path):
+    path = random_model(tmp_path / "m.gguf", temp=1.0, top_k=1, top_p=0.9)
+    async with opened(path, conversations=2, max_tokens=30, request={"top_p": 0.5}) as model:
+        first, second = await asyncio.gather(*(model.reply(chat("Hi", seed=seed), ignore) for seed in (1, 2)))
+
+    assert first.making.sampling.items() >= {"temperature": 1.0, "top_k": 1, "top_p": 0.5}.items()
+    assert first.text == second.text
+    assert first.making.served_by.engine.name == "llama-cpp-python"
+
+
+async def test_the_files_penalty_on_repeats_is_applied(tmp_path):
+    letters = []
+    for penalty in (1.0, 50.0):
+        path = random_model(tmp_path / f"{penalty}.gguf", top_k=1, penalty_repeat=penalty, penalty_last_n=6)
+        async with opened(path, max_tokens=200) as model:
+            text = (await model.reply(chat("Hi"), ignore)).text
+        letters.append(sum(letter in text[max(0, at - 6) : at] for at, letter in enumerate(text)))
+
+    assert letters[0] > 10 > letters[1]

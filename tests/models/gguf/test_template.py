@@ -1,10 +1,15 @@
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from trapbench.core.errors import CallFailedError, ModelUnavailableError
+from trapbench.core.model_spec import ModelSpec
 from trapbench.core.records import ToolCall
-from trapbench.models.gguf.template import ChatFormat, find_thinking
+from trapbench.models.gguf.messages import Prepared
+from trapbench.models.gguf.settings import Settings
+from trapbench.models.gguf.template import ChatFormat
+from trapbench.models.gguf.thinking import find_thinking
 from trapbench.models.protocol import ChatMessage, Request, Tool
 
 PLAIN = "{% for m in messages %}[{{ m.role }}]{{ m.content }}{% endfor %}[assistant]"
@@ -107,7 +112,7 @@ def test_earlier_calls_are_shown_in_the_way_that_the_template_takes(source):
     template = chat_format(PLAIN, tool_use=source)
     prompt = template.render(tool_use('{"id": "Ž1"}'), {})
 
-    assert template.no_tools_because is None
+    assert (template.takes_tools, template.reads_calls) == (True, True)
     assert all(text in prompt for text in ('{"id": "Ž1"}', "Hledá <vše>.", "Found."))
     assert "{broken" in template.render(tool_use("{broken"), {})
 
@@ -115,4 +120,64 @@ def test_earlier_calls_are_shown_in_the_way_that_the_template_takes(source):
 def test_calls_that_we_could_not_read_are_known_beforehand():
     template = chat_format(with_calls("CALL {{ c.function.name }} WITH {{ c.function.arguments }}"))
 
-    assert "a format that trapbench does not read" in template.no_tools_because
+    assert (template.takes_tools, template.reads_calls) == (True, False)
+
+
+def with_default_system(text):
+    return "{% if messages[0].role != 'system' %}[system]" + text + "{% endif %}" + PLAIN
+
+
+def settings_for(source, name=""):
+    thinking = find_thinking(chat_format(source).plain, name)
+    return Settings(ModelSpec(model="gguf:m.gguf"), Prepared(Path(), {}, thinking, False, False, ()))
+
+
+@pytest.mark.parametrize(
+    ("default", "instruction"),
+    [
+        ("Draft it in [THINK] and [/THINK].", "Draft it in [THINK] and [/THINK]."),
+        ("You are Stone.{{ ' Use <think></think>.' if thinking }}", "Use <think></think>."),
+    ],
+)
+def test_an_instruction_to_think_outlives_the_scenes_prompt(default, instruction):
+    source = with_default_system(default)
+    settings = settings_for(source)
+    off, low = (
+        chat_format(source).render(REQUEST, settings.variables(level), str.upper, settings.instruction(level))
+        for level in ("off", "low")
+    )
+
+    assert off == "[system]PRAVIDLA.[user]AHOJ[assistant]"
+    assert low == f"[system]PRAVIDLA.\n\n{instruction}[user]AHOJ[assistant]"
+    assert ["instruction" in settings.level_sent(level) for level in ("off", "low")] == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("name", "thinks"), [("Tiny-Instruct", False), ("Tiny-Thinking", True), ("X-R1-7B", True)]
+)
+def test_a_template_that_only_clears_thoughts_away_has_levels_only_for_a_thinker(name, thinks):
+    settings = settings_for(PLAIN.replace("m.content", "m.content.split('</think>')[-1]"), name)
+
+    assert bool(settings.level_sent("low")) == thinks
+    assert settings.budget(None) > 0
+
+
+def test_thoughts_of_an_unknown_format_are_noticed_and_no_budget_is_claimed():
+    source = PLAIN.replace(
+        "{{ m.content }}", "{{ 'to=self' + m.reasoning_content if m.reasoning_content }}{{ m.content }}"
+    )
+
+    assert find_thinking(chat_format(source).plain).markers is None
+    assert settings_for(source).level_sent("low") == settings_for(source).level_sent("max")
+
+
+@pytest.mark.parametrize("field", ["reasoning_content", "thinking"])
+def test_a_model_sees_its_thoughts_between_calls_and_not_those_of_earlier_turns(field):
+    source = with_calls("{{ m." + field + " }}<tool_call>{{ c.function | tojson }}</tool_call>")
+    question, call, result = (request := tool_use("{}")).messages
+    turns = [
+        (question, replace(call, reasoning=thought), result) for thought in ("Old thought.", "New thought.")
+    ]
+    prompt = chat_format(source).render(replace(request, messages=sum(turns, ())), {})
+
+    assert ("Old thought." in prompt, "New thought." in prompt) == (False, True)

@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 
 from tests.support.gguf_real import smol_gguf
+from tests.support.gguf_requests import chat
 from tests.support.gguf_tiny import THINKING, random_model
-from tests.support.gguf_worker import chat
 from trapbench.models.gguf.prepare import inspect_file
 from trapbench.models.gguf.template import ChatFormat
 from trapbench.models.gguf.worker.vocabulary import Vocabulary
@@ -18,7 +18,7 @@ def encode(request, tmp_path_factory):
     prepared = inspect_file(
         smol_gguf() if request.param == "byte pairs" else random_model(tiny, template=THINKING)
     )
-    vocabulary = Vocabulary(Weights(prepared).pointer, prepared.metadata["tokenizer.chat_template"])
+    vocabulary = Vocabulary(Weights(prepared).pointer, prepared.special_texts)
     template = ChatFormat(Path(), prepared.metadata)
 
     def pieces(text):

@@ -87,21 +87,26 @@ class Child:
             (length,) = LENGTH.unpack(await self._output.readexactly(LENGTH.size))
             message = pickle.loads(await self._output.readexactly(length))
         except asyncio.IncompleteReadError:
-            ending = _ending(await self._process.wait())
+            ending = how_it_ended(await self._process.wait())
             raise ModelUnavailableError(f"{self._role} {ending}; its log is {self._log}") from None
         if isinstance(message, Unavailable):
             raise ModelUnavailableError(message.reason)
         return message
 
-    async def stop(self) -> None:
+    async def stop(self, grace: float = 0) -> None:
+        """With `grace`, the child has that many seconds to end by itself."""
         self._input.close()
-        with contextlib.suppress(ProcessLookupError):
-            self._process.kill()
+        try:
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(self._process.wait(), grace)
+        finally:
+            with contextlib.suppress(ProcessLookupError):
+                self._process.kill()
         await self._output.read()  # the process counts as ended only once its pipes are drained
         await self._process.wait()
 
 
-def _ending(status: int) -> str:
+def how_it_ended(status: int) -> str:
     if status >= 0:
         return f"crashed (exit status {status})"
     if -status == getattr(signal, "SIGKILL", None):

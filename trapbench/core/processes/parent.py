@@ -8,6 +8,7 @@ import sys
 import threading
 import traceback
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from trapbench.core.errors import ModelUnavailableError
@@ -24,6 +25,8 @@ class Parent:
         os.dup2(2, 1)
         self._sending = threading.Lock()
         self.inbox: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        self.last_deed: Callable[[], object] = lambda: None
+        """What to do once the parent has gone."""
         threading.Thread(target=self._listen, daemon=True).start()
 
     def send(self, *messages: object) -> None:
@@ -37,6 +40,8 @@ class Parent:
             while header := self._input.read(LENGTH.size):
                 self.inbox.put(pickle.loads(self._input.read(*LENGTH.unpack(header))))
         finally:
+            with suppress(OSError):
+                self.last_deed()
             os._exit(0)
 
 

@@ -11,7 +11,12 @@ from platformdirs import user_cache_path
 from trapbench.core.folders import cache_folder
 
 _PART = re.compile(r"-\d{5}-of-(\d{5})(?=\.gguf$)", re.IGNORECASE)
-_COMPANION = re.compile(r"mmproj|^(mtp|imatrix|ggml-vocab)\b|[._]imatrix\.gguf$", re.IGNORECASE)
+_COMPANION = re.compile(
+    r"""mmproj | ^(mtp|imatrix|ggml-vocab)\b | [._]imatrix\.gguf$
+    | (?<![a-z0-9]) (eagle3|dflash|dspark|(?-i:mtp-)|mtp\.gguf$)  # drafts; a whole model may be named "-MTP-"
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +55,7 @@ def parts_of(path: Path) -> list[Path]:
 
 
 def is_model_name(name: str) -> bool:
-    """True for the file that is opened to load a model: no later part, projector or other companion."""
+    """True for the file that is opened to load a model: no later part, projector or draft model."""
     path = Path(name)
     return path.suffix.lower() == ".gguf" and not _COMPANION.search(path.name) and parts_of(path)[0] == path
 

@@ -29,11 +29,18 @@ _SCALARS = {
 }
 _VERSIONS = (2, 3)
 _LENGTH = struct.Struct("<Q")
+_COMPANIONS = ("clip", "eagle3", "dflash", "dspark", "gemma4-assistant")
+TOKENS, TOKEN_TYPES = "tokenizer.ggml.tokens", "tokenizer.ggml.token_type"
 
 
 def read_metadata(path: Path) -> dict[str, Any]:
-    """The settings of a model whose every part is whole. Arrays are left out."""
+    """The settings of a model whose every part is whole. Of its arrays, only the tokens and their types."""
     first, *_ = [_read_part(part) for part in parts_of(path)]
+    if (architecture := first.get("general.architecture")) in _COMPANIONS:
+        raise ModelUnavailableError(
+            f"{path} is no model, but a draft or a projector that goes with one ({architecture}); "
+            "name the model's own file"
+        )
     return first
 
 
@@ -65,7 +72,7 @@ class _Reader:
         if self._number("<I") not in _VERSIONS:
             raise ModelUnavailableError(f"{self._path} is in a GGUF version that llama.cpp does not read")
         tensors, settings = self._number("<Q"), self._number("<Q")
-        metadata = {self._string(): self._value(self._kind()) for _ in range(settings)}
+        metadata = dict(self._setting() for _ in range(settings))
         weights = max((self._end_of_tensor() for _ in range(tensors)), default=0)
         padding = -self._position % (metadata.get("general.alignment") or 32) if tensors else 0
         whole = self._position + padding + weights
@@ -89,6 +96,13 @@ class _Reader:
         if self._position > len(self._data):
             raise ValueError("a string runs past the end")
         return self._data[self._position - length : self._position].decode("utf-8", errors="replace")
+
+    def _setting(self) -> tuple[str, Any]:
+        name, kind = self._string(), self._kind()
+        if kind == GGUFValueType.ARRAY and name in (TOKENS, TOKEN_TYPES):
+            kind = self._kind()
+            return name, [self._value(kind) for _ in range(self._number("<Q"))]
+        return name, self._value(kind)
 
     def _value(self, kind: GGUFValueType) -> Any:
         if kind == GGUFValueType.STRING:

@@ -1,27 +1,25 @@
 """Turns `hf:OWNER/REPO:QUANT` into a file on this machine."""
 
 import re
-import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from http import HTTPStatus
 from pathlib import Path
-from typing import Any
 
 import huggingface_hub
 from filelock import FileLock
 from huggingface_hub import constants, errors
-from huggingface_hub.utils.tqdm import tqdm
 
 from trapbench.core.errors import ModelUnavailableError
 from trapbench.models.gguf.convert import NotConvertibleError, check_convertible, convert
+from trapbench.models.gguf.download import download
 from trapbench.models.gguf.finder import converted_folder, is_model_name, parts_of, size_in_words
 
-_DEFAULT_QUANTS = ("Q4_K_M", "Q4_0", "Q8_0")
+_DEFAULT_QUANTS = ("Q4_K_M", "Q4_0", "MXFP4", "Q8_0")
 _CONVERTED_QUANT = "Q8_0"
 _SETTINGS = ("config.json", "tokenizer.json", "tokenizer_config.json", "chat_template.jinja")
 _WEIGHTS = re.compile(r"model(-\d+-of-\d+)?\.safetensors")
 _QUANT = re.compile(r"(?:UD-)?(?:[IT]?Q\d|B?F16|F32|MXFP4)\w*(?=(?:-\d{5}-of-\d{5})?\.gguf$)", re.IGNORECASE)
-_PROGRESS_SECONDS = 10
 
 
 def fetch(target: str, announce: Callable[[str], None]) -> Path:
@@ -48,7 +46,7 @@ class _Repository:
         self._announce = announce
         self._folder_name = name.replace("/", "--")
         self._converted = converted_folder() / f"{self._folder_name}-{_CONVERTED_QUANT}.gguf"
-        self._sizes: dict[str, int | None] = {}
+        self._files: list[str] = []
         self._revision: str | None = None
 
     def fetch(self, quant: str) -> Path:
@@ -63,9 +61,9 @@ class _Repository:
             if cached := self._cached(quant):
                 return cached
             raise
-        if chosen := choose_file(self._sizes, quant):
+        if chosen := choose_file(self._files, quant):
             return self._download([part.as_posix() for part in parts_of(Path(chosen))])[0]
-        if models := list(filter(is_model_name, self._sizes)):
+        if models := list(filter(is_model_name, self._files)):
             offered = sorted({found[0] if (found := _QUANT.search(name)) else name for name in models})
             problem = f"has no {quant} file" if quant else "has several GGUF files"
             raise ModelUnavailableError(
@@ -89,8 +87,8 @@ class _Repository:
 
     def _list_files(self) -> None:
         with self._explained():
-            info = huggingface_hub.model_info(self._name, files_metadata=True, timeout=30)
-        self._sizes = {file.rfilename: file.size for file in info.siblings or ()}
+            info = huggingface_hub.model_info(self._name, timeout=30)
+        self._files = [file.rfilename for file in info.siblings or ()]
         self._revision = info.sha
 
     def _download(self, names: list[str]) -> list[Path]:
@@ -103,23 +101,14 @@ class _Repository:
             return Path(cached)
         if name in _SETTINGS:
             return Path(huggingface_hub.hf_hub_download(self._name, name, revision=self._revision))
-        size = self._sizes.get(name) or (
-            huggingface_hub.get_hf_file_metadata(huggingface_hub.hf_hub_url(self._name, name)).size
-        )
-        whole = size_in_words(size) if size else "an unknown size"
-        self._announce(f"Downloading {name} from {self._name} ({whole})")
-        with _watched(lambda done: self._announce(f"Downloaded {size_in_words(done)} of {whole}")) as counter:
-            path = huggingface_hub.hf_hub_download(
-                self._name, name, revision=self._revision, tqdm_class=counter
-            )
-        return Path(path)
+        return download(self._name, name, self._revision, self._announce)
 
     def _convert(self) -> Path:
-        weights = [name for name in self._sizes if _WEIGHTS.fullmatch(name)]
+        weights = [name for name in self._files if _WEIGHTS.fullmatch(name)]
         try:
-            if not weights or _SETTINGS[0] not in self._sizes:
+            if not weights or _SETTINGS[0] not in self._files:
                 raise NotConvertibleError("it has no safetensors model either")
-            folder = self._download([name for name in _SETTINGS if name in self._sizes])[0].parent
+            folder = self._download([name for name in _SETTINGS if name in self._files])[0].parent
             check_convertible(folder)
             self._download(weights)
             self._write_conversion(folder)
@@ -164,6 +153,10 @@ def _cause(error: Exception) -> str:
         return "there is no such repository; check its name, or set HF_TOKEN if it is private"
     if isinstance(error, errors.OfflineModeIsEnabled):
         return "HF_HUB_OFFLINE is set and it is not in the cache; unset the variable"
+    if isinstance(error, errors.HfHubHTTPError) and error.response.status_code == HTTPStatus.PAYMENT_REQUIRED:
+        return (
+            "your download allowance at Hugging Face is spent; wait or raise it, and the download will go on"
+        )
     if isinstance(error, errors.HfHubHTTPError):
         return (
             f"Hugging Face answered {error.response.status_code}; check your access, or use gguf: and a file"
@@ -171,30 +164,3 @@ def _cause(error: Exception) -> str:
     if isinstance(error, OSError) and error.strerror:
         return f"{error.strerror}; check the folder {constants.HF_HUB_CACHE} and its free space"
     return f"Hugging Face cannot be reached ({type(error).__name__}); check the connection"
-
-
-@contextmanager
-def _watched(report: Callable[[float], None]) -> Iterator[type[tqdm]]:
-    """A progress bar that draws nothing; the bytes that it has counted are reported now and then."""
-    done = 0.0
-    finished = threading.Event()
-
-    class Counter(tqdm):
-        def __init__(self, *args: Any, **options: Any) -> None:
-            nonlocal done
-            done = options.get("initial", 0)
-            super().__init__(*args, **options | {"disable": True})  # type: ignore[no-untyped-call]
-
-        def update(self, n: float | None = 1) -> None:
-            nonlocal done
-            done += n or 0
-
-    def keep_reporting() -> None:
-        while not finished.wait(_PROGRESS_SECONDS):
-            report(done)
-
-    threading.Thread(target=keep_reporting, daemon=True).start()
-    try:
-        yield Counter
-    finally:
-        finished.set()

@@ -1,10 +1,11 @@
-"""What passes between trapbench and its two child processes."""
+"""What passes between trapbench and its child processes."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
 from trapbench.core.model_spec import Level
+from trapbench.core.records import Engine
 from trapbench.models.protocol import Request
 from trapbench.models.reasoning import Markers
 
@@ -13,9 +14,14 @@ from trapbench.models.reasoning import Markers
 class Thinking:
     """How a template thinks."""
 
-    markers: Markers
+    markers: Markers | None
+    """None where only llama-server can tell its thoughts from its reply."""
     switches: dict[Level, dict[str, Any]]
     """The template's variables for each level."""
+    instruction: str = ""
+    """What tells the model to think, where the template says it only if there is no system prompt."""
+    is_expected: bool = True
+    """False where the template only clears old thoughts away. It has no levels, but a thought has room."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,8 +31,16 @@ class Prepared:
     path: Path
     metadata: dict[str, Any]
     thinking: Thinking | None
-    no_tools_because: str | None
+    takes_tools: bool
+    reads_calls: bool
+    """Whether trapbench knows the format of its tool calls. llama-server knows more of them."""
+    special_texts: tuple[str, ...]
+    """Of the tokens that give a prompt its structure."""
     sha256: str | None = None
+
+    def setting(self, name: str) -> int:
+        """One of its architecture's numbers, or 0."""
+        return int(self.metadata.get(f"{self.metadata.get('general.architecture')}.{name}", 0))
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,9 +49,10 @@ class Setup:
     conversations: int
     fixed_text: str
     generated_tokens: int
-    """The most that the model may write in one conversation."""
+    """What the model will usually write in one conversation."""
     context: int | None = None
     threads: int | None = None
+    gpu_layers: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +64,8 @@ class Sampling:
     top_k: int = 40
     top_p: float = 0.95
     min_p: float = 0.05
+    repeat_penalty: float = 1.0
+    repeat_last_n: int = 64
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +76,7 @@ class Job:
     max_tokens: int
     thought_budget: int = 0
     variables: dict[str, Any] = field(default_factory=dict)
+    instruction: str = ""
     continues: bool = False
     """More turns of this conversation are expected, so its cache is worth holding."""
 
@@ -66,6 +84,12 @@ class Job:
 @dataclass(frozen=True, slots=True)
 class Cancel:
     number: int
+
+
+@dataclass(frozen=True, slots=True)
+class Loaded:
+    engine: Engine
+    remark: str = ""
 
 
 @dataclass(frozen=True, slots=True)

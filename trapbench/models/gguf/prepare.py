@@ -7,13 +7,16 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from gguf.constants import TokenType
+
 from trapbench.core.folders import cache_folder
 from trapbench.core.processes.parent import Parent, serve
 from trapbench.files.writing import write_whole
 from trapbench.models.gguf.finder import parts_of
-from trapbench.models.gguf.header import read_metadata
+from trapbench.models.gguf.header import TOKEN_TYPES, TOKENS, read_metadata
 from trapbench.models.gguf.messages import Prepared
-from trapbench.models.gguf.template import ChatFormat, find_thinking
+from trapbench.models.gguf.template import ChatFormat
+from trapbench.models.gguf.thinking import find_thinking
 
 _TEMPLATE_SECONDS = 60
 _SLOW_TO_HASH_BYTES = 2_000_000_000
@@ -22,7 +25,18 @@ _SLOW_TO_HASH_BYTES = 2_000_000_000
 def inspect_file(path: Path) -> Prepared:
     metadata = read_metadata(path)
     chat = ChatFormat(path, metadata)
-    return Prepared(parts_of(path)[0], metadata, find_thinking(chat.plain), chat.no_tools_because)
+    tokens = zip(metadata.pop(TOKENS, ()), metadata.pop(TOKEN_TYPES, ()), strict=False)
+    sources = "".join(str(value) for name, value in metadata.items() if "chat_template" in name)
+    special = tuple(text for text, kind in tokens if _is_special(text, kind, sources))
+    thinking = find_thinking(chat.plain, f"{metadata.get('general.name')} {path.name}")
+    return Prepared(parts_of(path)[0], metadata, thinking, chat.takes_tools, chat.reads_calls, special)
+
+
+def _is_special(text: str, kind: int, template_sources: str) -> bool:
+    """Added tokens such as <think> are structure if the template uses them; others are ordinary words."""
+    if kind == TokenType.USER_DEFINED:
+        return bool(text.strip()) and text in template_sources
+    return kind in (TokenType.CONTROL, TokenType.UNKNOWN)
 
 
 def file_hash(path: Path, announce: Callable[[str], None]) -> str:

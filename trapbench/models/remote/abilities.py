@@ -30,6 +30,8 @@ class Abilities:
     most_output: int | None = None
     thinking_cap_field: str | None = None
     """The field with which the server closes a thought that has used up its room."""
+    shows_thoughts: bool = False
+    """Between tool calls, its template shows the model what it has thought in this turn."""
 
     def allow(self, setting: Setting) -> bool:
         listed = self.efforts is None or setting.effort is None or setting.effort in self.efforts
@@ -217,6 +219,7 @@ def _llama_server(props: Any, context: int | None) -> Abilities:
         calls_tools=switch(caps, "supports_tool_calls"),
         efforts=None if efforts is None else efforts | {"none"},
         thinking_cap_field="thinking_budget_tokens",
+        shows_thoughts=True,
     )
 
 

@@ -159,19 +159,22 @@ class Composer:
         if request.schema and (SCHEMA in concessions.refused or not self._service.takes_schema):
             schema = json.dumps(request.schema, ensure_ascii=False)
             system = f"{system}\n\nAnswer with one JSON object that follows this schema: {schema}".lstrip()
-        messages = [_presentable(message, concessions) for message in request.messages]
+        demanded = self._service.wants_reasoning_back or BARE_HISTORY in concessions.refused
+        is_shown = self._abilities.shows_thoughts and not demanded
+        history = request.with_current_thoughts if is_shown else request.messages
+        messages = [_presentable(message, concessions) for message in history]
         if CACHE_FIELD not in self._service_extras() or {CACHE_FIELD, SYSTEM_ROLE} & set(concessions.refused):
             messages = [replace(message, shared=None) if message.shared else message for message in messages]
         if system and SYSTEM_ROLE in concessions.refused:
             messages[0] = replace(messages[0], text=f"{system}\n\n{messages[0].text}")
             system = ""
-        demanded = self._service.wants_reasoning_back or BARE_HISTORY in concessions.refused
         return self._service.wire(
             model=self._spec.target,
             system=system,
             messages=tuple(messages),
             tools=request.tools,
-            reasoning_back=demanded and bool(request.tools),
+            reasoning_back=bool(request.tools)
+            and (demanded or (is_shown and any(each.reasoning for each in history))),
         )
 
     def _service_extras(self) -> Json:

@@ -103,8 +103,7 @@ class Endpoint:
             raise ModelUnavailableError(sending.refusal)
         key_env = spec.api_key_env or _usual_key_env(spec.provider, address)
         key = key_env and _required(key_env)
-        headers = {"user-agent": f"trapbench/{__version__}", "content-type": "application/json"}
-        headers |= SERVICES[spec.provider].wire.service_headers(key)
+        headers = _usual_headers(spec, key)
         values = {name: _required(name) for name in _header_variables(spec)}
         for name, value in spec.headers.items():
             if not _HEADER_NAME.fullmatch(name) or not value.isprintable():
@@ -114,6 +113,16 @@ class Endpoint:
             headers[name.lower()] = VARIABLE.sub(lambda match: values[match[1]], value).strip()
         scrubber = Scrubber(secret for secret in (key, *values.values()) if secret)
         return cls(address, headers, scrubber, key_env)
+
+    @classmethod
+    def own(cls, spec: ModelSpec, key: str) -> "Endpoint":
+        """Of a server that we have started, with the key that we gave it."""
+        return cls(Address.of(spec), _usual_headers(spec, key), Scrubber([key]), None)
+
+
+def _usual_headers(spec: ModelSpec, key: str | None) -> dict[str, str]:
+    headers = {"user-agent": f"trapbench/{__version__}", "content-type": "application/json"}
+    return headers | SERVICES[spec.provider].wire.service_headers(key)
 
 
 def _header_variables(spec: ModelSpec) -> list[str]:

@@ -1,6 +1,6 @@
 """Turns a fault that will not pass into one line that says what to do."""
 
-from trapbench.core.errors import CallFailedError, ModelError, ModelUnavailableError
+from trapbench.core.errors import CallFailedError, ContextFullError, ModelError, ModelUnavailableError
 from trapbench.core.model_spec import ModelSpec
 from trapbench.core.text import one_line
 from trapbench.models.remote.endpoint import Endpoint
@@ -69,8 +69,9 @@ def explain(fault: FaultError, spec: ModelSpec, endpoint: Endpoint, *, hopeless:
         fix_address="check the network" if hosted else "start the server or correct base_url",
         fix_context=_CONTEXT_FIXES.get(spec.provider, "lower max_tokens or take a model with a larger one"),
     )
-    error = ModelUnavailableError if hopeless or fault.kind in _STOP_THE_MODEL else CallFailedError
-    return error(one_line(message))
+    if hopeless or fault.kind in _STOP_THE_MODEL:
+        return ModelUnavailableError(one_line(message))
+    return (ContextFullError if fault.kind is Kind.OVERFLOW else CallFailedError)(one_line(message))
 
 
 def _fix_name(spec: ModelSpec) -> str:

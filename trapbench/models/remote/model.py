@@ -42,8 +42,14 @@ class RemoteModel:
     _composer: Composer
     _throttle: Throttle
 
-    def __init__(self, spec: ModelSpec, surroundings: Surroundings) -> None:
+    def __init__(
+        self,
+        spec: ModelSpec,
+        surroundings: Surroundings,
+        locate: Callable[[ModelSpec], Endpoint] = Endpoint.of,
+    ) -> None:
         self._spec = spec
+        self._locate = locate
         self._surroundings = surroundings
         self._preparing = asyncio.Lock()
         self._connections: Connections | None = None
@@ -89,7 +95,7 @@ class RemoteModel:
     async def _prepare(self) -> Abilities:
         async with self._preparing:
             if self._connections is None:
-                self._endpoint = Endpoint.of(self._spec)
+                self._endpoint = self._locate(self._spec)
                 self._connections = Connections(self._endpoint)
             if self._abilities is None:
                 abilities = await ask_abilities(self._spec.provider, self._spec.target, self._connections)

@@ -133,6 +133,7 @@ def settings(results: Results, say: Words) -> Iterator[str]:
         say("temperature"): lambda row: row.effort.temperature,
         "max_tokens": lambda row: row.configuration.spec.max_tokens,
         "reasoning_tokens": lambda row: row.configuration.spec.reasoning_tokens,
+        "cache_type": lambda row: row.configuration.spec.cache_type or "f16",
         say("samplers"): lambda row: frozenset(samplers_of(row.configuration.spec).items()),
         say("request fields"): lambda row: _other_fields(row.configuration.spec),
         say("number of samples"): lambda row: len(row.samples),

@@ -77,6 +77,7 @@ def configuration_entry(group: Group, row: Row) -> dict[str, Any]:
         "name": row.name,
         "model": configuration.spec.public_model,
         "sha256": row.sha256,
+        "engines": [engine.model_dump() for engine in row.engines],
         "tier": row.tier,
         "reasoning": configuration.reasoning,
         "scene": configuration.scene.id,

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from trapbench.analysis.effort import total
 from trapbench.analysis.results import Results
 from trapbench.analysis.rows import Row
-from trapbench.core.records import Usage
+from trapbench.core.records import Engine, Usage
 from trapbench.core.wording import NOTHING, Words
 from trapbench.models.samplers import samplers_of
 from trapbench.report.document import Block, Bullets, Table, section
@@ -45,6 +45,30 @@ def _run_line(run: Run, say: Words) -> str:
     return " ".join(filter(None, parts))
 
 
+def _engine(engine: Engine, say: Words) -> str:
+    if engine.gpu_layers is None:
+        offload = say("offload not known")
+    elif engine.gpu_layers:
+        offload = say("{count} of {all} layers on the GPU", count=engine.gpu_layers, all=engine.layers)
+        if engine.gpu_bytes:
+            offload += " " + say("({size} GB of weights)", size=say.score(round(engine.gpu_bytes / 1e9, 1)))
+    else:
+        offload = say("on the CPU")
+    fields = (f"{name} {value}" for name in ("cache_type", "cpu_experts") if (value := getattr(engine, name)))
+    return ", ".join([f"{engine.name} {engine.version or ''}".strip(), offload, *fields])
+
+
+def _engine_lines(rows: Sequence[Row], say: Words) -> list[str]:
+    names: dict[Engine, dict[str, None]] = {}
+    for row in rows:
+        for engine in row.engines:
+            names.setdefault(engine, {})[row.name] = None
+    return [
+        say("The engine of {rows}: {engine}.", rows=say.listed(own), engine=_engine(engine, say))
+        for engine, own in names.items()
+    ]
+
+
 def _settings(row: Row, say: Words) -> tuple[str, ...]:
     spec, effort = row.configuration.spec, row.effort
     usual = say("default") if effort.calls else NOTHING
@@ -78,6 +102,7 @@ def conditions(results: Results, say: Words) -> list[Block]:
         for keyed in run.setup.scenes.values()
     ]
     lines = [*dict.fromkeys(lines)] + [_run_line(run, say) for run in results.runs]
+    lines += _engine_lines(results.rows, say)
     columns = [say("Configuration"), say("Model"), say("Reasoning sent"), say("Temperature")]
     rows = list(dict.fromkeys(_settings(row, say) for row in results.rows))
     return section(say("Conditions"), Bullets(lines), Table([*columns, "max_tokens", say("Samples")], rows))

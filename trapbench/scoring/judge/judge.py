@@ -36,7 +36,7 @@ def judge_id(spec: JudgeSpec) -> str:
     """The model, and a code for all else that could change its answers."""
     file = Path(spec.target)
     size = file.stat().st_size if spec.provider == "gguf" and file.is_file() else None
-    caps = spec.max_tokens, spec.reasoning_tokens
+    caps = spec.max_tokens, spec.reasoning_tokens, *filter(None, [spec.cache_type])
     code = digest(spec.model, size, spec.base_url, spec.level, spec.temperature, spec.request, *caps)
     return f"{spec.display_name}#{code[:8]}"
 

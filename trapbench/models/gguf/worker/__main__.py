@@ -13,10 +13,11 @@ def _work(parent: Parent) -> None:
     except (ImportError, OSError, RuntimeError) as error:
         raise ModelUnavailableError(
             f"llama-cpp-python is installed but does not load ({error}); "
-            'uninstall it and run `pip install ".[local]"` in the trapbench checkout'
+            'install it again, or set engine = "llama-server"'
         ) from None
 
     scheduler = Scheduler(parent.inbox.get())
+    parent.send(scheduler.loaded)
     while True:
         while scheduler.is_empty or not parent.inbox.empty():
             message = parent.inbox.get()

@@ -22,7 +22,7 @@ class Slot:
     tokens: list[int] = field(default_factory=list)
     """Exactly those that the sequence has computed."""
     checkpoint: tuple[int, bytearray] | None = None
-    """A recurrent model's state after that many tokens: the only point to which it can go back."""
+    """The sliding window or the recurrent state after that many tokens, so that it can go back there."""
     conversation: str = ""
     held_since: float | None = None
     """When the slot began to wait for its conversation's next turn."""
@@ -56,10 +56,12 @@ class Cache:
         if keep == len(slot.tokens):
             return
         restored = True
-        if keep and slot.checkpoint:
-            restored = self.context.restore(slot.sequence, slot.checkpoint[1], recurrent_only=True)
+        if keep and slot.checkpoint and not self._remembers(slot, keep):
+            restored = self.context.restore(slot.sequence, slot.checkpoint[1], partial=True)
         if keep and restored and self.context.forget(slot.sequence, keep):
             del slot.tokens[keep:]
+            if slot.checkpoint and slot.checkpoint[0] > keep:
+                slot.checkpoint = None
         else:
             self._empty(slot)
 
@@ -74,16 +76,19 @@ class Cache:
     def reusable(self, slot: Slot, prompt: list[int]) -> int:
         """How many of the prompt's tokens the slot can supply. The last is computed for its logits."""
         common = min(_common_length(slot.tokens, prompt), len(prompt) - 1)
-        if common == len(slot.tokens):
+        if common == len(slot.tokens) or self._remembers(slot, common):
             return common
-        if self._weights.is_recurrent:
-            return slot.checkpoint[0] if slot.checkpoint and slot.checkpoint[0] <= common else 0
-        # Sliding-window layers may have let go of the positions that the next token has to see.
-        first_needed = max(0, common - self._weights.window) if self._weights.window else 0
-        return common if self.context.earliest_position(slot.sequence) <= first_needed else 0
+        return slot.checkpoint[0] if slot.checkpoint and slot.checkpoint[0] <= common else 0
+
+    def _remembers(self, slot: Slot, length: int) -> bool:
+        """Whether it still has all that the token after that many has to see."""
+        first_needed = max(0, length - self._weights.window) if self._weights.window else 0
+        return (
+            not self._weights.is_recurrent and self.context.earliest_position(slot.sequence) <= first_needed
+        )
 
     def mark(self, slot: Slot) -> None:
-        slot.checkpoint = (len(slot.tokens), self.context.save(slot.sequence, recurrent_only=True))
+        slot.checkpoint = (len(slot.tokens), self.context.save(slot.sequence, partial=True))
 
     def move(self, slot: Slot, place: int) -> None:
         """Change places with the slot that is there."""

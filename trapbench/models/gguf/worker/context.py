@@ -35,7 +35,7 @@ class Context:
         options.n_seq_max = options.n_outputs_max = width
         options.n_batch = options.n_ubatch = self.batch_size
         options.kv_unified = False
-        options.swa_full = True  # lets a sequence go back further than the sliding window
+        options.swa_full = False
         if not weights.on_gpu:
             # On a CPU, decoding with flash attention is about a third slower.
             options.flash_attn_type = llama.LLAMA_FLASH_ATTN_TYPE_DISABLED
@@ -76,19 +76,22 @@ class Context:
         self.forget(target)
         llama.llama_memory_seq_cp(self._memory, source, target, -1, -1)
 
-    def state_size(self, sequence: int) -> int:
-        return int(llama.llama_state_seq_get_size(self.pointer, sequence))
+    def state_size(self, sequence: int, partial: bool = False) -> int:
+        return int(llama.llama_state_seq_get_size_ext(self.pointer, sequence, _flags(partial)))
 
-    def save(self, sequence: int, recurrent_only: bool = False) -> bytearray:
-        flags = llama.LLAMA_STATE_SEQ_FLAGS_PARTIAL_ONLY if recurrent_only else 0
-        state = bytearray(llama.llama_state_seq_get_size_ext(self.pointer, sequence, flags))
-        llama.llama_state_seq_get_data_ext(self.pointer, _as_array(state), len(state), sequence, flags)
+    def save(self, sequence: int, partial: bool = False) -> bytearray:
+        """With `partial`, only the sliding window and the recurrent state."""
+        state = bytearray(self.state_size(sequence, partial))
+        llama.llama_state_seq_get_data_ext(
+            self.pointer, _as_array(state), len(state), sequence, _flags(partial)
+        )
         return state
 
-    def restore(self, sequence: int, state: bytearray, recurrent_only: bool = False) -> bool:
-        flags = llama.LLAMA_STATE_SEQ_FLAGS_PARTIAL_ONLY if recurrent_only else 0
+    def restore(self, sequence: int, state: bytearray, partial: bool = False) -> bool:
         return bool(
-            llama.llama_state_seq_set_data_ext(self.pointer, _as_array(state), len(state), sequence, flags)
+            llama.llama_state_seq_set_data_ext(
+                self.pointer, _as_array(state), len(state), sequence, _flags(partial)
+            )
         )
 
 
@@ -97,6 +100,10 @@ def _batch_size(weights: Weights, cells: int) -> int:
         return min(_GPU_BATCH, cells)
     fitting = _ATTENTION_BYTES // (cells * weights.heads * ctypes.sizeof(ctypes.c_float))
     return max(_LEAST_BATCH, min(_CPU_BATCH, fitting - fitting % _LEAST_BATCH))
+
+
+def _flags(partial: bool) -> int:
+    return llama.LLAMA_STATE_SEQ_FLAGS_PARTIAL_ONLY if partial else 0
 
 
 def _as_array(state: bytearray) -> ctypes.Array[ctypes.c_uint8]:

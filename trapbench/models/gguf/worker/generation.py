@@ -36,7 +36,7 @@ class Generation:
         schema = job.request.schema
         self._json = JsonProgress(schema, job.max_tokens) if schema else None
         self._json_begun = False
-        self.sampler = Sampler(vocabulary, job.sampling, grammar_for(schema) if schema else None)
+        self.sampler = Sampler(vocabulary, job.sampling, grammar_for(schema) if schema else None, self.tokens)
 
     def begin(self, cached: list[int]) -> None:
         """`cached` is what this conversation's last turn left in its slot."""

@@ -11,6 +11,7 @@ import psutil
 
 _SECONDS_BETWEEN_LOOKS = 0.5
 _CONTAINER = Path("/sys/fs/cgroup")
+_DEVICES = Path("/sys/devices")
 
 
 def free_memory() -> int:
@@ -67,10 +68,22 @@ def _fast_cores(cpus: int) -> int:
             ["/usr/sbin/sysctl", "-n", "hw.perflevel0.physicalcpu"], capture_output=True, check=False
         )
         cores = int(asked.stdout.strip() or cores)
+    cores = min(cores, _performance_cores() or cores)
     match _container_words("cpu.max"):
         case [quota, period] if quota.isdigit():
             return max(1, min(cores, int(quota) // int(period)))
     return cores
+
+
+def _performance_cores() -> int:
+    """Of an Intel processor that has two kinds, on Linux; otherwise 0."""
+    try:
+        spans = [span.split("-") for span in (_DEVICES / "cpu_core" / "cpus").read_text("ascii").split(",")]
+        cpus = [cpu for span in spans for cpu in range(int(span[0]), int(span[-1]) + 1)]
+        siblings = (_DEVICES / f"system/cpu/cpu{cpu}/topology/thread_siblings_list" for cpu in cpus)
+        return len({path.read_text("ascii") for path in siblings})
+    except (OSError, ValueError):
+        return 0
 
 
 def _container_words(name: str) -> list[str]:

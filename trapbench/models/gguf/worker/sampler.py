@@ -16,8 +16,13 @@ _Step: TypeAlias = Any
 
 
 class Sampler:
-    def __init__(self, vocabulary: Vocabulary, sampling: Sampling, grammar: str | None) -> None:
+    def __init__(
+        self, vocabulary: Vocabulary, sampling: Sampling, grammar: str | None, prompt: list[int]
+    ) -> None:
         self._free = _chain(_steps(vocabulary, sampling))
+        # As in llama-server, the penalty counts the prompt's last tokens too.
+        for token in prompt[max(0, len(prompt) - sampling.repeat_last_n) :]:
+            llama.llama_sampler_accept(self._free, token)
         self._grammar = self._held = None
         if grammar:
             self._grammar = llama.llama_sampler_init_grammar(vocabulary.pointer, grammar.encode(), b"root")
@@ -53,6 +58,9 @@ def _steps(vocabulary: Vocabulary, sampling: Sampling) -> list[_Step]:
     biases = (llama.llama_logit_bias * len(banned))(*banned)
     return [
         llama.llama_sampler_init_logit_bias(vocabulary.size, len(banned), biases),
+        llama.llama_sampler_init_penalties(
+            vocabulary.size, sampling.repeat_last_n, sampling.repeat_penalty, 0, 0
+        ),
         llama.llama_sampler_init_top_k(sampling.top_k),
         llama.llama_sampler_init_top_p(sampling.top_p, 1),
         llama.llama_sampler_init_min_p(sampling.min_p, 1),

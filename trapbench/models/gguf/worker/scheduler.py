@@ -4,12 +4,13 @@ import time
 
 from trapbench.core.errors import CallFailedError
 from trapbench.models.gguf.messages import Failed, Job, JobEvent, Setup, Started
+from trapbench.models.gguf.settings import outgrown
 from trapbench.models.gguf.template import ChatFormat
 from trapbench.models.gguf.worker.cache import Cache, Slot
 from trapbench.models.gguf.worker.generation import Generation
 from trapbench.models.gguf.worker.machine import Threads
 from trapbench.models.gguf.worker.pace import Pace
-from trapbench.models.gguf.worker.sizing import choose_width, measure_room, usual_length
+from trapbench.models.gguf.worker.sizing import choose_width, measure_room
 from trapbench.models.gguf.worker.vocabulary import Vocabulary
 from trapbench.models.gguf.worker.weights import Weights
 
@@ -25,9 +26,9 @@ class Scheduler:
     def __init__(self, setup: Setup) -> None:
         prepared = setup.prepared
         self._threads = Threads(setup.threads)
-        self._weights = weights = Weights(prepared)
-        sources = [str(value) for name, value in prepared.metadata.items() if "chat_template" in name]
-        self._vocabulary = vocabulary = Vocabulary(weights.pointer, "".join(sources))
+        self._weights = weights = Weights(prepared, setup.gpu_layers)
+        self.loaded = weights.loaded
+        self._vocabulary = vocabulary = Vocabulary(weights.pointer, prepared.special_texts)
         self._chat = ChatFormat(prepared.path, prepared.metadata, vocabulary.bos_text, vocabulary.eos_text)
         self._markers = prepared.thinking.markers if prepared.thinking else None
         self._context_set = setup.context is not None
@@ -35,14 +36,13 @@ class Scheduler:
         room = measure_room(weights)
         limit = room.longest(self._wanted_limit)
         fixed_tokens = len(vocabulary.encode_continuation(setup.fixed_text))
-        width = choose_width(setup, weights, room, min(limit, usual_length(setup, fixed_tokens)))
+        width = choose_width(setup, weights, room, min(limit, fixed_tokens + setup.generated_tokens))
         self._cache = Cache(weights, room, width, fixed_tokens, limit)
         self._waiting: list[Generation] = []
         self._running: dict[Slot, Generation] = {}
         self._events: list[JobEvent] = []
         self._steps_with_gaps = 0
-        # Taking turns moves caches, and a moved sliding window could no longer go back to drop a thought.
-        self._pace = Pace(may_narrow=not (weights.on_gpu or weights.window))
+        self._pace = Pace(may_narrow=not weights.on_gpu)
         self._left_out = 0
 
     @property
@@ -55,7 +55,7 @@ class Scheduler:
 
     def submit(self, job: Job) -> None:
         try:
-            prompt = self._chat.render(job.request, job.variables, self._vocabulary.shield)
+            prompt = self._chat.render(job.request, job.variables, self._vocabulary.shield, job.instruction)
             self._waiting.append(Generation(job, prompt, self._vocabulary, self._markers))
         except CallFailedError as error:
             self._events.append(Failed(job.number, str(error)))
@@ -127,20 +127,11 @@ class Scheduler:
         limit = self._cache.limit
         for slot, reply in list(self._running.items()):
             if len(reply.tokens) > limit:
-                self._events.append(Failed(reply.job.number, self._overflow(reply, limit)))
+                cause = outgrown(
+                    limit, is_set=self._context_set, is_short_of_memory=limit < self._wanted_limit
+                )
+                self._events.append(Failed(reply.job.number, cause))
                 self._release(slot)
-
-    def _overflow(self, reply: Generation, limit: int) -> str:
-        if limit < self._wanted_limit:
-            cause, remedy = "all that fits in memory", "free some memory, or lower"
-        elif self._context_set:
-            cause, remedy = "as the plan sets it", "raise context, or lower"
-        else:
-            cause, remedy = "all that the model was trained on", "lower"
-        return (
-            f"the conversation ({reply.prompt_length} tokens before the reply) outgrew the context "
-            f"of {limit} tokens, {cause}; {remedy} max_tokens or reasoning_tokens"
-        )
 
     def _is_reading(self, slot: Slot) -> bool:
         reply = self._running[slot]
@@ -154,7 +145,7 @@ class Scheduler:
             reply.cached_tokens = len(slot.tokens)
         start = len(slot.tokens)
         end = min(len(reply.tokens), start + self._cache.context.batch_size)
-        checkpoint = reply.prompt_length - _CHECKPOINT_MARGIN if self._weights.is_recurrent else 0
+        checkpoint = reply.prompt_length - _CHECKPOINT_MARGIN if self._weights.forgets else 0
         if start < checkpoint < end:
             end = checkpoint
         is_last = end == len(reply.tokens)

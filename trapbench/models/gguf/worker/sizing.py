@@ -5,14 +5,12 @@ from dataclasses import dataclass
 from trapbench.core.errors import ModelUnavailableError
 from trapbench.models.gguf.messages import Setup
 from trapbench.models.gguf.worker.context import Context, Entry, NoRoomError
-from trapbench.models.gguf.worker.machine import free_memory
 from trapbench.models.gguf.worker.weights import Weights
 
 CELL_STEP = 256
 """llama.cpp rounds a sequence's cache up to a multiple of this."""
 _WIDEST_ON_CPU, _WIDEST_ON_GPU = 16, 64
 """A wider batch is no faster, and makes each conversation wait longer."""
-_USUAL_GENERATED_TOKENS = 4096
 _WORKING_MEMORY = 300 * 2**20
 _SHARE_OF_FREE_MEMORY = 0.8
 
@@ -43,22 +41,19 @@ def measure_room(weights: Weights) -> Room:
     sizes = []
     for position in range(2):
         probe.decode([Entry(0, position, token=0, wants_logits=False)], threads=1)
-        sizes.append(probe.state_size(0))
+        sizes.append((probe.state_size(0), probe.state_size(0, partial=True)))
     probe.free()
-    for_token = sizes[1] - sizes[0]
-    free = int(free_memory() * _SHARE_OF_FREE_MEMORY) - _WORKING_MEMORY
-    # A recurrent state is held twice: as it is, and at the point to which a sequence may go back.
-    return Room(free, for_token, for_sequence=2 * (sizes[0] - for_token))
+    (first, first_partial), (second, second_partial) = sizes
+    for_token, in_window = second - first, second_partial - first_partial if weights.window else 0
+    state = first - for_token + in_window * (weights.window + CELL_STEP)
+    free = int(weights.free_memory() * _SHARE_OF_FREE_MEMORY) - _WORKING_MEMORY
+    # A window or a recurrent state is held twice: as it is, and at the point to which a sequence may go back.
+    return Room(free, for_token - in_window, for_sequence=2 * state)
 
 
 def choose_width(setup: Setup, weights: Weights, room: Room, usual_cells: int) -> int:
     widest = _WIDEST_ON_GPU if weights.on_gpu else _WIDEST_ON_CPU
     return max(1, min(setup.conversations, widest, room.width_for(usual_cells)))
-
-
-def usual_length(setup: Setup, fixed_tokens: int) -> int:
-    """Few conversations reach their caps, and the batch is narrowed later if they do."""
-    return fixed_tokens + min(setup.generated_tokens, _USUAL_GENERATED_TOKENS)
 
 
 def cells_for(tokens: int, limit: int) -> int:

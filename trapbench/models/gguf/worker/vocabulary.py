@@ -1,18 +1,20 @@
 """Text to tokens and back, such that a message can never pass for the template's own structure."""
 
 import ctypes
-import re
 from collections.abc import Iterable
 
 import llama_cpp as llama
 
+from trapbench.models.gguf.special_tokens import first_characters
+
 _SHIELD = "\ufdd0"
 """A code point that Unicode reserves for a program's own use."""
 _ALWAYS_SPECIAL = llama.LLAMA_TOKEN_ATTR_CONTROL | llama.LLAMA_TOKEN_ATTR_UNKNOWN
+"""llama.cpp marks more tokens so than some files do."""
 
 
 class Vocabulary:
-    def __init__(self, model: llama.llama_model_p, template_source: str) -> None:
+    def __init__(self, model: llama.llama_model_p, special_texts: Iterable[str]) -> None:
         pointer = llama.llama_model_get_vocab(model)
         assert pointer
         self.pointer = pointer
@@ -20,8 +22,13 @@ class Vocabulary:
         self._pieces: dict[int, bytes] = {}
         self._bos, eos = llama.llama_vocab_bos(pointer), llama.llama_vocab_eos(pointer)
         self.bos_text, self.eos_text = (self._text(token) if token >= 0 else "" for token in (self._bos, eos))
-        self._special = {token for token in range(self.size) if self._is_special(token, template_source)}
-        self._special_text = _after_first_character(map(self._text, self._special))
+        named = set(special_texts)
+        self._special = {
+            token
+            for token in range(self.size)
+            if llama.llama_vocab_get_attr(pointer, token) & _ALWAYS_SPECIAL or self._text(token) in named
+        }
+        self._special_text = first_characters(map(self._text, self._special))
         self._line_break = self._tokenize("\n")
 
     def shield(self, text: str) -> str:
@@ -97,27 +104,9 @@ class Vocabulary:
     def _text(self, token: int) -> str:
         return str(llama.llama_vocab_get_text(self.pointer, token), "utf-8", errors="replace")
 
-    def _is_special(self, token: int, template_source: str) -> bool:
-        """Added tokens such as <think> are structure if the template uses them; others are ordinary words."""
-        attributes = llama.llama_vocab_get_attr(self.pointer, token)
-        if attributes & llama.LLAMA_TOKEN_ATTR_USER_DEFINED:
-            text = self._text(token)
-            return bool(text.strip()) and text in template_source
-        return bool(attributes & _ALWAYS_SPECIAL)
-
     def _tokenize(self, text: str) -> list[int]:
         data = text.encode("utf-8", errors="replace")
         room = -llama.llama_tokenize(self.pointer, data, len(data), (llama.llama_token * 0)(), 0, False, True)
         tokens = (llama.llama_token * room)()
         llama.llama_tokenize(self.pointer, data, len(data), tokens, room, False, True)
         return list(tokens)
-
-
-def _after_first_character(texts: Iterable[str]) -> re.Pattern[str]:
-    """Matches the first character of each of these texts, wherever they overlap."""
-    rests: dict[str, list[str]] = {}
-    for text in texts:
-        if len(text) > 1:
-            rests.setdefault(text[0], []).append(re.escape(text[1:]))
-    options = [f"{re.escape(first)}(?={'|'.join(rest)})" for first, rest in rests.items()]
-    return re.compile("|".join(options) or "(?!)")

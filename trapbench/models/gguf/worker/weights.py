@@ -3,17 +3,23 @@
 import ctypes
 import os
 import sys
-from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import llama_cpp as llama
 
 from trapbench.core.errors import ModelUnavailableError
+from trapbench.core.records import Engine
 from trapbench.models.gguf.finder import parts_of
-from trapbench.models.gguf.messages import Prepared
+from trapbench.models.gguf.messages import Loaded, Prepared
+from trapbench.models.gguf.server.program import install_line
+from trapbench.models.gguf.worker.gpu import free_gpu_memory
 from trapbench.models.gguf.worker.machine import free_memory
 
 _DEBUG_LEVEL, _ERROR_LEVEL = 1, 4
+_GPU_MARGIN = 3 * 2**29
+"""For the caches and the computing."""
+_USUAL_HEADS = 32
 _errors: list[str] = []
 
 
@@ -34,46 +40,52 @@ def _has_amx() -> bool:
 
 
 class Weights:
-    def __init__(self, prepared: Prepared) -> None:
+    def __init__(self, prepared: Prepared, gpu_layers: int | None = None) -> None:
+        """With no `gpu_layers`, the GPU takes all or none. Fitting a part is llama-server's work."""
         llama.llama_log_set(_log_callback, ctypes.c_void_p())
         llama.llama_backend_init()
-        self._metadata = prepared.metadata
-        self.on_gpu = False
-        self.pointer = self._load(prepared)
+        layers = prepared.setting("block_count") + 1
+        size, room = sum(part.stat().st_size for part in parts_of(prepared.path)), free_gpu_memory()
+        remark = ""
+        if gpu_layers is None:
+            gpu_layers = layers if size + _GPU_MARGIN <= room else 0
+            if room and not gpu_layers:
+                remark = (
+                    "it is too large for the GPU, so it runs on the CPU; llama-server would put a part "
+                    f"there, and is installed with: {install_line()}"
+                )
+        self._gpu_layers = min(gpu_layers, layers) if room else 0
+        self.on_gpu = self._gpu_layers == layers
+        """Wholly. Otherwise the CPU sets the pace."""
+        self.pointer = _load(prepared.path, self._gpu_layers, fits=size < 0.8 * free_memory())
+        engine = Engine(
+            name="llama-cpp-python", version=llama.__version__, gpu_layers=self._gpu_layers, layers=layers
+        )
+        self.loaded = Loaded(engine, remark)
         self.trained_context: int = llama.llama_model_n_ctx_train(self.pointer)
         self.window: int = llama.llama_model_n_swa(self.pointer)
         """How far back the sliding-window layers see; 0 if there are none."""
         self.is_recurrent = llama.llama_model_is_recurrent(self.pointer) or llama.llama_model_is_hybrid(
             self.pointer
         )
-        self.heads = max(1, self._setting("attention.head_count", 32))
-        self.short_context = self._setting("rope.scaling.original_context_length", 0)
+        self.forgets = bool(self.window or self.is_recurrent)
+        self.heads = prepared.setting("attention.head_count") or _USUAL_HEADS
+        self.short_context = prepared.setting("rope.scaling.original_context_length")
         """Some models encode positions differently in a context longer than this."""
 
-    def _setting(self, name: str, default: int) -> int:
-        return int(self._metadata.get(f"{self._metadata.get('general.architecture')}.{name}", default))
+    def free_memory(self) -> int:
+        """Where the caches go."""
+        return free_gpu_memory() if self.on_gpu else free_memory()
 
-    def _load(self, prepared: Prepared) -> llama.llama_model_p:
-        fits = sum(part.stat().st_size for part in parts_of(prepared.path)) < 0.8 * free_memory()
-        for layers in self._gpu_layers():
-            options = llama.llama_model_default_params()
-            options.n_gpu_layers = layers
-            if not layers:
-                # Weights are copied into a faster layout, and a mapped file would stay in memory too.
-                options.load_mode = llama.LLAMA_LOAD_MODE_NONE if fits else llama.LLAMA_LOAD_MODE_MMAP
-                options.use_extra_bufts = fits and not _has_amx()
-            _errors.clear()
-            if pointer := llama.llama_model_load_from_file(os.fsencode(prepared.path), options):
-                self.on_gpu = layers > 0
-                return llama.llama_model_p(pointer)
-        cause = _errors[0].rpartition("error loading model: ")[2] if _errors else "no reason given"
-        raise ModelUnavailableError(
-            f"llama.cpp cannot load {prepared.path} ({cause[:200]}); use another file"
-        )
 
-    def _gpu_layers(self) -> Iterator[int]:
-        """All layers, then fewer and fewer for a GPU that cannot hold them."""
-        if llama.llama_supports_gpu_offload():
-            layers = self._setting("block_count", 0) + 1
-            yield from (layers * quarters // 4 for quarters in (4, 3, 2, 1))
-        yield 0
+def _load(path: Path, gpu_layers: int, fits: bool) -> llama.llama_model_p:
+    options = llama.llama_model_default_params()
+    options.n_gpu_layers = gpu_layers
+    # Weights are copied into a faster layout, and a mapped file would stay in memory too.
+    options.load_mode = llama.LLAMA_LOAD_MODE_NONE if fits else llama.LLAMA_LOAD_MODE_MMAP
+    options.use_extra_bufts = fits and not _has_amx()
+    if pointer := llama.llama_model_load_from_file(os.fsencode(path), options):
+        return llama.llama_model_p(pointer)
+    cause = _errors[0].rpartition("error loading model: ")[2] if _errors else "no reason given"
+    remedy = "lower gpu_layers, or use another file" if gpu_layers else "use another file"
+    raise ModelUnavailableError(f"llama.cpp cannot load {path} ({cause[:200]}); {remedy}")

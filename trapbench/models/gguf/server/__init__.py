@@ -1,0 +1,1 @@
+"""The engine llama-server, which trapbench starts and ends itself."""
