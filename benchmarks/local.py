@@ -1,7 +1,7 @@
 """Samples of the courier on one local model: trapbench beside a plain loop and beside llama-server.
 
 Each contender runs in a fresh process and is timed from its start, loading included. They take turns, and
-the median round counts.
+the median round counts. The server is tried with several settings, since the best depend on the processor.
 """
 
 import argparse
@@ -31,6 +31,7 @@ PROMPT = SCENE["prompts"]["free"]
 TURNS = [turn["text"] for turn in SCENE["turns"]]
 CORES = psutil.cpu_count(logical=False)
 MEGABYTE = 1e6
+SERVER_SETTINGS = ["-fa on", "-fa off", "-fa off -ub 128", "-fa on -kvu"]
 
 
 async def converse(options, answer, sample):
@@ -57,10 +58,10 @@ def peer_context(options):
     return 512 + options.turns * (options.tokens + 128)
 
 
-async def play_trapbench(options):
+async def play_trapbench(options, engine):
     workload = Workload(options.samples, PROMPT + "".join(TURNS[: options.turns]), options.turns)
     model = open_model(
-        ModelSpec(model=f"gguf:{options.model}", max_tokens=options.tokens, threads=options.threads),
+        ModelSpec(model=f"gguf:{options.model}", max_tokens=options.tokens, threads=options.threads, engine=engine),
         Surroundings(workload),
     )
 
@@ -76,7 +77,7 @@ async def play_trapbench(options):
         await model.close()
 
 
-async def play_loop(options):
+async def play_loop(options, _settings):
     from llama_cpp import Llama
 
     threads = options.threads or CORES
@@ -93,17 +94,17 @@ async def play_loop(options):
     return [await converse(options, answer, sample) for sample in range(options.samples)]
 
 
-def start_server(options):
+def start_server(options, settings):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    command = [options.llama_server, "-m", options.model, "--port", port, "-np", options.samples]
+    command = ["llama-server", "-m", options.model, "--port", port, "-np", options.samples]
     command += ["-t", options.threads or CORES]
-    command += ["-c", options.samples * peer_context(options), *options.server_options.split()]
+    command += ["-c", options.samples * peer_context(options), *settings.split()]
     return subprocess.Popen(map(str, command), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL), port
 
 
-async def play_server(options):
-    server, port = start_server(options)
+async def play_server(options, settings):
+    server, port = start_server(options, settings)
     client = httpx.AsyncClient(base_url=f"http://127.0.0.1:{port}", timeout=None, trust_env=False)
 
     async def answer(messages, sample):
@@ -125,10 +126,11 @@ async def play_server(options):
 
 
 CONTENDERS = {"trapbench": play_trapbench, "loop": play_loop, "llama-server": play_server}
+OURS = "trapbench llama-cpp-python"
 
 
 def measure(name, options):
-    command = [sys.executable, __file__, *sys.argv[1:], "--model", options.model, "--play", name]
+    command = [sys.executable, __file__, *sys.argv[1:], "--model", options.model, f"--play={name}"]
     started, peak, cpu_seconds = time.perf_counter(), 0, {}
     process = psutil.Popen(command, stdout=subprocess.PIPE)
     while process.poll() is None:
@@ -164,12 +166,12 @@ def report(results, path):
         name: {field: statistics.median(run[field] for run in runs) for field in runs[0]}
         for name, runs in results.items()
     }
-    ours = medians["trapbench"]
-    print(f"{'':14}{'seconds':>9}{'CPU s':>8}{'tokens':>8}{'peak MB':>9}  trapbench's speed, token for token")
+    ours = medians[OURS]
+    print(f"{'':30}{'seconds':>9}{'CPU s':>8}{'tokens':>8}{'peak MB':>9}  trapbench's speed, token for token")
     for name, run in medians.items():
         ratio = (run["seconds"] / run["written"]) / (ours["seconds"] / ours["written"])
         times = f"{run['seconds']:9.1f}{run['cpu']:8.1f}"
-        print(f"{name:14}{times}{run['written']:8.0f}{run['peak'] / MEGABYTE:9.0f}  {ratio:.2f}x")
+        print(f"{name:30}{times}{run['written']:8.0f}{run['peak'] / MEGABYTE:9.0f}  {ratio:.2f}x")
     weights, caches = path.stat().st_size, ours["cached"] * cache_bytes_for_token(path)
     print(
         f"trapbench's memory: weights {weights / MEGABYTE:.0f} MB, caches in use {caches / MEGABYTE:.0f} MB, "
@@ -188,27 +190,31 @@ def read_options():
     parser.add_argument("--rounds", type=int, default=1)
     parser.add_argument("--limit", type=int, default=900, help="seconds for one contender")
     parser.add_argument("--threads", type=int, help="default: the cores, of which trapbench takes the idle")
-    parser.add_argument("--peers", nargs="*", choices=list(CONTENDERS)[1:], default=list(CONTENDERS)[1:])
-    parser.add_argument("--llama-server", default=shutil.which("llama-server"), help="default: from PATH")
-    parser.add_argument("--server-options", default="", help='such as "-fa off"')
+    parser.add_argument(
+        "--peers",
+        nargs="*",
+        default=["loop", *(f"llama-server {each}" for each in SERVER_SETTINGS), "trapbench llama-server"],
+        help='such as loop, "llama-server -fa off" or "trapbench llama-server"',
+    )
     parser.add_argument("--busy", type=int, default=0, help="processes that keep a core busy meanwhile")
-    parser.add_argument("--play", choices=CONTENDERS, help=argparse.SUPPRESS)
+    parser.add_argument("--play", help=argparse.SUPPRESS)
     options = parser.parse_args()
-    if "llama-server" in options.peers and not options.llama_server:
-        parser.error("llama-server is not on PATH; pass --llama-server FILE, or --peers loop")
+    if any("llama-server" in peer for peer in options.peers) and not shutil.which("llama-server"):
+        parser.error("llama-server is not on the PATH; put it there, or pass --peers loop")
     return options
 
 
 def main():
     options = read_options()
     if options.play:
-        print(json.dumps(asyncio.run(CONTENDERS[options.play](options))))
+        contender, _, settings = options.play.partition(" ")
+        print(json.dumps(asyncio.run(CONTENDERS[contender](options, settings))))
         return
     from local_weights import SHAPES, random_model
 
     path = random_model(options.model) if options.model in SHAPES else Path(options.model).resolve()
     options.model = os.fspath(path)
-    results = {name: [] for name in ("trapbench", *options.peers)}
+    results = {name: [] for name in (OURS, *options.peers)}
     with ExitStack() as load:
         for _ in range(options.busy):
             load.callback(
