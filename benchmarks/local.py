@@ -61,7 +61,9 @@ def peer_context(options):
 async def play_trapbench(options, engine):
     workload = Workload(options.samples, PROMPT + "".join(TURNS[: options.turns]), options.turns)
     model = open_model(
-        ModelSpec(model=f"gguf:{options.model}", max_tokens=options.tokens, threads=options.threads, engine=engine),
+        ModelSpec(
+            model=f"gguf:{options.model}", max_tokens=options.tokens, threads=options.threads, engine=engine
+        ),
         Surroundings(workload),
     )
 

@@ -9,8 +9,9 @@ from pathlib import Path
 
 from trapbench.core.errors import CallFailedError, ModelUnavailableError
 from trapbench.core.model_spec import ModelSpec
-from trapbench.core.processes.child import Child, environment_without_keys
+from trapbench.core.processes.child import Child
 from trapbench.core.records import Making, Served, Usage
+from trapbench.models.gguf.environment import llama_environment
 from trapbench.models.gguf.messages import (
     Cancel,
     Failed,
@@ -27,11 +28,6 @@ from trapbench.models.gguf.reading import ReplyReader
 from trapbench.models.gguf.settings import Settings
 from trapbench.models.protocol import Delta, Reply, Request, Surroundings
 
-_WORKER_TUNING = {
-    # By default a waiting thread spins for milliseconds, on a core that its partner may be waiting for.
-    "GOMP_SPINCOUNT": "10000",
-    "KMP_BLOCKTIME": "1",
-}
 _Events = asyncio.Queue[JobEvent | ModelUnavailableError]
 
 
@@ -75,7 +71,7 @@ class BindingsEngine:
     async def _running_worker(self) -> "_Worker":
         async with self._starting:
             if self._worker is None:
-                environment = _WORKER_TUNING | environment_without_keys()
+                environment = llama_environment()
                 child = await Child.start(
                     "trapbench.models.gguf.worker", "the model's worker", self._log, environment
                 )

@@ -12,7 +12,8 @@ from trapbench.core.errors import ModelUnavailableError
 from trapbench.core.model_spec import ModelSpec
 from trapbench.core.processes.child import Child, environment_without_keys
 from trapbench.core.records import Engine
-from trapbench.models.gguf.server.program import Program, servers_environment
+from trapbench.models.gguf.environment import servers_environment
+from trapbench.models.gguf.server.program import Program
 from trapbench.models.remote.connections import Connections
 from trapbench.models.remote.endpoint import Endpoint
 
@@ -42,6 +43,8 @@ def arguments(program: Program, spec: ModelSpec, path: Path, size: Size) -> list
         "-ctk": spec.cache_type,
         "-ctv": spec.cache_type,
         "--n-cpu-moe": spec.cpu_experts or None,
+        # On a CPU, flash attention makes writing about a fifth slower. A quantised cache needs it.
+        "-fa": "off" if "--fit" in program.flags and not (program.gpus or spec.cache_type) else None,
         "--verbosity": _TRACE_LEVEL if "--verbosity" in program.flags else None,
     }
     given = [word for flag, value in needed.items() if value is not None for word in (flag, str(value))]

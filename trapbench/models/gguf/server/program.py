@@ -9,8 +9,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from trapbench.core.folders import cache_folder
-from trapbench.core.processes.child import environment_without_keys
+from trapbench.models.gguf.environment import servers_environment
 
 _ANSWER_SECONDS = 60
 """A GPU build may compile its kernels when it first starts."""
@@ -33,12 +32,6 @@ def install_line() -> str:
     if sys.platform == "darwin" or shutil.which("brew"):
         return "brew install llama.cpp"
     return "curl -fsSL https://llama.app/install.sh | sh"
-
-
-def servers_environment() -> dict[str, str]:
-    """LLAMA_ARG_ variables and the user's config.ini could change the sampling, or turn on shell tools."""
-    no_settings = str(cache_folder() / "llama-server")
-    return environment_without_keys() | {"XDG_CONFIG_HOME": no_settings, "APPDATA": no_settings}
 
 
 def find_program() -> Program | None:

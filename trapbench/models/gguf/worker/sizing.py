@@ -58,5 +58,5 @@ def choose_width(setup: Setup, weights: Weights, room: Room, usual_cells: int) -
 
 def cells_for(tokens: int, limit: int) -> int:
     """With a margin, so that a growing conversation is not moved at every turn."""
-    wanted = min(limit, tokens + max(tokens // 4, CELL_STEP))
+    wanted = min(limit, tokens + max(tokens // 3, 2 * CELL_STEP))
     return wanted + -wanted % CELL_STEP
