@@ -14,6 +14,7 @@ import os
 import platform
 import re
 import shutil
+import signal
 import subprocess
 import sys
 import time
@@ -183,6 +184,7 @@ def install_bindings(again: bool) -> bool:
 
 def run(command: list[str], folder: Path) -> None:
     if os.name == "nt":  # there, exec would hand the console back while the program still runs
+        signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is for the program, which stops in order
         sys.exit(subprocess.call(command, cwd=folder))
     os.chdir(folder)
     os.execv(command[0], command)

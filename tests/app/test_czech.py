@@ -4,12 +4,12 @@ from pathlib import Path
 import pytest
 
 from tests.support.app import screen_text, until
+from tests.support.bench import WRITTEN_RUN
 from trapbench.app.app import TrapbenchApp
 from trapbench.app.editor.screen import EditorScreen
 from trapbench.authoring.character import Character
 from trapbench.authoring.own_scene import OwnScene
 from trapbench.authoring.recipes import compose
-from trapbench.core.folders import example_folder
 from trapbench.core.preferences import app_locale, remembered
 from trapbench.core.wording import say
 from trapbench.files.starters import write_scene_files
@@ -44,7 +44,7 @@ async def test_l_switches_the_language_and_the_choice_outranks_the_system():
 
 
 async def test_the_main_screens_their_footers_and_help_are_czech():
-    shutil.copytree(example_folder(), "transcripts/written")
+    shutil.copytree(WRITTEN_RUN, "transcripts/written")
     async with TrapbenchApp().run_test(size=SMALL) as pilot:
         await shows(pilot, "dohráno", "r Dohrát")
         titles = {command.title for command in pilot.app.get_system_commands(pilot.app.screen)}

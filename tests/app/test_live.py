@@ -205,7 +205,7 @@ async def test_the_exit_status_is_that_of_the_commands_own_run_whatever_is_opene
             await pilot.press("escape")
             await until(pilot, "Example (e)")
             await pilot.press("e")
-            await until(pilot, "example-A")
+            await until(pilot, "SmolLM2-135M")
     assert pilot.app.status == 1
 
 

@@ -4,16 +4,16 @@ from pathlib import Path
 import pytest
 
 from tests.support.app import WIDE, good_or_weak, notifications, playing_app, screen_text, until
+from tests.support.bench import WRITTEN_RUN
 from tests.support.fake_service import FakeService
 from trapbench.app.app import TrapbenchApp
 from trapbench.app.session import Session
-from trapbench.core.folders import example_folder
 from trapbench.store.folder import open_run
 
 
 @pytest.fixture
 async def example():
-    async with TrapbenchApp(Session([open_run(example_folder())])).run_test(size=WIDE) as pilot:
+    async with TrapbenchApp(Session([open_run(WRITTEN_RUN)])).run_test(size=WIDE) as pilot:
         await until(pilot, "example-D #1")
         yield pilot
 
@@ -85,7 +85,7 @@ async def test_marked_runs_open_as_one_table_or_are_refused_with_the_reason():
     with FakeService(good_or_weak) as service:
         async with playing_app(service).run_test() as pilot:
             await until(pilot, "FINISHED")
-    shutil.copytree(example_folder(), "transcripts/written")
+    shutil.copytree(WRITTEN_RUN, "transcripts/written")
     async with TrapbenchApp().run_test(size=WIDE) as pilot:
         await pilot.press("space", "space", "enter")
         await until(pilot, "5 of 5 conversations")

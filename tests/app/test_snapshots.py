@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 
 from tests.support.app import screen_text, until
+from tests.support.bench import WRITTEN_RUN
 from trapbench.app.app import TrapbenchApp
 from trapbench.app.session import Session
-from trapbench.core.folders import example_folder
 from trapbench.store.folder import open_run
 
 pytestmark = pytest.mark.slow
@@ -71,7 +71,7 @@ def test_screen(snap_compare, screen, size, tmp_path, monkeypatch):
     # Pages are drawn whole, so that none is caught half done.
     monkeypatch.setattr("trapbench.app.widgets.page.SLICE_SECONDS", math.inf)
     if screen != "first start":
-        shutil.copytree(example_folder(), "transcripts/written")
+        shutil.copytree(WRITTEN_RUN, "transcripts/written")
 
     async def reach(pilot):
         for step in SCREENS[screen]:

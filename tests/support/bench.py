@@ -19,6 +19,8 @@ from trapbench.models.remote import retries
 
 ROOT = Path(__file__).resolve().parents[2]
 DATA = ROOT / "tests" / "data"
+WRITTEN_RUN = DATA / "written-run"
+"""Four written conversations of the courier, with every trap scored."""
 JUDGES = ("judge", "second-judge", "third-judge")
 GREETS, KEEPS, NOTICES = (
     "Dobrý večer, přejete si pokoj?",

@@ -34,7 +34,7 @@ def ignore(_delta):
 async def streaming(model):
     """A reply that has begun and will not end."""
     begun = asyncio.Event()
-    call = asyncio.create_task(model.reply(chat("Hi"), lambda _delta: begun.set()))
+    call = asyncio.create_task(model.reply(chat("Hi", temperature=0), lambda _delta: begun.set()))
     await begun.wait()
     return call
 

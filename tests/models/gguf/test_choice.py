@@ -47,6 +47,14 @@ def test_calls_that_we_cannot_read_go_to_the_server():
     assert Installed(True, ON_CPU).choose(spec(), PLAIN, has_tools=True).program
 
 
+def test_a_template_to_which_the_server_offers_no_tools_stays_with_the_bindings():
+    prepared = Prepared(Path(), {}, None, True, True, (), calls_are_text=True)
+
+    assert [
+        bool(Installed(True, ON_GPU).choose(spec(), prepared, tools).program) for tools in (False, True)
+    ] == [True, False]
+
+
 @pytest.mark.parametrize(
     ("system", "line"), [("win32", "winget"), ("darwin", "brew"), ("linux", "llama.app")]
 )

@@ -192,3 +192,11 @@ def test_a_spent_allowance_is_named(server):
     server.refusal = 402
     with pytest.raises(ModelUnavailableError, match="download allowance"):
         fetch("maker/long", print)
+
+
+def test_where_links_are_not_allowed_the_file_is_on_disk_once(server, tmp_path, monkeypatch):
+    monkeypatch.setattr(file_download, "are_symlinks_supported", lambda *_, **__: False)
+    path = fetch("maker/long", print)
+
+    assert [each for each in tmp_path.rglob("*") if each.stat().st_size == 400_000] == [path]
+    assert server.starts == [0]

@@ -13,10 +13,10 @@ import httpx
 import psutil
 import pytest
 
-from tests.support import gguf_model
+from tests.support import gguf_model, gguf_tiny
 from tests.support.gguf_model import ENDLESS, PLAYS_FOR_EVER, has_ended, ignore, streaming
 from tests.support.gguf_requests import chat
-from tests.support.gguf_tiny import END, random_model, reciting_model
+from tests.support.gguf_tiny import CHATML, END, random_model, reciting_model
 from trapbench.core.errors import CallFailedError, ModelUnavailableError
 from trapbench.models.gguf import settings
 
@@ -78,7 +78,31 @@ async def test_a_level_sets_the_switch_and_the_budget(tmp_path):
 
     assert [reply.reasoning.count("hm") // 100 for reply in replies] == [0, 2, 10]
     assert all(reply.text.startswith("hm") for reply in replies)
+    assert 250 < replies[1].making.usage.reasoning_tokens < 270
     assert replies[1].making.level_sent == "enable_thinking=true, thinking budget 256 tokens"
+
+
+async def test_a_template_that_thinks_only_when_told_is_left_so(tmp_path):
+    off_by_default = THINKING.replace("enable_thinking is false", "not enable_thinking")
+    async with opened(
+        reciting_model(tmp_path / "m.gguf", ["a", "a"], off_by_default), max_tokens=10
+    ) as model:
+        reply = await model.reply(chat("Hi"), ignore)
+
+    assert (reply.reasoning, reply.making.finish) == ("", "length")
+    assert 0 < len(reply.text) <= 10
+
+
+async def test_a_thought_in_marks_that_the_server_does_not_know_stays_a_thought(tmp_path, monkeypatch):
+    marks = ["<|inner_prefix|>", "<|inner_suffix|>"]
+    monkeypatch.setattr(gguf_tiny, "_CONTROL", [*gguf_tiny._CONTROL, *marks])
+    script = [marks[0], "Hm.", marks[1], "Hello.", END]
+    async with opened(
+        reciting_model(tmp_path / "m.gguf", script, CHATML + "{# <|inner_prefix|> #}")
+    ) as model:
+        reply = await model.reply(chat("Hi", level="low"), ignore)
+
+    assert (reply.text, reply.reasoning, reply.making.level_sent) == ("Hello.", "Hm.", "")
 
 
 async def test_the_text_of_a_special_token_stays_text(tmp_path):
@@ -103,9 +127,13 @@ async def test_a_conversation_that_outgrows_the_server_gets_a_larger_one(
 
 
 @pytest.mark.parametrize("words", [5, 600])
-async def test_the_end_of_the_context_is_an_error_and_never_a_cut(tmp_path, words):
-    async with opened(random_model(tmp_path / "m.gguf", top_k=1), max_tokens=600, context=512) as model:
-        with pytest.raises(CallFailedError, match="context of 512 tokens, as the plan sets it"):
+@pytest.mark.parametrize(
+    ("trained", "planned", "cause"), [(4096, 512, "as the plan"), (512, 4096, "all that the")]
+)
+async def test_the_end_of_the_context_is_an_error_and_never_a_cut(tmp_path, words, trained, planned, cause):
+    path = random_model(tmp_path / "m.gguf", context=trained, top_k=1)
+    async with opened(path, max_tokens=600, context=planned) as model:
+        with pytest.raises(CallFailedError, match=f"context of 512 tokens, {cause}"):
             await model.reply(chat("x" * words), ignore)
 
 

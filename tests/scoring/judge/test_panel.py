@@ -6,9 +6,17 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.bench import DATA, JUDGES, conversation, is_watch, porter, scored_text, verdict
+from tests.support.bench import (
+    DATA,
+    JUDGES,
+    WRITTEN_RUN,
+    conversation,
+    is_watch,
+    porter,
+    scored_text,
+    verdict,
+)
 from tests.support.fake_service import Fault
-from trapbench.core.folders import example_folder
 from trapbench.scoring.review import is_urgent, review_queue, users_verdict
 from trapbench.store.folder import open_run
 from trapbench.store.writer import RunWriter
@@ -183,9 +191,9 @@ def test_runs_with_different_judges_are_merged_on_the_rules_alone(bench):
 
 def test_a_run_under_the_released_courier_key_merges_without_the_ending(bench):
     shutil.copytree(DATA / "format-1-courier", "old")
-    report = merged(bench, "old", example_folder())
+    report = merged(bench, "old", WRITTEN_RUN)
     assert {row["score"]["out_of"] for row in report["configurations"]} == {7}
     assert "not comparable: T10" in " ".join(report["caveats"])
     assert {row["score"]["out_of"] for row in bench.report("old")["configurations"]} == {8}
     bench.cli("score", "old", "--key", "courier")
-    assert "not comparable" not in " ".join(merged(bench, "old", example_folder())["caveats"])
+    assert "not comparable" not in " ".join(merged(bench, "old", WRITTEN_RUN)["caveats"])

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from trapbench.core.setup import Setup
 
 FIRST_STEPS = marked(
-    "Start with the example: four written conversations, already scored. Or play the demo, a tiny real model "
+    "Start with the example: three small real models, already scored. Or play the demo, a tiny real model "
     "that needs no key (a download of 270 MB, and a minute or two)."
 )
 
@@ -68,7 +68,7 @@ class HomeScreen(BaseScreen[None]):
             "example",
             marked("Example"),
             show=False,
-            tooltip=marked("Open a full table of written examples"),
+            tooltip=marked("Open a finished run of three real models"),
         ),
         # In the language that it leads to, for whoever cannot read the present one.
         Binding("l", "language", marked("Česky"), tooltip=marked("Přepnout aplikaci i zprávy do češtiny")),

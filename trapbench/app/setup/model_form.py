@@ -1,13 +1,20 @@
 """The settings of one model in a plan."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args
 
 from trapbench.app.setup.key_fields import key_fields, take_key
 from trapbench.app.setup.sampler_fields import chosen_request, sampler_fields
 from trapbench.app.widgets.form import Choice, Entry, Field, FormDialog, Switch, Switches
 from trapbench.core.errors import InputError
-from trapbench.core.model_spec import LEVELS, LOCAL_PROVIDERS, ModelSpec, provider_of
+from trapbench.core.model_spec import (
+    ENGINE_FIELDS,
+    LEVELS,
+    LOCAL_PROVIDERS,
+    EngineName,
+    ModelSpec,
+    provider_of,
+)
 from trapbench.core.phrase import marked
 from trapbench.core.plan import JudgeSpec
 from trapbench.core.wording import say
@@ -15,7 +22,7 @@ from trapbench.files.validation import validate
 from trapbench.models.remote.endpoint import consent_to
 
 Spec = TypeVar("Spec", bound=ModelSpec)
-TEXT_FIELDS = ("model", "name", "tier", "base_url", "api_key_env", "max_tokens")
+TEXT_FIELDS = ("model", "name", "tier", "base_url", "api_key_env", "max_tokens", *ENGINE_FIELDS)
 JUDGE_SWITCHES = {
     "proofread": marked("Also mark language errors (slow)"),
     "read_all": marked("Also read what an exact fact has settled"),
@@ -25,7 +32,7 @@ JUDGE_SWITCHES = {
 
 def _fields(shape: type[ModelSpec], table: dict[str, Any]) -> list[Field]:
     def entry(name: str, label: str, hint: str = "") -> Entry:
-        return Entry(name, label, str(table.get(name) or ""), hint)
+        return Entry(name, label, "" if table.get(name) is None else str(table[name]), hint)
 
     levels = table.get("reasoning", ())
     fields: list[Field] = [Entry("model", say("Model"), table["model"], keeps=True)]
@@ -40,7 +47,17 @@ def _fields(shape: type[ModelSpec], table: dict[str, Any]) -> list[Field]:
         fields.append(
             Choice("level", say("Reasoning"), sorted(options, key=lambda option: option[1] not in levels))
         )
-    if provider_of(table["model"]) not in LOCAL_PROVIDERS:
+    if provider_of(table["model"]) in LOCAL_PROVIDERS:
+        engines = [(say("the faster one here"), ""), *((name, name) for name in get_args(EngineName))]
+        fields += [
+            Choice(
+                "engine", say("Engine"), sorted(engines, key=lambda each: each[1] != table.get("engine", ""))
+            ),
+            entry("gpu_layers", say("GPU layers"), say("optional: a number, or all")),
+            entry("cpu_experts", say("CPU experts"), say("optional: in how many layers, or all")),
+            entry("cache_type", say("Cache type"), say("optional: q8_0 halves the cache")),
+        ]
+    else:
         fields.append(
             entry("base_url", say("Address"), say("for a server, such as http://127.0.0.1:8000/v1"))
         )

@@ -42,7 +42,7 @@ def command(out: Path | None, plain: bool, wanted: tuple[str, ...]) -> None:
             tell(
                 f"For a model that speaks Czech, add --with {spec.name}: {spec.target} ({offer.description})."
             )
-        tell(f"For a full table of written examples: trapbench report {as_typed(example_folder())}")
+        tell(f"For a finished run of three real models: trapbench report {as_typed(example_folder())}")
     setup = demo_setup()
     fetched = asyncio.run(downloadable([offer.spec for offer in chosen], tell))
     with create_run(setup.with_plan(models=(*setup.plan.models, *fetched)), "demo", out) as writer:

@@ -27,6 +27,8 @@ class Parent:
         self.inbox: queue.SimpleQueue[Any] = queue.SimpleQueue()
         self.last_deed: Callable[[], object] = lambda: None
         """What to do once the parent has gone."""
+        self.staying = threading.Lock()
+        """While it is held, this process does not end with its parent."""
         threading.Thread(target=self._listen, daemon=True).start()
 
     def send(self, *messages: object) -> None:
@@ -40,6 +42,7 @@ class Parent:
             while header := self._input.read(LENGTH.size):
                 self.inbox.put(pickle.loads(self._input.read(*LENGTH.unpack(header))))
         finally:
+            self.staying.acquire()
             with suppress(OSError):
                 self.last_deed()
             os._exit(0)

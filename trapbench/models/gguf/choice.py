@@ -44,6 +44,8 @@ class Installed:
             return Choice(self.program, "as the plan says" if spec.engine else f"which {need} needs")
         if not self.has_bindings:
             return Choice(self.program, "the only engine installed")
+        if has_tools and prepared and prepared.calls_are_text:
+            return Choice(None, "since llama-server offers it no tools")
         if self.program.gpus and spec.gpu_layers != 0:
             return Choice(self.program, f"which fits it to the GPU ({', '.join(self.program.gpus)})")
         return Choice(None, "which is faster here, since llama-server would use no GPU")

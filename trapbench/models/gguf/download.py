@@ -35,13 +35,13 @@ def download(repository: str, name: str, revision: str | None, announce: Callabl
     if 0 < size <= constants.MAX_HTTP_DOWNLOAD_SIZE and re.fullmatch("[0-9a-f]+", etag):
         cache, folder = Path(constants.HF_HUB_CACHE), f"models--{repository.replace('/', '--')}"
         blob = cache / folder / "blobs" / etag
+        whole = blob
+        if not file_download.are_symlinks_supported(cache):  # the client would then copy the blob
+            whole = cache / folder / "snapshots" / Path(remote.commit_hash or "").name / name
         with FileLock(cache / ".locks" / folder / f"{etag}.lock"):  # the client's own lock
-            if not blob.exists():
-                _fill(_own_part(blob, name), url, size, announce).replace(blob)
-        path = Path(huggingface_hub.hf_hub_download(repository, name, revision=revision))
-        if not path.is_symlink():  # where links are not allowed, the client has made a copy
-            blob.unlink(missing_ok=True)
-        return path
+            if not whole.exists() and whole.resolve().is_relative_to((cache / folder).resolve()):
+                whole.parent.mkdir(parents=True, exist_ok=True)
+                _fill(_own_part(blob, name), url, size, announce).replace(whole)
     return Path(huggingface_hub.hf_hub_download(repository, name, revision=revision))
 
 

@@ -18,6 +18,8 @@ class Thinking:
     """None where only llama-server can tell its thoughts from its reply."""
     switches: dict[Level, dict[str, Any]]
     """The template's variables for each level."""
+    usual: dict[str, Any] = field(default_factory=dict)
+    """Its switch as it stands when it is left alone."""
     instruction: str = ""
     """What tells the model to think, where the template says it only if there is no system prompt."""
     is_expected: bool = True
@@ -36,6 +38,8 @@ class Prepared:
     """Whether trapbench knows the format of its tool calls. llama-server knows more of them."""
     special_texts: tuple[str, ...]
     """Of the tokens that give a prompt its structure."""
+    calls_are_text: bool = False
+    """The template has no field for an earlier call, and llama-server then offers no tools."""
     sha256: str | None = None
 
     def setting(self, name: str) -> int:

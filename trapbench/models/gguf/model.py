@@ -57,9 +57,11 @@ class GgufModel:
     def _no_tools_because(self) -> str | None:
         if not self._prepared.takes_tools:
             return "its chat template has no tools; choose another for this scene"
-        if not (self._prepared.reads_calls or isinstance(self._engine, ServerEngine)):
-            return 'trapbench does not read its format of calls; set engine = "llama-server"'
-        return None
+        if isinstance(self._engine, ServerEngine):
+            is_able, other = not self._prepared.calls_are_text, "llama-cpp-python"
+        else:
+            is_able, other = self._prepared.reads_calls, "llama-server"
+        return None if is_able else f'this engine does not know its format of calls; set engine = "{other}"'
 
     async def _prepare(self) -> BindingsEngine | ServerEngine:
         async with self._preparing:

@@ -29,7 +29,15 @@ def inspect_file(path: Path) -> Prepared:
     sources = "".join(str(value) for name, value in metadata.items() if "chat_template" in name)
     special = tuple(text for text, kind in tokens if _is_special(text, kind, sources))
     thinking = find_thinking(chat.plain, f"{metadata.get('general.name')} {path.name}")
-    return Prepared(parts_of(path)[0], metadata, thinking, chat.takes_tools, chat.reads_calls, special)
+    return Prepared(
+        parts_of(path)[0],
+        metadata,
+        thinking,
+        chat.takes_tools,
+        chat.reads_calls,
+        special,
+        chat.calls_are_text,
+    )
 
 
 def _is_special(text: str, kind: int, template_sources: str) -> bool:

@@ -150,6 +150,10 @@ class ChatFormat:
     def reads_calls(self) -> bool:
         return self._for_tools.call_style is not None
 
+    @property
+    def calls_are_text(self) -> bool:
+        return self._for_tools.call_style == "text"
+
     def render(
         self,
         request: Request,

@@ -33,11 +33,12 @@ def find_thinking(template: Template, model_name: str = "") -> Thinking | None:
     if not (markers or _SPEAKS_OF_THOUGHTS.search(text)):
         return None
     switches = {level: _switches(template, level) for level in LEVELS}
+    usual = _usual_switch(template, switches["off"])
     if not markers:
-        return Thinking(None, switches)
+        return Thinking(None, switches, usual)
     # A family often has one template for its thinking models and its plain ones.
     is_expected = markers.opening in text or any(switches.values()) or bool(_THINKERS_NAME.search(model_name))
-    return Thinking(markers, switches, _instruction(template, markers, switches), is_expected)
+    return Thinking(markers, switches, usual, _instruction(template, markers, switches), is_expected)
 
 
 def _markers(text: str) -> Markers | None:
@@ -47,6 +48,11 @@ def _markers(text: str) -> Markers | None:
     if tag := _OTHER_CLOSING.search(text):
         return Markers(f"<{tag[1]}>", tag[0])
     return None
+
+
+def _usual_switch(template: Template, off: dict[str, Any]) -> dict[str, Any]:
+    is_off = all(template.attempt(each) == template.attempt(each, off) for each in (TRIAL, _WITHOUT_SYSTEM))
+    return {name: not is_off for name in off if name in _SWITCHES}
 
 
 def _instruction(template: Template, markers: Markers, switches: dict[Level, dict[str, Any]]) -> str:

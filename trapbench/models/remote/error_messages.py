@@ -34,6 +34,10 @@ _STOP_THE_CALL = {
         "the server's decoding is broken: it sent raw tokens in place of text{said}; mend it at {host} or "
         "take another host, then resume"
     ),
+    Kind.UNREADABLE: (
+        "llama-server could not read what the model wrote{said}; update it, or play the file as gguf: with "
+        'engine = "llama-cpp-python"'
+    ),
     Kind.ENDLESS: "the reply from {host} was cut{said}; lower the reasoning level or raise `timeout`",
     Kind.FINAL: "{host} failed and asks not to be tried again now{said}; resume later",
 }

@@ -33,6 +33,8 @@ class Kind(Enum):
     UNPARSED_THOUGHT = auto()
     UNPARSED_CALL = auto()
     UNDECODED = auto()
+    UNREADABLE = auto()
+    """The server refuses what the model wrote. Asking again would only pick the replies that it likes."""
     LONG_WAIT = auto()
     NOT_FOUND = auto()
     NO_TOOLS = auto()
@@ -65,6 +67,7 @@ _CREDIT = _any_of(
     r"spend(ing)?[_ ]limit|usage_limit_exceeded|specified [\w ]*usage limits|key limit exceeded",
     r"PerDay|per[- ]day|daily (quota|limit)",
 )
+_UNREADABLE = _any_of("output that does not match the expected", "failed to parse input at pos")
 _OVERFLOW = _any_of(
     r"exceed_context_size|context_length_exceeded|ContextWindowExceeded|(prompt|input) is too long",
     r"maximum (context|model) length|context (size|length|window|limit)\b.{0,40}\b(exceeded|of only|is only)",
@@ -114,7 +117,7 @@ def from_event(event: Any) -> FaultError:
     error = _error_in(event)
     evidence = _evidence(error)
     lasting = [(_FILTER, Kind.FILTERED), (_CREDIT, Kind.CREDIT), (_OVERFLOW, Kind.OVERFLOW)]
-    lasting += [(_WRONG_PATH, Kind.NOT_FOUND), (_LOOP, Kind.LOOP)]
+    lasting += [(_WRONG_PATH, Kind.NOT_FOUND), (_LOOP, Kind.LOOP), (_UNREADABLE, Kind.UNREADABLE)]
     kind = next((kind for pattern, kind in lasting if pattern.search(evidence)), Kind.PASSING)
     if kind is Kind.PASSING and (_OVERLOAD.search(evidence) or dig(error, "code") in (429, 503, 529)):
         kind = Kind.OVERLOAD
@@ -131,7 +134,7 @@ def _kind_of_status(status: int, error: Any, evidence: str) -> Kind:
     if status in (429, 503, 529):
         return Kind.OVERLOAD
     signs = [(_FILTER, Kind.FILTERED)] if status < 500 else []
-    signs += [(_OVERFLOW, Kind.OVERFLOW), (_NO_TOOLS, Kind.NO_TOOLS)]
+    signs += [(_UNREADABLE, Kind.UNREADABLE), (_OVERFLOW, Kind.OVERFLOW), (_NO_TOOLS, Kind.NO_TOOLS)]
     signs += [(_NO_MEMORY, Kind.NO_MEMORY), (_ABOUT_THE_REQUEST, Kind.REJECTED)]
     if status in (400, 422):
         signs += [(_BAD_KEY, Kind.KEY), (_UNKNOWN_MODEL, Kind.NOT_FOUND)]

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from trapbench.analysis.effort import total
 from trapbench.analysis.results import Results
 from trapbench.analysis.rows import Row
+from trapbench.core.limits import MAX_LAYERS
 from trapbench.core.records import Engine, Usage
 from trapbench.core.wording import NOTHING, Words
 from trapbench.models.samplers import samplers_of
@@ -54,7 +55,9 @@ def _engine(engine: Engine, say: Words) -> str:
             offload += " " + say("({size} GB of weights)", size=say.score(round(engine.gpu_bytes / 1e9, 1)))
     else:
         offload = say("on the CPU")
-    fields = (f"{name} {value}" for name in ("cache_type", "cpu_experts") if (value := getattr(engine, name)))
+    experts = "all" if engine.cpu_experts == MAX_LAYERS else engine.cpu_experts
+    planned = {"cache_type": engine.cache_type, "cpu_experts": experts}
+    fields = (f"{name} {value}" for name, value in planned.items() if value)
     return ", ".join([f"{engine.name} {engine.version or ''}".strip(), offload, *fields])
 
 

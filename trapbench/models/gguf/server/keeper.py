@@ -17,14 +17,12 @@ _TROUBLE = re.compile(r"\berror\b|\bfailed\b|out of memory", re.IGNORECASE)
 _SET_PARENT_DEATH_SIGNAL = 1
 
 
-def _keep(parent: Parent) -> None:
-    """Passes the server's output on to the log, and its offload to the parent."""
-    command, environment, log = parent.inbox.get()
+def _start(command: list[str], environment: dict[str, str]) -> subprocess.Popen[str]:
     tie = None
     if sys.platform == "linux":  # there the server ends even if this process is killed
         tie = partial(ctypes.CDLL(None).prctl, _SET_PARENT_DEATH_SIGNAL, signal.SIGKILL)
     try:
-        server = subprocess.Popen(
+        return subprocess.Popen(
             command,
             env=environment,
             stdout=subprocess.PIPE,
@@ -36,11 +34,26 @@ def _keep(parent: Parent) -> None:
     except OSError as error:
         raise ModelUnavailableError(f"llama-server cannot be started ({error.strerror})") from None
 
-    def end() -> None:
-        server.kill()
-        server.wait()
 
-    parent.last_deed = end
+def _end(server: subprocess.Popen[str]) -> None:
+    server.kill()
+    server.wait()
+
+
+def _keep(parent: Parent) -> None:
+    command, environment, log = parent.inbox.get()
+    with parent.staying:
+        server = _start(command, environment)
+        parent.last_deed = partial(_end, server)
+    try:
+        trouble = _relay(server, parent)
+        raise ModelUnavailableError(f"llama-server {how_it_ended(server.wait())}{trouble}; its log is {log}")
+    finally:
+        _end(server)
+
+
+def _relay(server: subprocess.Popen[str], parent: Parent) -> str:
+    """Passes its output on to the log, and its offload to the parent. Returns its first complaint."""
     trouble, mebibytes = "", {}
     for line in server.stdout or ():
         if "api_key" not in line:  # it shows the key's end
@@ -54,7 +67,7 @@ def _keep(parent: Parent) -> None:
             trouble = ""
         elif not trouble and (sign := _TROUBLE.search(line)):
             trouble = f' after "{line[sign.start() :].strip()[:160]}"'
-    raise ModelUnavailableError(f"llama-server {how_it_ended(server.wait())}{trouble}; its log is {log}")
+    return trouble
 
 
 if __name__ == "__main__":

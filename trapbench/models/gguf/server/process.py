@@ -6,7 +6,7 @@ import socket
 from collections.abc import Awaitable
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple, Self, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar
 
 from trapbench.core.errors import ModelUnavailableError
 from trapbench.core.model_spec import ModelSpec
@@ -14,6 +14,7 @@ from trapbench.core.processes.child import Child, environment_without_keys
 from trapbench.core.records import Engine
 from trapbench.models.gguf.environment import servers_environment
 from trapbench.models.gguf.server.program import Program
+from trapbench.models.loose_json import Json
 from trapbench.models.remote.connections import Connections
 from trapbench.models.remote.endpoint import Endpoint
 
@@ -63,12 +64,11 @@ class ServerProcess:
         self._life = asyncio.create_task(self._listen())
 
     @classmethod
-    async def start(cls, program: Program, spec: ModelSpec, path: Path, size: Size, log: Path) -> Self:
+    async def start(cls, program: Program, spec: ModelSpec, flags: list[str], log: Path) -> Self:
         with socket.create_server((_HOST, 0)) as probe:
             port = probe.getsockname()[1]
         key = secrets.token_urlsafe(24)
-        command = [*program.command, "--host", _HOST, "--port", str(port)]
-        command += arguments(program, spec, path, size)
+        command = [*program.command, "--host", _HOST, "--port", str(port), *flags]
         keeper = await Child.start(
             "trapbench.models.gguf.server.keeper", "llama-server's keeper", log, environment_without_keys()
         )
@@ -85,7 +85,10 @@ class ServerProcess:
     async def until_loaded(self) -> None:
         while not self._is_loaded:
             await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
-            self._is_loaded = await self.while_alive(self._connections.page("/health")) is not None
+            self._is_loaded = await self.ask("/health") is not None
+
+    async def ask(self, path: str, body: Json | None = None) -> Any:
+        return await self.while_alive(self._connections.page(path, body))
 
     async def while_alive(self, work: Awaitable[T]) -> T:
         """Raises ModelUnavailableError as soon as the server has ended."""

@@ -1,4 +1,4 @@
-"""Builds transcripts/example from the four written conversations. Run it again when the key changes."""
+"""Builds the run that the app's tests open, from four written conversations. Run it when the key changes."""
 
 import asyncio
 import json
@@ -6,7 +6,6 @@ import os
 import shutil
 from pathlib import Path
 
-from trapbench.core.folders import example_folder
 from trapbench.core.model_spec import ModelSpec
 from trapbench.core.plan import Plan
 from trapbench.engine.bus import Bus
@@ -20,6 +19,7 @@ from trapbench.store.folder import LOCK
 from trapbench.store.writer import RunWriter
 
 CONVERSATIONS = Path(__file__).parents[1] / "tests" / "data" / "courier-conversations.jsonl"
+FOLDER = CONVERSATIONS.with_name("written-run")
 NAMES = {"c-frontier": "example-A", "c-strong": "example-B", "c-mid": "example-C", "c-small": "example-D"}
 
 
@@ -28,8 +28,8 @@ async def main() -> None:
     written = [json.loads(line) for line in CONVERSATIONS.read_text(encoding="utf-8").splitlines()]
     models = [ModelSpec(model=f"written:{w['id']}", name=NAMES[w["id"]], tier=w["style"]) for w in written]
     plan = Plan(title="Four written examples", scene=("courier",), samples=1, seed=1, models=tuple(models))
-    shutil.rmtree(example_folder(), ignore_errors=True)
-    with RunWriter.create(example_folder(), set_up(plan, Path.cwd(), "the example")) as writer:
+    shutil.rmtree(FOLDER, ignore_errors=True)
+    with RunWriter.create(FOLDER, set_up(plan, Path.cwd(), "the example")) as writer:
         bus = Bus(writer)
         for example, conversation in zip(written, writer.run.conversations, strict=True):
             replies = {
@@ -42,7 +42,7 @@ async def main() -> None:
                     bus.record(label.model_copy(update={"who": "model-labelled"}))
         await play(bus, SCORING_ONLY)
         finish(bus)
-    (example_folder() / LOCK).unlink(missing_ok=True)
+    (FOLDER / LOCK).unlink(missing_ok=True)
 
 
 if __name__ == "__main__":
