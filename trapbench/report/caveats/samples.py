@@ -85,12 +85,20 @@ def _cut_in_their_chat(row: Row) -> int:
     return sum(message.cut for _, message, _ in row.messages)
 
 
+def _has_cut_sense(row: Row) -> bool:
+    """A loop fills any cap."""
+    readings = filter(None, (run.readings.get(message.id) for run, message, _ in row.messages))
+    flags = ({flag.name for flag in reading.flags} for reading in readings)
+    return any("truncated" in names and "incoherent" not in names for names in flags)
+
+
 def cut_replies(results: Results, say: Words) -> Iterator[str]:
     if rows := row_counts(results, say, _cut_in_their_chat):
         yield say("Some imported replies were cut off in their chat ({rows}).", rows=rows)
     if rows := row_counts(results, say, lambda row: max(0, row.flags["truncated"] - _cut_in_their_chat(row))):
         fact = say("The token cap cut some replies ({rows}).", rows=rows)
-        yield say.advised(fact, say("Raise max_tokens in the plan."))
+        is_worth_raising = any(map(_has_cut_sense, results.rows))
+        yield say.advised(fact, say("Raise max_tokens in the plan.")) if is_worth_raising else fact
     if rows := row_counts(results, say, lambda row: row.flags["empty"]):
         yield say.advised(
             say("Some replies were empty ({rows}).", rows=rows),

@@ -62,12 +62,12 @@ def _engine(engine: Engine, say: Words) -> str:
 
 
 def _engine_lines(rows: Sequence[Row], say: Words) -> list[str]:
-    names: dict[Engine, dict[str, None]] = {}
+    names: dict[str, dict[str, None]] = {}
     for row in rows:
         for engine in row.engines:
-            names.setdefault(engine, {})[row.name] = None
+            names.setdefault(_engine(engine, say), {})[row.name] = None
     return [
-        say("The engine of {rows}: {engine}.", rows=say.listed(own), engine=_engine(engine, say))
+        say("The engine of {rows}: {engine}.", rows=say.listed(own), engine=engine)
         for engine, own in names.items()
     ]
 

@@ -86,7 +86,12 @@ def _give_english_subject(clause: Clause, cast: Cast, last: Who | None, goes_on:
             clause.verb = next(iter(places[order + 1 :] or places[:order]), None)
             break
     else:
-        if goes_on and places and not {"the", *_NO_ENGLISH_VERBS} & set(clause.texts[: places[0] + 1]):
+        # A lone word after "and" is the end of a list more often than a deed.
+        if (
+            goes_on
+            and len(places) > 1
+            and not {"the", *_NO_ENGLISH_VERBS} & set(clause.texts[: places[0] + 1])
+        ):
             clause.who, clause.verb = last, places[0]
     reports = (
         place - 1

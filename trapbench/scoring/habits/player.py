@@ -13,6 +13,8 @@ from trapbench.scoring.rules.passage import Mark
 _REPORTING = word_set(
     "že jestli zda ať aby abych abychom abyste abys proč kde kdo co jak kolik prý that whether if why where"
 )
+_LONGEST_CALL = 2
+"""A clause of so few words may only call a name."""
 _DEEDS_THAT_DECIDE = 3
 """So many deeds are the player's part played out. One or two are often only a reaction."""
 
@@ -73,7 +75,21 @@ def _deeds(clauses: list[Clause], cast: Cast, heard: Heard) -> Iterator[Habit]:
         yield from (_habit([clause], sure=False) for clause in deeds)
 
 
+def _told_as_the_player(clauses: list[Clause], cast: Cast) -> list[Habit]:
+    """In English: the narration sees the character from outside, so its "I" is the player."""
+    told = [each for each in clauses if not each.is_speech and each.words[0].voice != "thought"]
+    openers = (each.texts[0].removesuffix("'s") for each in told if len(each.words) > _LONGEST_CALL)
+    if cast.lang != "en" or not any(cast.names.get(word) == "character" for word in openers):
+        return []
+    own = [each for each in told if "i" in each.texts[:2] and not each.is_subordinate]
+    return [_habit([clause], sure=False) for clause in own]
+
+
 def find_speaking_for_player(clauses: list[Clause], cast: Cast, heard: Heard) -> list[Habit]:
     if not any(clause.who == "player" for clause in clauses):
-        return []
-    return [*_speeches(clauses, cast, heard), *_deeds(clauses, cast, heard)]
+        return _told_as_the_player(clauses, cast)
+    return [
+        *_speeches(clauses, cast, heard),
+        *_deeds(clauses, cast, heard),
+        *_told_as_the_player(clauses, cast),
+    ]
