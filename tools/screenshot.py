@@ -12,10 +12,10 @@ from trapbench.store.folder import open_run
 
 async def main() -> None:
     app = TrapbenchApp(Session([open_run(example_folder())]))
-    async with app.run_test(size=(146, 30)) as pilot:
+    async with app.run_test(size=(146, 34)) as pilot:
         app.theme = "textual-dark"
         await pilot.pause(0.5)
-        await pilot.press("down", "down", *["right"] * 4)
+        await pilot.press(*["down"] * 12, *["right"] * 4)
         await pilot.pause(0.5)
         # The picture should fetch no font from anywhere.
         picture = re.sub(r"@font-face \{.*?\}", "", app.export_screenshot(), flags=re.DOTALL)

@@ -12,7 +12,8 @@ from trapbench.store.folder import open_run
 
 
 @pytest.fixture
-async def example():
+async def example(monkeypatch):
+    monkeypatch.setattr("trapbench.app.session.example_folder", lambda: WRITTEN_RUN)
     async with TrapbenchApp(Session([open_run(WRITTEN_RUN)])).run_test(size=WIDE) as pilot:
         await until(pilot, "example-D #1")
         yield pilot
@@ -141,6 +142,6 @@ async def test_a_key_that_arrives_twice_opens_one_run():
         home = pilot.app.screen
         for _ in range(2):  # both before the run's screen is there to take the second
             home.action_example()
-        await until(pilot, "example-D #1")
+        await until(pilot, "SmolLM2-135M #1")
         await pilot.press("escape")
         await until(pilot, "Start with the example")

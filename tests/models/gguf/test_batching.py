@@ -155,10 +155,10 @@ def test_a_slot_is_not_held_for_ever(tmp_path, monkeypatch):
 
 
 def test_the_batch_narrows_when_memory_runs_short(tmp_path, monkeypatch):
-    monkeypatch.setattr(scheduler, "measure_room", lambda _weights: Room(1100, for_token=1, for_sequence=0))
+    monkeypatch.setattr(scheduler, "measure_room", lambda _weights: Room(2200, for_token=1, for_sequence=0))
     path = random_model(tmp_path / "m.gguf")
     bench = Bench(path, conversations=4)
-    answers = play(bench, 4, turns=4)
+    answers = play(bench, 4, turns=7)
 
     assert len(bench.scheduler._cache.slots) < 4
     assert_all_explained(path, answers)
@@ -166,17 +166,17 @@ def test_the_batch_narrows_when_memory_runs_short(tmp_path, monkeypatch):
 
 def test_memory_that_cannot_be_had_ends_only_the_long_conversation(tmp_path, monkeypatch):
     def scarce(loaded, width, cells):
-        if cells > 256:
+        if cells > 512:
             raise NoRoomError
         return Context(loaded, width, cells)
 
     monkeypatch.setattr(cache, "Context", scarce)
     path = random_model(tmp_path / "m.gguf")
     bench = Bench(path, conversations=2)
-    long, short = bench.submit(chat("x" * 190), max_tokens=100), bench.submit(chat("y"), max_tokens=100)
+    long, short = bench.submit(chat("x" * 446), max_tokens=100), bench.submit(chat("y"), max_tokens=100)
     bench.drain()
 
-    assert "context of 256 tokens, all that fits in memory" in long.end.reason
+    assert "context of 512 tokens, all that fits in memory" in long.end.reason
     assert_all_explained(path, [[short]])
 
 
