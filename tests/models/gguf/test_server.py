@@ -117,6 +117,7 @@ async def test_a_conversation_that_outgrows_the_server_gets_a_larger_one(
     tmp_path, monkeypatch, words, tokens
 ):
     monkeypatch.setattr(settings, "_USUAL_GENERATED_TOKENS", 100)
+    monkeypatch.setattr("trapbench.models.gguf.server.engine._SPARE_TOKENS", 0)
     async with opened(
         random_model(tmp_path / "m.gguf", top_k=1), conversations=3, max_tokens=tokens
     ) as model:

@@ -24,6 +24,8 @@ from trapbench.models.remote.model import RemoteModel
 _USUAL_SLOTS = 5
 """Each takes memory that layers could have on the GPU. The server keeps waiting conversations in RAM."""
 _CONTEXT_STEP = 256
+_SPARE_TOKENS = 1024
+"""For the template's own text, and for a tokenizer that knows little Czech."""
 _UNKNOWN_CONTEXT = 4096
 _SILENCE_SECONDS = 24 * 3600
 """A large model on a CPU may read a prompt for a long time, and we see at once if the server ends."""
@@ -67,7 +69,7 @@ class ServerEngine:
         lengths = filter(None, (spec.context, prepared.setting("context_length")))
         self._limit = min(lengths, default=_UNKNOWN_CONTEXT)
         workload = surroundings.workload
-        usual = estimated_tokens(workload.fixed_text) + self._settings.usual_output(workload)
+        usual = estimated_tokens(workload.fixed_text) + _SPARE_TOKENS + self._settings.usual_output(workload)
         self._size = Size(
             min(workload.conversations, spec.concurrency or _USUAL_SLOTS),
             min(self._limit, spec.context or usual + -usual % _CONTEXT_STEP),
