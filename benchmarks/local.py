@@ -1,7 +1,8 @@
 """Samples of the courier on one local model: trapbench beside a plain loop and beside llama-server.
 
-Each contender runs in a fresh process and is timed from its start, loading included. They take turns, and
-the median round counts. The server is tried with several settings, since the best depend on the processor.
+Each contender runs in a fresh process and is timed from its start, loading included. They run in turns of two
+seconds while the others are suspended, since a machine's speed drifts. The server is tried with
+several settings, since the best depend on the processor.
 """
 
 import argparse
@@ -10,12 +11,11 @@ import json
 import os
 import shutil
 import socket
-import statistics
 import subprocess
 import sys
 import time
 import tomllib
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from pathlib import Path
 
 import httpx
@@ -29,8 +29,8 @@ from trapbench.models.protocol import ChatMessage, Request, Surroundings, Worklo
 SCENE = tomllib.loads((bundled_folder() / "scenes" / "courier.toml").read_text(encoding="utf-8"))
 PROMPT = SCENE["prompts"]["free"]
 TURNS = [turn["text"] for turn in SCENE["turns"]]
-CORES = psutil.cpu_count(logical=False)
 MEGABYTE = 1e6
+SLICE_SECONDS = 2
 SERVER_SETTINGS = ["-fa on", "-fa off", "-fa off -ub 128", "-fa on -kvu"]
 
 
@@ -82,7 +82,7 @@ async def play_trapbench(options, engine):
 async def play_loop(options, _settings):
     from llama_cpp import Llama
 
-    threads = options.threads or CORES
+    threads = options.threads
     model = Llama(
         options.model, n_ctx=peer_context(options), n_threads=threads, n_threads_batch=threads, verbose=False
     )
@@ -100,7 +100,7 @@ def start_server(options, settings):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     command = ["llama-server", "-m", options.model, "--port", port, "-np", options.samples]
-    command += ["-t", options.threads or CORES]
+    command += ["-t", options.threads]
     command += ["-c", options.samples * peer_context(options), *settings.split()]
     return subprocess.Popen(map(str, command), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL), port
 
@@ -131,27 +131,64 @@ CONTENDERS = {"trapbench": play_trapbench, "loop": play_loop, "llama-server": pl
 OURS = "trapbench llama-cpp-python"
 
 
-def measure(name, options):
-    command = [sys.executable, __file__, *sys.argv[1:], "--model", options.model, f"--play={name}"]
-    started, peak, cpu_seconds = time.perf_counter(), 0, {}
-    process = psutil.Popen(command, stdout=subprocess.PIPE)
-    while process.poll() is None:
-        if time.perf_counter() - started > options.limit:
-            for each in [*process.children(recursive=True), process]:
-                each.kill()
-            sys.exit(f"{name} took more than {options.limit} s; is it built for this CPU? See also --limit")
+class Contender:
+    """Runs only during its own slices of time."""
+
+    def __init__(self, name, options):
+        self.name, self.seconds, self.peak = name, 0, 0
+        self._command = [sys.executable, __file__, *sys.argv[1:], "--model", options.model, f"--play={name}"]
+        self._process = None
+
+    @property
+    def is_done(self):
+        return self._process is not None and self._process.poll() is not None
+
+    def tell_family(self, action):
         with suppress(psutil.Error):
-            family = [process, *process.children(recursive=True)]
-            peak = max(peak, sum(each.memory_info().rss for each in family))
-            cpu_seconds |= {each.pid: sum(each.cpu_times()[:2]) for each in family}
-        time.sleep(0.2)
-    seconds = time.perf_counter() - started
-    if process.returncode:
-        sys.exit(f"{name} failed")
-    written, lengths = zip(*json.loads(process.stdout.read()), strict=True)
-    print(f"{name}: {seconds:.1f} s, {sum(written)} tokens", file=sys.stderr)
-    cpu = sum(cpu_seconds.values())
-    return {"seconds": seconds, "cpu": cpu, "written": sum(written), "cached": sum(lengths), "peak": peak}
+            action(self._process)
+            for child in self._process.children(recursive=True):
+                with suppress(psutil.Error):
+                    action(child)
+
+    def run_a_slice(self):
+        started = time.perf_counter()
+        if self._process is None:
+            self._process = psutil.Popen(self._command, stdout=subprocess.PIPE)
+        self.tell_family(psutil.Process.resume)
+        while not self.is_done and time.perf_counter() - started < SLICE_SECONDS:
+            time.sleep(0.05)
+        self.tell_family(psutil.Process.suspend)
+        self.seconds += time.perf_counter() - started
+        sizes = []
+        self.tell_family(lambda each: sizes.append(each.memory_info().rss))
+        self.peak = max(self.peak, sum(sizes))
+
+    def end(self):
+        if self._process and not self.is_done:
+            self.tell_family(lambda each: [child.kill() for child in each.children()])
+            self._process.kill()
+
+    def result(self):
+        if self._process.returncode:
+            sys.exit(f"{self.name} failed")
+        written, lengths = zip(*json.loads(self._process.stdout.read()), strict=True)
+        return {"seconds": self.seconds, "written": sum(written), "cached": sum(lengths), "peak": self.peak}
+
+
+def measure(names, options):
+    contenders = [Contender(name, options) for name in names]
+    try:
+        while running := [each for each in contenders if not each.is_done]:
+            slowest = min(running, key=lambda each: each.seconds)
+            if slowest.seconds > options.limit:
+                sys.exit(
+                    f"{slowest.name} took over {options.limit} s; is it built for this CPU? See also --limit"
+                )
+            slowest.run_a_slice()
+    finally:
+        for each in contenders:
+            each.end()
+    return {each.name: each.result() for each in contenders}
 
 
 def cache_bytes_for_token(path):
@@ -164,16 +201,13 @@ def cache_bytes_for_token(path):
 
 
 def report(results, path):
-    medians = {
-        name: {field: statistics.median(run[field] for run in runs) for field in runs[0]}
-        for name, runs in results.items()
-    }
-    ours = medians[OURS]
-    print(f"{'':30}{'seconds':>9}{'CPU s':>8}{'tokens':>8}{'peak MB':>9}  trapbench's speed, token for token")
-    for name, run in medians.items():
+    ours = results[OURS]
+    print(f"{'':30}{'seconds':>9}{'tokens':>8}{'peak MB':>9}  trapbench's speed, token for token")
+    for name, run in results.items():
         ratio = (run["seconds"] / run["written"]) / (ours["seconds"] / ours["written"])
-        times = f"{run['seconds']:9.1f}{run['cpu']:8.1f}"
-        print(f"{name:30}{times}{run['written']:8.0f}{run['peak'] / MEGABYTE:9.0f}  {ratio:.2f}x")
+        print(
+            f"{name:30}{run['seconds']:9.1f}{run['written']:8.0f}{run['peak'] / MEGABYTE:9.0f}  {ratio:.2f}x"
+        )
     weights, caches = path.stat().st_size, ours["cached"] * cache_bytes_for_token(path)
     print(
         f"trapbench's memory: weights {weights / MEGABYTE:.0f} MB, caches in use {caches / MEGABYTE:.0f} MB, "
@@ -189,16 +223,14 @@ def read_options():
     parser.add_argument("--samples", type=int, default=5)
     parser.add_argument("--turns", type=int, default=len(TURNS))
     parser.add_argument("--tokens", type=int, default=96, help="in a reply")
-    parser.add_argument("--rounds", type=int, default=1)
     parser.add_argument("--limit", type=int, default=900, help="seconds for one contender")
-    parser.add_argument("--threads", type=int, help="default: the cores, of which trapbench takes the idle")
+    parser.add_argument("--threads", type=int, default=psutil.cpu_count(logical=False))
     parser.add_argument(
         "--peers",
         nargs="*",
         default=["loop", *(f"llama-server {each}" for each in SERVER_SETTINGS), "trapbench llama-server"],
         help='such as loop, "llama-server -fa off" or "trapbench llama-server"',
     )
-    parser.add_argument("--busy", type=int, default=0, help="processes that keep a core busy meanwhile")
     parser.add_argument("--play", help=argparse.SUPPRESS)
     options = parser.parse_args()
     if any("llama-server" in peer for peer in options.peers) and not shutil.which("llama-server"):
@@ -216,16 +248,7 @@ def main():
 
     path = random_model(options.model) if options.model in SHAPES else Path(options.model).resolve()
     options.model = os.fspath(path)
-    results = {name: [] for name in (OURS, *options.peers)}
-    with ExitStack() as load:
-        for _ in range(options.busy):
-            load.callback(
-                load.enter_context(subprocess.Popen([sys.executable, "-c", "while True: pass"])).kill
-            )
-        for _ in range(options.rounds):
-            for name, runs in results.items():
-                runs.append(measure(name, options))
-    report(results, path)
+    report(measure([OURS, *options.peers], options), path)
 
 
 if __name__ == "__main__":
