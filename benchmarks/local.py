@@ -170,7 +170,7 @@ class Contender:
 
     def result(self):
         if self._process.returncode:
-            sys.exit(f"{self.name} failed")
+            sys.exit(f"{self.name} failed with status {self._process.returncode}")
         written, lengths = zip(*json.loads(self._process.stdout.read()), strict=True)
         return {"seconds": self.seconds, "written": sum(written), "cached": sum(lengths), "peak": self.peak}
 

@@ -112,7 +112,7 @@ async def test_a_run_that_cannot_be_read_is_listed_with_the_cause():
 async def test_the_screens_are_drawn_without_colour(monkeypatch, size):
     monkeypatch.setenv("NO_COLOR", "1")
     steps = [
-        ("e", "example-D #1"),
+        ("e", "SmolLM2-135M #1"),
         ("2", "Findings"),
         ("3", "Main failure"),
         ("4", "Sound sentences"),
